@@ -1,0 +1,2 @@
+NAME := core
+include ../../../../native/library.mk

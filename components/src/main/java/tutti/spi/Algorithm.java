@@ -1,0 +1,7 @@
+package tutti.spi;
+
+/** One way to run a collective. Implement {@link PlanAlgorithm}. */
+public interface Algorithm {
+  /** Returns the name shown in selection tables, such as {@code recursive_doubling}. */
+  String name();
+}

@@ -1,0 +1,14 @@
+package tutti.spi;
+
+import java.util.List;
+
+/** A component's service to one communicator. */
+public interface CollModule {
+  /**
+   * Returns what the module offers, the same on every rank. Of overlapping rules the first wins.
+   */
+  List<Rule> rules();
+
+  /** Releases what the module holds, once the communicator is freed and its operations are over. */
+  default void close() {}
+}

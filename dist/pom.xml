@@ -1,0 +1,39 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.tutti</groupId>
+    <artifactId>tutti-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>tutti</artifactId>
+  <description>An MPI runtime for Java, in one jar.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-runtime</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-pml-ucx</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-coll-base</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-coll-hcoll</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-cli</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
