@@ -16,4 +16,24 @@
       <version>${project.version}</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <project.root>${tutti.root}</project.root>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <!-- The jobs run the packaged jars, which do not exist yet in the test phase. -->
+          <execution>
+            <id>default-test</id>
+            <phase>integration-test</phase>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

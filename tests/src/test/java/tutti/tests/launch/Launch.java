@@ -1,0 +1,190 @@
+package tutti.tests.launch;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.testng.Assert;
+
+/**
+ * Describes a job and runs it on {@code mpi.jar}, with the JVM that runs the tests. Unless told
+ * otherwise a job has two ranks, checks for leaks at {@code Finalize} and stays on loopback.
+ */
+public final class Launch {
+  /** A job that keeps failing is not restarted for ever. */
+  private static final int MOST_FAILURES = 5;
+
+  private final String mainClass;
+  private final Map<String, String> properties = new LinkedHashMap<>();
+  private final Map<String, String> environment = new LinkedHashMap<>();
+  private final List<String> jvmOptions = new ArrayList<>();
+  private final List<String> mpirunOptions = new ArrayList<>();
+  private final List<String> arguments = new ArrayList<>();
+  private final List<Path> classPath = new ArrayList<>();
+  private final Map<Integer, List<String>> rankOptions = new LinkedHashMap<>();
+  private List<String> jvmDefaults =
+      List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xshare:auto");
+  private int ranks = 2;
+  private boolean singleton;
+  private Duration timeout = Duration.ofMinutes(4);
+
+  private Launch(String mainClass) {
+    this.mainClass = mainClass;
+    classPath(Project.mpiJar(), Project.originOf(Launch.class), Project.originOf(Assert.class));
+    parameter("leak_check", true);
+    env("OMPI_ALLOW_RUN_AS_ROOT", "1");
+    env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
+    env("UCX_NET_DEVICES", "lo");
+  }
+
+  public static Launch of(Class<?> mainClass) {
+    return of(mainClass.getName());
+  }
+
+  public static Launch of(String mainClass) {
+    return new Launch(mainClass);
+  }
+
+  public Launch ranks(int count) {
+    ranks = count;
+    return this;
+  }
+
+  /** Runs plain {@code java}, with no launcher. */
+  public Launch singleton() {
+    singleton = true;
+    return ranks(1);
+  }
+
+  /** Sets one of Tutti's parameters on every rank. */
+  public Launch parameter(String name, Object value) {
+    return property("tutti." + name, value);
+  }
+
+  /** Sets a system property on every rank. */
+  public Launch property(String name, Object value) {
+    properties.put(name, value.toString());
+    return this;
+  }
+
+  public Launch jvmOption(String... options) {
+    jvmOptions.addAll(List.of(options));
+    return this;
+  }
+
+  /** Gives one rank options that override those of the others. */
+  public Launch jvmOptionOnRank(int rank, String... options) {
+    rankOptions.computeIfAbsent(rank, r -> new ArrayList<>()).addAll(List.of(options));
+    return this;
+  }
+
+  /** Drops the options that make a JVM start cheaply: the serial collector and C1 alone. */
+  public Launch withoutJvmDefaults() {
+    jvmDefaults = List.of();
+    return this;
+  }
+
+  public Launch env(String name, String value) {
+    environment.put(name, value);
+    return this;
+  }
+
+  public Launch mpirunOption(String... options) {
+    mpirunOptions.addAll(List.of(options));
+    return this;
+  }
+
+  /** Adds to the class path, which starts with mpi.jar, the tests and TestNG. */
+  public Launch classPath(Path... entries) {
+    classPath.addAll(List.of(entries));
+    return this;
+  }
+
+  public Launch args(Object... values) {
+    Stream.of(values).map(String::valueOf).forEach(arguments::add);
+    return this;
+  }
+
+  public Launch timeout(Duration limit) {
+    timeout = limit;
+    return this;
+  }
+
+  /**
+   * Runs the job to its end. A JVM's crash or a time-out fails the test; an exit status does not.
+   */
+  public Result run() {
+    Result result = Job.run(command(), environment, timeout);
+    result.assertEndedByItself();
+    return result;
+  }
+
+  /**
+   * Runs a job made of {@link Cases} and fails the test unless all of them pass. A failed case ends
+   * the job, which is then started again from the next case, so that one run reports several.
+   */
+  public Result runCases() {
+    String only = System.getProperty(Cases.ONLY);
+    if (only != null) {
+      property(Cases.ONLY, only);
+    }
+    List<String> failures = new ArrayList<>();
+    while (true) {
+      Result result = Job.run(command(), environment, timeout);
+      int unfinished = result.cases().unfinished();
+      if (result.succeeded() && failures.isEmpty()) {
+        Assert.assertTrue(result.cases().finishedOn(ranks), "cases were left out\n" + result);
+        return result;
+      }
+      if (!result.succeeded()) {
+        failures.add(result.toString());
+      }
+      if (unfinished < 0 || result.timedOut() || failures.size() == MOST_FAILURES) {
+        properties.remove(Cases.FROM);
+        throw new AssertionError(String.join("\n\n", failures));
+      }
+      property(Cases.FROM, unfinished + 1);
+    }
+  }
+
+  private List<String> command() {
+    if (singleton) {
+      return java(0);
+    }
+    List<String> command = new ArrayList<>(List.of("mpirun", "--oversubscribe"));
+    // Ranks get no time to linger once the job has failed.
+    command.addAll(List.of("--mca", "odls_base_sigkill_timeout", "0"));
+    command.addAll(mpirunOptions);
+    int groups = rankOptions.isEmpty() ? 1 : ranks;
+    for (int group = 0; group < groups; group++) {
+      if (group > 0) {
+        command.add(":");
+      }
+      command.addAll(List.of("-n", Integer.toString(ranks / groups)));
+      command.addAll(java(group));
+    }
+    return command;
+  }
+
+  private List<String> java(int rank) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    // A killed JVM would leave its counters' file behind, and a crashed one a core file.
+    command.addAll(List.of("-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash"));
+    command.addAll(jvmDefaults);
+    properties.forEach((name, value) -> command.add("-D" + name + "=" + value));
+    command.addAll(jvmOptions);
+    command.addAll(rankOptions.getOrDefault(rank, List.of()));
+    command.add("-cp");
+    command.add(
+        classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
+    command.add(mainClass);
+    command.addAll(arguments);
+    return command;
+  }
+}
