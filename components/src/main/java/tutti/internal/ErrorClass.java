@@ -8,6 +8,11 @@ public final class ErrorClass {
   /** The class of a call made before {@code Init} or after {@code Finalize}. No handler sees it. */
   public static final int NONE = 0;
 
+  // These three reach the program as the unchecked exceptions that they name, past any handler.
+  public static final int ARRAY_BOUNDS = -1;
+  public static final int BUFFER_BOUNDS = -2;
+  public static final int ILLEGAL_ARGUMENT = -3;
+
   public static final int BUFFER = 1;
   public static final int COUNT = 2;
   public static final int TYPE = 3;
