@@ -1,0 +1,91 @@
+package tutti.internal.reduce;
+
+import org.jspecify.annotations.Nullable;
+import tutti.internal.jni.NativeLibrary;
+import tutti.internal.memory.Memory;
+import tutti.internal.type.Element;
+
+/**
+ * A predefined operation on one predefined type, in native code for the widest vectors of this CPU.
+ * The result has the same bits on every CPU and in either operand order; kernels.c has the rules.
+ */
+public final class Kernel implements Reducer {
+  private static final int ELEMENTS = Element.values().length;
+
+  /** Filled without a lock: a kernel has only final fields, and rivals in a race are alike. */
+  private static final @Nullable Kernel[] cache = new Kernel[Operator.values().length * ELEMENTS];
+
+  private final long function;
+  private final int itemBytes;
+
+  /** The most whole elements, in whole cache lines, that one native call may work on. */
+  private final int pieceBytes;
+
+  private Kernel(long function, int itemBytes) {
+    this.function = function;
+    this.itemBytes = itemBytes;
+    pieceBytes = Memory.PIN_LIMIT - Memory.PIN_LIMIT % (64 * itemBytes);
+  }
+
+  /** Returns the kernel, or null if the operation is not a reduction of that type. */
+  public static @Nullable Kernel of(Operator op, Element element) {
+    int slot = op.ordinal() * ELEMENTS + element.ordinal();
+    Kernel kernel = cache[slot];
+    if (kernel == null) {
+      NativeLibrary.loadCore();
+      kernel = atLevel(bestLevel(), op, element);
+      cache[slot] = kernel;
+    }
+    return kernel;
+  }
+
+  /** Returns the kernel for a CPU level from 0, the baseline, to {@link #bestLevel}. */
+  static @Nullable Kernel atLevel(int level, Operator op, Element element) {
+    long function = find(level, op.ordinal(), element.ordinal());
+    return function == 0 ? null : new Kernel(function, element.bytes());
+  }
+
+  /** Returns the address of the {@code tutti_kernel}, for other native libraries to call. */
+  public long function() {
+    return function;
+  }
+
+  @Override
+  public void reduce(
+      @Nullable Object leftArray,
+      long left,
+      @Nullable Object rightArray,
+      long right,
+      @Nullable Object toArray,
+      long to,
+      long bytes) {
+    for (long done = 0; done < bytes; done += pieceBytes) {
+      long piece = Math.min(pieceBytes, bytes - done);
+      run(function, leftArray, left + done, rightArray, right + done, toArray, to + done, piece);
+    }
+  }
+
+  @Override
+  public long itemBytes() {
+    return itemBytes;
+  }
+
+  @Override
+  public boolean commutative() {
+    return true;
+  }
+
+  static native int bestLevel();
+
+  private static native long find(int level, int op, int element);
+
+  private static native void run(
+      long function,
+      @Nullable Object leftArray,
+      long left,
+      @Nullable Object rightArray,
+      long right,
+      @Nullable Object toArray,
+      long to,
+      long bytes);
+}
