@@ -9,6 +9,7 @@ import tutti.internal.type.Element;
  * A predefined operation on one predefined type, in native code for the widest vectors of this CPU.
  * The result has the same bits on every CPU and in either operand order; kernels.c has the rules.
  */
+@SuppressWarnings("EnumOrdinal") // The cache and the native table are indexed by ordinal.
 public final class Kernel implements Reducer {
   private static final int ELEMENTS = Element.values().length;
 

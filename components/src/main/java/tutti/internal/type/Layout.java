@@ -45,7 +45,7 @@ public final class Layout {
     this.element = element;
     size = element.bytes();
     alignment = element.alignment;
-    trueExtent = element.indexOffset() + element.indexBytes;
+    trueExtent = (long) element.indexOffset() + element.indexBytes;
     extent = (trueExtent + alignment - 1) / alignment * alignment;
     dense = size == trueExtent;
     lowerBound = 0;
@@ -81,6 +81,7 @@ public final class Layout {
     return layouts;
   }
 
+  @SuppressWarnings("EnumOrdinal") // An EnumMap would cost start-up time.
   public static Layout of(Element element) {
     return PREDEFINED[element.ordinal()];
   }

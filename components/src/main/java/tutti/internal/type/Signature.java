@@ -23,6 +23,7 @@ final class Signature {
     this.elementStarts = elementStarts;
   }
 
+  @SuppressWarnings("EnumOrdinal") // The table is built in that order.
   static Signature of(Element element) {
     return PREDEFINED[element.ordinal()];
   }
