@@ -1,0 +1,48 @@
+package mpi;
+
+import org.jspecify.annotations.Nullable;
+import tutti.internal.Failure;
+
+/**
+ * Runs the body of a local call: checks that MPI is running, and takes a {@link Failure} to {@code
+ * COMM_WORLD}'s error handler. A body is a lambda, so start-up and hot paths do without this.
+ */
+final class Guard {
+  /** The body of a call that returns a value. */
+  interface Query<T extends @Nullable Object> {
+    T get() throws MPIException;
+  }
+
+  /** The body of a call that returns nothing. */
+  interface Action {
+    void run() throws MPIException;
+  }
+
+  private Guard() {}
+
+  static <T extends @Nullable Object> T get(String call, Query<T> body) throws MPIException {
+    Errors.requireRunning(call);
+    try {
+      return body.get();
+    } catch (Failure failure) {
+      throw Errors.raise(call, failure);
+    }
+  }
+
+  static void run(String call, Action body) throws MPIException {
+    Errors.requireRunning(call);
+    try {
+      body.run();
+    } catch (Failure failure) {
+      throw Errors.raise(call, failure);
+    }
+  }
+
+  /** Returns an argument, or fails with the given class if it is null. */
+  static <T> T present(@Nullable T argument, int errorClass, String name) {
+    if (argument == null) {
+      throw new Failure(errorClass, name + " is null; pass a value");
+    }
+    return argument;
+  }
+}

@@ -1,0 +1,185 @@
+package mpi;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+
+/** Hints, as pairs of strings. Keys keep the order in which they were first set. */
+public final class Info implements Freeable, Cloneable {
+  private final boolean predefined;
+
+  // The lock of `values` guards both collections.
+  private final List<String> keys = new ArrayList<>();
+  private final Map<String, String> values = new HashMap<>();
+  private volatile boolean isNull;
+
+  /** Makes an empty set of hints. */
+  public Info() throws MPIException {
+    this(false);
+    Errors.requireRunning("new Info");
+  }
+
+  private Info(boolean predefined) {
+    this.predefined = predefined;
+  }
+
+  static Info nullInfo() {
+    Info info = new Info(true);
+    info.isNull = true;
+    return info;
+  }
+
+  static Info environment() {
+    return new Info(true);
+  }
+
+  /** Returns an independent copy, which is empty for null and {@code INFO_NULL}. */
+  static Info copyOf(@Nullable Info info) {
+    return info == null || (info.predefined && info.isNull) ? new Info(false) : info.copy();
+  }
+
+  /** Adds a key or replaces its value. Neither may be empty. */
+  public void set(String key, String value) throws MPIException {
+    Guard.run(
+        "Info.set",
+        () -> {
+          requireKey(key);
+          requireText(value, "value", MPI.MAX_INFO_VAL, ErrorClass.INFO_VALUE);
+          put(key, value);
+        });
+  }
+
+  /** Returns the value of a key, or null if it is not set. */
+  public @Nullable String get(String key) throws MPIException {
+    return Guard.<@Nullable String>get("Info.get", () -> valueOf(key));
+  }
+
+  /** Removes a key that is set. */
+  public void delete(String key) throws MPIException {
+    Guard.run("Info.delete", () -> remove(key));
+  }
+
+  /** Returns the number of keys. */
+  public int size() throws MPIException {
+    return Guard.get("Info.size", this::keyCount);
+  }
+
+  /** Returns the key at an index from 0 to {@code size() - 1}. */
+  public String getKey(int i) throws MPIException {
+    return Guard.get("Info.getKey", () -> keyAt(i));
+  }
+
+  /** Returns an independent copy. */
+  public Info dup() throws MPIException {
+    return Guard.get("Info.dup", this::copy);
+  }
+
+  /** Does what {@link #dup} does, but fails with a {@code RuntimeException}. */
+  @Override
+  public Info clone() {
+    try {
+      return dup();
+    } catch (MPIException e) {
+      throw new RuntimeException(e.getMessage(), e);
+    }
+  }
+
+  /** Makes this object null. */
+  @Override
+  public void free() throws MPIException {
+    Guard.run(
+        "Info.free",
+        () -> {
+          requireLive();
+          if (predefined) {
+            throw new Failure(ErrorClass.INFO, "INFO_ENV is predefined; free only your own Info");
+          }
+          isNull = true;
+        });
+  }
+
+  /** Tells whether this is {@code MPI.INFO_NULL} or has been freed. */
+  public boolean isNull() {
+    return isNull;
+  }
+
+  /** Sets a key without any check. */
+  void put(String key, String value) {
+    synchronized (values) {
+      if (values.put(key, value) == null) {
+        keys.add(key);
+      }
+    }
+  }
+
+  private @Nullable String valueOf(String key) {
+    requireKey(key);
+    synchronized (values) {
+      return values.get(key);
+    }
+  }
+
+  private void remove(String key) {
+    requireKey(key);
+    synchronized (values) {
+      if (values.remove(key) == null) {
+        throw new Failure(
+            ErrorClass.INFO_NOKEY, "key \"" + key + "\" is not set; check with get first");
+      }
+      keys.remove(key);
+    }
+  }
+
+  private int keyCount() {
+    requireLive();
+    synchronized (values) {
+      return keys.size();
+    }
+  }
+
+  private String keyAt(int i) {
+    requireLive();
+    synchronized (values) {
+      if (i < 0 || i >= keys.size()) {
+        throw new Failure(
+            i < 0 ? ErrorClass.ARG : ErrorClass.INFO_KEY,
+            "there is no key " + i + " among " + keys.size() + "; use 0 to size() - 1");
+      }
+      return keys.get(i);
+    }
+  }
+
+  private Info copy() {
+    requireLive();
+    Info copy = new Info(false);
+    synchronized (values) {
+      copy.keys.addAll(keys);
+      copy.values.putAll(values);
+    }
+    return copy;
+  }
+
+  private void requireLive() {
+    if (isNull) {
+      String problem = predefined ? "is INFO_NULL" : "has been freed";
+      throw new Failure(ErrorClass.INFO, "the Info " + problem + "; make one with new Info()");
+    }
+  }
+
+  private void requireKey(String key) {
+    requireLive();
+    requireText(key, "key", MPI.MAX_INFO_KEY, ErrorClass.INFO_KEY);
+  }
+
+  private static void requireText(@Nullable String text, String name, int most, int errorClass) {
+    if (text == null || text.isEmpty() || text.length() > most) {
+      String problem = text == null ? " is null" : " has " + text.length() + " characters";
+      throw new Failure(
+          errorClass, "the " + name + problem + "; give 1 to " + most + " characters");
+    }
+  }
+}
