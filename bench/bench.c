@@ -1,0 +1,300 @@
+// The C twin of `java -jar mpi.jar bench --csv`: the same options, method and rows. A change here
+// needs its counterpart in package tutti.internal.cli, whose class Benchmark explains the method.
+
+#include <getopt.h>
+#include <limits.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+enum { MAX_CHOSEN = 256, SMALL_BYTES = 1024, WARM_CALLS = 20000, WARM_LIMIT = 8, PAGE = 4096 };
+
+static int rank, ranks;
+static double *input, *output;
+static double cell_seconds = 0.040;
+
+static void fail(const char *complaint, const char *value) {
+  fprintf(stderr, "bench on rank %d: %s: %s\n", rank, complaint, value);
+  MPI_Abort(MPI_COMM_WORLD, 1);
+  exit(1);
+}
+
+static void barrier(int count, int root) {
+  (void)count, (void)root;
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void bcast(int count, int root) {
+  MPI_Bcast(output, count, MPI_DOUBLE, root, MPI_COMM_WORLD);
+}
+
+static void reduce(int count, int root) {
+  MPI_Reduce(input, output, count, MPI_DOUBLE, MPI_SUM, root, MPI_COMM_WORLD);
+}
+
+static void allreduce(int count, int root) {
+  (void)root;
+  MPI_Allreduce(input, output, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void iallreduce(int count, int root) {
+  (void)root;
+  MPI_Request request;
+  MPI_Iallreduce(input, output, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void allgather(int count, int root) {
+  (void)root;
+  MPI_Allgather(input, count, MPI_DOUBLE, output, count, MPI_DOUBLE, MPI_COMM_WORLD);
+}
+
+static void alltoall(int count, int root) {
+  (void)root;
+  MPI_Alltoall(input, count, MPI_DOUBLE, output, count, MPI_DOUBLE, MPI_COMM_WORLD);
+}
+
+static void reduce_scatter_block(int count, int root) {
+  (void)root;
+  MPI_Reduce_scatter_block(input, output, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void pingpong(int count, int root) {
+  (void)root;
+  if (rank == 0) {
+    MPI_Send(input, count, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
+    MPI_Recv(output, count, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  } else if (rank == 1) {
+    MPI_Recv(output, count, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Send(input, count, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+  }
+}
+
+// Element i of a rank's input. No two are equal, and their sums are exact.
+static double value(int of_rank, long i) { return of_rank + (double)ranks * i; }
+static double sum(long i) { return ranks * (ranks - 1.0) / 2 + (double)ranks * ranks * i; }
+
+// What element i of one block of the output must be. The input has `count` elements a block.
+static double from_first(int block, long count, long i) {
+  (void)block, (void)count;
+  return value(0, i);
+}
+
+static double summed(int block, long count, long i) {
+  (void)block, (void)count;
+  return sum(i);
+}
+
+static double gathered(int block, long count, long i) {
+  (void)count;
+  return value(block, i);
+}
+
+static double exchanged(int block, long count, long i) { return value(block, rank * count + i); }
+
+static double summed_share(int block, long count, long i) {
+  (void)block;
+  return sum(rank * count + i);
+}
+
+static double from_partner(int block, long count, long i) {
+  (void)block, (void)count;
+  return value(1 - rank, i);
+}
+
+typedef struct {
+  const char *name;
+  void (*call)(int count, int root);
+  double (*expected)(int block, long count, long i);
+} operation;
+
+static const operation OPERATIONS[] = {
+    {"barrier", barrier, NULL},
+    {"bcast", bcast, from_first},
+    {"reduce", reduce, summed},
+    {"allreduce", allreduce, summed},
+    {"iallreduce", iallreduce, summed},
+    {"allgather", allgather, gathered},
+    {"alltoall", alltoall, exchanged},
+    {"reduce_scatter_block", reduce_scatter_block, summed_share},
+    {"pingpong", pingpong, from_partner},
+};
+enum { OPERATION_COUNT = sizeof OPERATIONS / sizeof OPERATIONS[0] };
+
+static int output_blocks(const operation *op) {
+  if (op->call == allgather || op->call == alltoall) return ranks;
+  return op->call == pingpong && rank > 1 ? 0 : 1;
+}
+
+static void reset(const operation *op, int count) {
+  int seeds = op->call == bcast && rank == 0;
+  for (long i = 0, n = (long)output_blocks(op) * count; i < n; i++) {
+    output[i] = seeds ? value(0, i) : -1;
+  }
+}
+
+static void check(const operation *op, int count) {
+  for (int block = 0, blocks = output_blocks(op); block < blocks; block++) {
+    for (long i = 0; i < count; i++) {
+      if (output[(long)block * count + i] != op->expected(block, count, i)) {
+        fail("wrong result", op->name);
+      }
+    }
+  }
+}
+
+static double now(void) {
+  struct timespec t;
+  clock_gettime(CLOCK_MONOTONIC, &t);
+  return t.tv_sec + t.tv_nsec * 1e-9;
+}
+
+// Returns the seconds that the slowest rank took for so many calls.
+static double time_calls(const operation *op, int count, long calls) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  double start = now();
+  int root = 0;
+  for (long i = 0; i < calls; i++) {
+    op->call(count, root);
+    root = root + 1 == ranks ? 0 : root + 1;
+  }
+  double seconds = now() - start;
+  MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return seconds;
+}
+
+// Runs doubling batches and returns the seconds a call of the faster of the last two.
+static double rehearse(const operation *op, int count, double seconds, long least_calls) {
+  double spent = 0, latest = 0, before = 0;
+  long done = 0;
+  for (long calls = ranks;
+       spent < seconds || (done < least_calls && spent < WARM_LIMIT * cell_seconds); calls *= 2) {
+    double batch = time_calls(op, count, calls);
+    before = done == 0 ? batch / calls : latest;
+    latest = batch / calls;
+    spent += batch;
+    done += calls;
+  }
+  return before < latest ? before : latest;
+}
+
+static void warm_up(const operation *op, long bytes) {
+  int count = (int)(bytes / sizeof(double));
+  reset(op, count);
+  rehearse(op, count, cell_seconds / 2, bytes <= SMALL_BYTES ? WARM_CALLS : 0);
+  check(op, count);
+}
+
+static void measure(const operation *op, long bytes) {
+  int count = (int)(bytes / sizeof(double));
+  double estimate = rehearse(op, count, cell_seconds / 4, 0);
+  long calls = ((long)(cell_seconds / estimate / ranks) + 1) * ranks;
+  reset(op, count);
+  double seconds = time_calls(op, count, calls);
+  check(op, count);
+  if (rank == 0) {
+    double micros = 1e6 * seconds / calls / (op->call == pingpong ? 2 : 1);
+    printf("%s,%ld,%ld,%.4f\n", op->name, bytes, calls, micros);
+    fflush(stdout);
+  }
+}
+
+static const operation *cells[MAX_CHOSEN];
+static long sizes[MAX_CHOSEN];
+static int cell_count, size_count;
+
+static void add_cell(const char *name) {
+  for (int i = 0; i < OPERATION_COUNT; i++) {
+    if (strcasecmp(name, OPERATIONS[i].name) == 0 && cell_count < MAX_CHOSEN) {
+      if (OPERATIONS[i].call == pingpong && ranks < 2) fail("needs two ranks", name);
+      cells[cell_count++] = &OPERATIONS[i];
+      return;
+    }
+  }
+  fail("no such cell", name);
+}
+
+static void add_size(const char *text) {
+  static const char *const UNITS[] = {"", "k", "m", "g", "b", "kib", "mib", "gib"};
+  char *unit;
+  double number = strtod(text, &unit);
+  unit += strspn(unit, " ");
+  for (int i = 0; i < 8 && size_count < MAX_CHOSEN; i++) {
+    double bytes = number * (1L << (10 * (i % 4)));
+    if (strcasecmp(unit, UNITS[i]) == 0 && bytes >= 8 && bytes / 8 <= INT_MAX &&
+        bytes == 8.0 * (long)(bytes / 8)) {
+      sizes[size_count++] = (long)bytes;
+      return;
+    }
+  }
+  fail("not a whole number of doubles, written like 8, 64k or 1.5m", text);
+}
+
+static void add_each(char *list, void (*add)(const char *)) {
+  while (list != NULL) add(strsep(&list, ","));
+}
+
+static void read_options(int argc, char **argv) {
+  static const struct option OPTIONS[] = {{"cells", required_argument, NULL, 'c'},
+                                          {"sizes", required_argument, NULL, 's'},
+                                          {"time", required_argument, NULL, 't'},
+                                          {NULL, 0, NULL, 0}};
+  int option;
+  while ((option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1 && option != '?') {
+    if (option == 'c') add_each(optarg, add_cell);
+    if (option == 's') add_each(optarg, add_size);
+    if (option == 't') {
+      char *end;
+      cell_seconds = strtol(optarg, &end, 10) / 1e3;
+      if (*end != '\0' || cell_seconds <= 0) fail("not a number of milliseconds", optarg);
+    }
+  }
+  if (option == '?' || optind < argc) fail("usage", "[--cells A,B] [--sizes A,B] [--time MS]");
+  if (cell_count == 0) {
+    for (int i = 0; i < OPERATION_COUNT; i++) {
+      if (OPERATIONS[i].call != pingpong || ranks > 1) add_cell(OPERATIONS[i].name);
+    }
+  }
+  if (size_count == 0) add_each((char[]){"8,1k,64k,1m,16m"}, add_size);
+}
+
+static void allocate(void) {
+  long largest = 0, blocks = 1;
+  for (int s = 0; s < size_count; s++) largest = sizes[s] > largest ? sizes[s] : largest;
+  for (int c = 0; c < cell_count; c++) {
+    if (output_blocks(cells[c]) > 1 || cells[c]->call == reduce_scatter_block) blocks = ranks;
+  }
+  size_t bytes = (largest * blocks + PAGE - 1) / PAGE * PAGE;
+  input = aligned_alloc(PAGE, bytes);
+  output = aligned_alloc(PAGE, bytes);
+  if (input == NULL || output == NULL) fail("out of memory", "choose smaller --sizes");
+  for (size_t i = 0; i < bytes / sizeof(double); i++) input[i] = value(rank, i);
+}
+
+static void for_each_cell(void (*action)(const operation *, long)) {
+  for (int c = 0; c < cell_count; c++) {
+    if (cells[c]->call == barrier) {
+      action(cells[c], 0);
+    } else {
+      for (int s = 0; s < size_count; s++) action(cells[c], sizes[s]);
+    }
+  }
+}
+
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  read_options(argc, argv);
+  allocate();
+  if (rank == 0) puts("operation,bytes,calls,microseconds");
+  for_each_cell(warm_up);
+  for_each_cell(measure);
+  free(input);
+  free(output);
+  MPI_Finalize();
+  return 0;
+}
