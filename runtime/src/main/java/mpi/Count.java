@@ -3,7 +3,7 @@ package mpi;
 import org.jspecify.annotations.Nullable;
 
 /** A mutable count that may exceed an {@code int}: {@code MPI_Count}. It compares by value. */
-@SuppressWarnings("rawtypes") // Existing programs pass compareTo any Object.
+@SuppressWarnings({"rawtypes", "ComparableType"}) // Existing programs pass compareTo any Object.
 public final class Count implements Comparable {
   private volatile long count;
 

@@ -211,7 +211,11 @@ public final class Datatype implements Freeable, Cloneable {
   /** Returns a fresh copy of an attribute, or null if it is not set. */
   public @Nullable Object getAttr(int keyval) throws MPIException {
     described("Datatype.getAttr");
-    return Guard.<@Nullable Object>get("Datatype.getAttr", () -> attributes().get(keyval));
+    try {
+      return attributes().get(keyval);
+    } catch (Failure failure) {
+      throw Errors.raise("Datatype.getAttr", failure);
+    }
   }
 
   /** Removes an attribute that is set. */

@@ -9,7 +9,7 @@ import tutti.internal.Failure;
  */
 final class Guard {
   /** The body of a call that returns a value. */
-  interface Query<T extends @Nullable Object> {
+  interface Query<T> {
     T get() throws MPIException;
   }
 
@@ -20,7 +20,7 @@ final class Guard {
 
   private Guard() {}
 
-  static <T extends @Nullable Object> T get(String call, Query<T> body) throws MPIException {
+  static <T> T get(String call, Query<T> body) throws MPIException {
     Errors.requireRunning(call);
     try {
       return body.get();

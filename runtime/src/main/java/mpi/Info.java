@@ -55,7 +55,12 @@ public final class Info implements Freeable, Cloneable {
 
   /** Returns the value of a key, or null if it is not set. */
   public @Nullable String get(String key) throws MPIException {
-    return Guard.<@Nullable String>get("Info.get", () -> valueOf(key));
+    Errors.requireRunning("Info.get");
+    try {
+      return valueOf(key);
+    } catch (Failure failure) {
+      throw Errors.raise("Info.get", failure);
+    }
   }
 
   /** Removes a key that is set. */

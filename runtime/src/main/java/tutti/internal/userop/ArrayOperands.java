@@ -67,8 +67,11 @@ public final class ArrayOperands implements AutoCloseable {
       throw new IndexOutOfBoundsException("the buffer holds fewer than " + bytes() + " bytes");
     }
     if (buffer.isDirect()) {
-      Memory.copy(right, 0, null, Memory.addressOf(buffer), bytes());
-      Reference.reachabilityFence(buffer);
+      try {
+        Memory.copy(right, 0, null, Memory.addressOf(buffer), bytes());
+      } finally {
+        Reference.reachabilityFence(buffer);
+      }
     } else {
       Memory.copy(right, 0, buffer.array(), buffer.arrayOffset(), bytes());
     }
@@ -82,8 +85,11 @@ public final class ArrayOperands implements AutoCloseable {
 
   private void read(ByteBuffer buffer, Object array) {
     if (buffer.isDirect()) {
-      Memory.copy(null, Memory.addressOf(buffer), array, 0, bytes());
-      Reference.reachabilityFence(buffer);
+      try {
+        Memory.copy(null, Memory.addressOf(buffer), array, 0, bytes());
+      } finally {
+        Reference.reachabilityFence(buffer);
+      }
     } else {
       // A read-only heap buffer hides its array.
       byte[] copy = new byte[bytes()];
