@@ -1,0 +1,148 @@
+package tutti.internal.base;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.base.allgather.BruckAllgather;
+import tutti.internal.base.allgather.RingAllgather;
+import tutti.internal.base.allreduce.RabenseifnerAllreduce;
+import tutti.internal.base.allreduce.RecursiveDoublingAllreduce;
+import tutti.internal.base.allreduce.RingAllreduce;
+import tutti.internal.base.alltoall.BruckAlltoall;
+import tutti.internal.base.alltoall.WindowedAlltoall;
+import tutti.internal.base.barrier.DisseminationBarrier;
+import tutti.internal.base.bcast.KnomialBcast;
+import tutti.internal.base.bcast.PipelineBcast;
+import tutti.internal.base.bcast.ScatterAllgatherBcast;
+import tutti.internal.base.gather.BinomialGather;
+import tutti.internal.base.gather.LinearGather;
+import tutti.internal.base.reduce.BinomialReduce;
+import tutti.internal.base.reduce.RabenseifnerReduce;
+import tutti.internal.base.reducescatter.PairwiseReduceScatter;
+import tutti.internal.base.reducescatter.RecursiveHalvingReduceScatter;
+import tutti.internal.base.reducescatter.RingReduceScatter;
+import tutti.internal.base.scan.RecursiveDoublingExscan;
+import tutti.internal.base.scan.RecursiveDoublingScan;
+import tutti.internal.base.scatter.BinomialScatter;
+import tutti.internal.base.scatter.LinearScatter;
+import tutti.internal.base.step.Recipe;
+import tutti.spi.Call;
+import tutti.spi.Collective;
+import tutti.spi.OpClass;
+import tutti.spi.Parameters;
+import tutti.spi.Plan;
+import tutti.spi.PlanAlgorithm;
+
+/**
+ * One of coll-base's algorithms, known by its collective and name.
+ *
+ * <p>Start-up builds rules for every collective but runs only two, so the class that holds the
+ * steps is loaded when they are first written. {@link Recipe} must stay an interface for that: the
+ * verifier would load every subclass of a class to check {@link #load}.
+ */
+public final class BaseAlgorithm implements PlanAlgorithm {
+  private final Collective collective;
+  private final String name;
+  private final Parameters parameters;
+
+  /** Threads may race to set it: recipes are immutable, and any one will do. */
+  private @Nullable Recipe recipe;
+
+  /** Makes the algorithm that has one of a collective's {@link #names}. */
+  public BaseAlgorithm(Collective collective, String name, Parameters parameters) {
+    if (!names(collective).contains(name)) {
+      throw new IllegalArgumentException(
+          collective + " has no algorithm " + name + "; choose from " + names(collective));
+    }
+    this.collective = collective;
+    this.name = name;
+    this.parameters = parameters;
+  }
+
+  /** Returns the names of a collective's algorithms. */
+  public static List<String> names(Collective collective) {
+    return switch (collective.toString()) {
+      case "barrier" -> List.of("dissemination");
+      case "bcast" -> List.of("knomial", "scatter_allgather", "pipeline");
+      case "reduce" -> List.of("binomial", "rabenseifner");
+      case "allreduce" -> List.of("recursive_doubling", "rabenseifner", "ring");
+      case "gather", "scatter" -> List.of("binomial", "linear");
+      case "gatherv", "scatterv" -> List.of("linear");
+      case "allgather", "allgatherv" -> List.of("bruck", "ring");
+      case "alltoall" -> List.of("bruck", "windowed");
+      case "alltoallv", "alltoallw" -> List.of("windowed");
+      case "reduce_scatter", "reduce_scatter_block" ->
+          List.of("recursive_halving", "ring", "pairwise");
+      case "scan", "exscan" -> List.of("recursive_doubling");
+      default -> throw new AssertionError(collective);
+    };
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  /** Returns the widest class of operation that the algorithm serves. */
+  public OpClass ops() {
+    return switch (key()) {
+      case "allreduce ring", "reduce_scatter ring", "reduce_scatter recursive_halving" ->
+          OpClass.COMMUTATIVE;
+      default -> OpClass.ANY;
+    };
+  }
+
+  @Override
+  public void write(Plan plan, Call call) {
+    Recipe steps = recipe;
+    if (steps == null) {
+      steps = load();
+      recipe = steps;
+    }
+    steps.write(plan, call);
+  }
+
+  private Recipe load() {
+    long segment = parameters.get(Tuning.REDUCTION_SEGMENT);
+    int window = parameters.get(Tuning.WINDOW);
+    return switch (key()) {
+      case "barrier dissemination" ->
+          new DisseminationBarrier(parameters.get(Tuning.BARRIER_RADIX));
+      case "bcast knomial" -> new KnomialBcast(parameters.get(Tuning.BCAST_RADIX));
+      case "bcast scatter_allgather" -> new ScatterAllgatherBcast();
+      case "bcast pipeline" -> new PipelineBcast(parameters.get(Tuning.BCAST_SEGMENT));
+      case "reduce binomial" -> new BinomialReduce(segment);
+      case "reduce rabenseifner" -> new RabenseifnerReduce(segment);
+      case "allreduce recursive_doubling" -> new RecursiveDoublingAllreduce(segment);
+      case "allreduce rabenseifner" -> new RabenseifnerAllreduce(segment);
+      case "allreduce ring" -> new RingAllreduce(segment);
+      case "gather binomial" -> new BinomialGather();
+      case "gather linear" -> new LinearGather(window);
+      case "scatter binomial" -> new BinomialScatter();
+      case "scatter linear" -> new LinearScatter(window);
+      case "allgather bruck" -> new BruckAllgather();
+      case "allgather ring" -> new RingAllgather();
+      case "alltoall bruck" -> new BruckAlltoall();
+      case "alltoall windowed" -> new WindowedAlltoall(window);
+      case "reduce_scatter recursive_halving" -> new RecursiveHalvingReduceScatter(segment);
+      case "reduce_scatter ring" -> new RingReduceScatter(segment);
+      case "reduce_scatter pairwise" -> new PairwiseReduceScatter(segment);
+      case "scan recursive_doubling" -> new RecursiveDoublingScan(segment);
+      case "exscan recursive_doubling" -> new RecursiveDoublingExscan(segment);
+      default -> throw new AssertionError(key());
+    };
+  }
+
+  /** Names the recipe, which the variants of a collective share. */
+  private String key() {
+    String family =
+        switch (collective.toString()) {
+          case "gatherv" -> "gather";
+          case "scatterv" -> "scatter";
+          case "allgatherv" -> "allgather";
+          case "alltoallv", "alltoallw" -> "alltoall";
+          case "reduce_scatter_block" -> "reduce_scatter";
+          default -> collective.toString();
+        };
+    return family + " " + name;
+  }
+}

@@ -1,0 +1,47 @@
+package tutti.internal.base;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tutti.spi.CollComponent;
+import tutti.spi.CollModule;
+import tutti.spi.Parameter;
+import tutti.spi.Parameters;
+import tutti.spi.Rule;
+import tutti.spi.Team;
+
+/** The component of last resort: it serves every call on every communicator. */
+public final class BaseComponent implements CollComponent {
+  private record BaseModule(List<Rule> rules) implements CollModule {}
+
+  private @Nullable Parameters catalogueParameters;
+  private @Nullable Catalogue catalogue;
+
+  @Override
+  public String name() {
+    return "base";
+  }
+
+  @Override
+  public String description() {
+    return "Every collective as a plan over point-to-point messages";
+  }
+
+  @Override
+  public int priority() {
+    return 10;
+  }
+
+  @Override
+  public List<Parameter<?>> parameters() {
+    return Tuning.all();
+  }
+
+  @Override
+  public synchronized CollModule open(Team team, Parameters parameters) {
+    if (catalogue == null || !parameters.equals(catalogueParameters)) {
+      catalogue = new Catalogue(parameters);
+      catalogueParameters = parameters;
+    }
+    return new BaseModule(catalogue.rules(team.size()));
+  }
+}

@@ -1,0 +1,54 @@
+package tutti.internal.base;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import tutti.spi.Collective;
+import tutti.spi.Parameters;
+import tutti.spi.Rule;
+
+/** The rules of coll-base under one set of parameters, for teams of any size. Thread-safe. */
+public final class Catalogue {
+  private final Parameters parameters;
+  private final List<Threshold> thresholds = Threshold.load();
+  private final Map<Integer, List<Rule>> rulesBySize = new HashMap<>();
+
+  public Catalogue(Parameters parameters) {
+    this.parameters = parameters;
+  }
+
+  /**
+   * Returns rules that cover every collective, size and class of operation, each with a {@link
+   * BaseAlgorithm}. The first that matches a call wins.
+   */
+  public synchronized List<Rule> rules(int teamSize) {
+    List<Rule> rules = rulesBySize.get(teamSize);
+    if (rules == null) {
+      rules = build(teamSize);
+      rulesBySize.put(teamSize, rules);
+    }
+    return rules;
+  }
+
+  private List<Rule> build(int teamSize) {
+    List<Rule> rules = new ArrayList<>();
+    for (Collective collective : Collective.values()) {
+      String forced = parameters.get(Tuning.algorithm(collective));
+      if (!forced.equals(Tuning.AUTO)) {
+        rules.add(rule(collective, 0, Long.MAX_VALUE, forced));
+      }
+    }
+    for (Threshold row : thresholds) {
+      if (row.servesTeamOf(teamSize)) {
+        rules.add(rule(row.collective(), row.minBytes(), row.maxBytes(), row.algorithm()));
+      }
+    }
+    return List.copyOf(rules);
+  }
+
+  private Rule rule(Collective collective, long minBytes, long maxBytes, String name) {
+    BaseAlgorithm algorithm = new BaseAlgorithm(collective, name, parameters);
+    return new Rule(collective, minBytes, maxBytes, algorithm.ops(), algorithm);
+  }
+}

@@ -1,0 +1,5 @@
+/** Algorithms for allgather and allgatherv. */
+@NullMarked
+package tutti.internal.base.allgather;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,36 @@
+package tutti.internal.base.alltoall;
+
+import tutti.internal.base.peer.Ring;
+import tutti.internal.base.step.Recipe;
+import tutti.internal.base.step.Steps;
+import tutti.spi.Call;
+import tutti.spi.Plan;
+
+/**
+ * Windowed exchange: every block goes straight to its rank, a window of distances at a time, so
+ * that no rank is everyone's target at once. Blocks may differ in size.
+ */
+public final class WindowedAlltoall implements Recipe {
+  private final int window;
+
+  public WindowedAlltoall(int window) {
+    this.window = window;
+  }
+
+  @Override
+  public void write(Plan plan, Call call) {
+    int rank = call.rank();
+    int size = call.size();
+    for (int distance = 1; distance < size; distance++) {
+      int source = Ring.behind(rank, distance, size);
+      int target = Ring.ahead(rank, distance, size);
+      Steps.receive(plan, source, call.output(source), call.outputBytes(source));
+      Steps.send(plan, target, call.input(target), call.inputBytes(target));
+      // Empty blocks count too: both ends of a message must put it in the same window.
+      if (distance % window == 0) {
+        plan.endRound();
+      }
+    }
+    Steps.copy(plan, call.input(rank), call.output(rank), call.inputBytes(rank));
+  }
+}

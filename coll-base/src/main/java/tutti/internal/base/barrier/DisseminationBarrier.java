@@ -1,0 +1,32 @@
+package tutti.internal.base.barrier;
+
+import tutti.internal.base.peer.Ring;
+import tutti.internal.base.step.Recipe;
+import tutti.spi.Call;
+import tutti.spi.Plan;
+
+/**
+ * Dissemination barrier: in each of log_k p rounds a rank signals k - 1 ranks ahead, and so
+ * multiplies by k the number of ranks behind it that it knows to have arrived.
+ */
+public final class DisseminationBarrier implements Recipe {
+  private final int radix;
+
+  public DisseminationBarrier(int radix) {
+    this.radix = radix;
+  }
+
+  @Override
+  public void write(Plan plan, Call call) {
+    int rank = call.rank();
+    int size = call.size();
+    long nothing = plan.scratch(0);
+    for (int known = 1; known < size; known *= radix) {
+      for (int distance = known; distance < Math.min(known * radix, size); distance += known) {
+        plan.send(Ring.ahead(rank, distance, size), nothing, 0);
+        plan.receive(Ring.behind(rank, distance, size), nothing, 0);
+      }
+      plan.endRound();
+    }
+  }
+}

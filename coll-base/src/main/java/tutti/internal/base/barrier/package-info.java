@@ -1,0 +1,5 @@
+/** Algorithms for barrier. */
+@NullMarked
+package tutti.internal.base.barrier;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package tutti.internal.base.bcast;
+
+import tutti.internal.base.peer.BinaryTree;
+import tutti.internal.base.peer.Cut;
+import tutti.internal.base.peer.Ring;
+import tutti.internal.base.step.Recipe;
+import tutti.spi.Call;
+import tutti.spi.Plan;
+
+/**
+ * Pipelined bcast: segments follow each other down a binary tree. Best when they far outnumber the
+ * tree's levels.
+ *
+ * <pre>
+ * round          0     1     2     3
+ * from parent    s0    s1    s2
+ * to children          s0    s1    s2
+ * </pre>
+ */
+public final class PipelineBcast implements Recipe {
+  private final long segment;
+
+  public PipelineBcast(long segment) {
+    this.segment = segment;
+  }
+
+  @Override
+  public void write(Plan plan, Call call) {
+    int size = call.size();
+    int root = call.root();
+    int node = Ring.behind(call.rank(), root, size);
+    long bytes = call.outputBytes();
+    for (long at = 0; at < bytes; at += segment) {
+      long position = call.output() + at;
+      long length = Cut.segmentAt(at, segment, bytes);
+      if (node > 0) {
+        plan.receive(Ring.ahead(root, BinaryTree.parent(node), size), position, length);
+      }
+      plan.endRound();
+      int end = BinaryTree.endOfChildren(node, size);
+      for (int child = BinaryTree.firstChild(node); child < end; child++) {
+        plan.send(Ring.ahead(root, child, size), position, length);
+      }
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package tutti.internal.base.gather;
+
+import tutti.internal.base.peer.BinomialTree;
+import tutti.internal.base.step.Recipe;
+import tutti.internal.base.step.Steps;
+import tutti.spi.Call;
+import tutti.spi.Plan;
+
+/** Binomial gather: runs of equal blocks climb a tree of depth log p. Best when they are small. */
+public final class BinomialGather implements Recipe {
+  @Override
+  public void write(Plan plan, Call call) {
+    int rank = call.rank();
+    int root = call.root();
+    int size = call.size();
+    long block = call.inputBytes();
+    if (rank == root) {
+      collect(plan, call, call.output(rank), block);
+      return;
+    }
+    int span = BinomialTree.span(rank, root, size);
+    long run = call.input();
+    if (span > 1) {
+      run = plan.scratch(span * block);
+      collect(plan, call, run, block);
+      plan.endRound();
+    }
+    Steps.send(plan, BinomialTree.parent(rank, root, size), run, span * block);
+  }
+
+  /** Lays the subtree's blocks out in rank order, with this rank's at {@code own}. */
+  private static void collect(Plan plan, Call call, long own, long block) {
+    int rank = call.rank();
+    int size = call.size();
+    for (int half = 1; half < BinomialTree.width(rank, call.root(), size); half *= 2) {
+      int child = BinomialTree.child(rank, half);
+      if (child < size) {
+        int span = BinomialTree.span(child, call.root(), size);
+        Steps.receive(plan, child, own + (child - rank) * block, span * block);
+      }
+    }
+    Steps.copy(plan, call.input(), own, block);
+  }
+}

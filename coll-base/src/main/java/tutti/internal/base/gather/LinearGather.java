@@ -1,0 +1,36 @@
+package tutti.internal.base.gather;
+
+import tutti.internal.base.peer.Ring;
+import tutti.internal.base.step.Recipe;
+import tutti.internal.base.step.Steps;
+import tutti.spi.Call;
+import tutti.spi.Plan;
+
+/**
+ * Linear gather: every block goes straight to the root, which awaits a window of them at a time.
+ * Blocks may differ in size.
+ */
+public final class LinearGather implements Recipe {
+  private final int window;
+
+  public LinearGather(int window) {
+    this.window = window;
+  }
+
+  @Override
+  public void write(Plan plan, Call call) {
+    int root = call.root();
+    if (call.rank() != root) {
+      Steps.send(plan, root, call.input(), call.inputBytes());
+      return;
+    }
+    for (int distance = 1; distance < call.size(); distance++) {
+      int peer = Ring.ahead(root, distance, call.size());
+      Steps.receive(plan, peer, call.output(peer), call.outputBytes(peer));
+      if (distance % window == 0) {
+        plan.endRound();
+      }
+    }
+    Steps.copy(plan, call.input(), call.output(root), call.inputBytes());
+  }
+}

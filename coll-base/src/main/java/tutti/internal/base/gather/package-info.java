@@ -1,0 +1,5 @@
+/** Algorithms for gather and gatherv. */
+@NullMarked
+package tutti.internal.base.gather;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,51 @@
+package tutti.internal.base.reducescatter;
+
+import tutti.internal.base.peer.Cut;
+import tutti.internal.base.peer.Ring;
+import tutti.internal.base.step.Recipe;
+import tutti.internal.base.step.Steps;
+import tutti.spi.Call;
+import tutti.spi.Plan;
+
+/**
+ * Ring reduce-scatter: each block starts just past its rank and collects the operands on its way
+ * round, a segment of every block in each lap. Best when blocks are large. The operation must
+ * commute.
+ */
+public final class RingReduceScatter implements Recipe {
+  private final long segmentLimit;
+
+  public RingReduceScatter(long segmentLimit) {
+    this.segmentLimit = segmentLimit;
+  }
+
+  @Override
+  public void write(Plan plan, Call call) {
+    int rank = call.rank();
+    int size = call.size();
+    if (size == 1) {
+      Steps.copy(plan, call.input(), call.output(), call.outputBytes());
+      return;
+    }
+    int next = Ring.ahead(rank, 1, size);
+    int previous = Ring.behind(rank, 1, size);
+    long longest = Blocks.longest(call);
+    long segment = Cut.segment(longest, call.unit(), segmentLimit);
+    // One partial result arrives while the one before it leaves.
+    long odd = Steps.scratchIf(size > 2, plan, segment);
+    long even = Steps.scratchIf(size > 3, plan, segment);
+
+    for (long at = 0; at < longest; at += segment) {
+      long partial = call.input(previous) + at;
+      long bytes = Cut.segmentAt(at, segment, call.inputBytes(previous));
+      for (int step = 1; step < size; step++) {
+        Steps.send(plan, next, partial, bytes);
+        int block = Ring.behind(rank, step + 1, size);
+        long work = step % 2 == 1 ? odd : even;
+        partial = block == rank ? call.output() + at : work;
+        bytes = Cut.segmentAt(at, segment, call.inputBytes(block));
+        Steps.prepend(plan, previous, call.input(block) + at, partial, bytes, Steps.NOWHERE);
+      }
+    }
+  }
+}

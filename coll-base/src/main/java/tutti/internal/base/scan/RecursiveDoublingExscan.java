@@ -1,0 +1,44 @@
+package tutti.internal.base.scan;
+
+import tutti.internal.base.peer.Cut;
+import tutti.internal.base.step.Recipe;
+import tutti.internal.base.step.Steps;
+import tutti.spi.Call;
+import tutti.spi.Plan;
+
+/**
+ * Recursive doubling exscan: every input moves up one rank, and ranks 1 to p - 1 scan what they
+ * got. The shift costs a round, but saves keeping an inclusive result beside the exclusive one,
+ * which would double the arithmetic.
+ */
+public final class RecursiveDoublingExscan implements Recipe {
+  private final long segmentLimit;
+
+  public RecursiveDoublingExscan(long segmentLimit) {
+    this.segmentLimit = segmentLimit;
+  }
+
+  @Override
+  public void write(Plan plan, Call call) {
+    int rank = call.rank();
+    boolean sends = rank < call.size() - 1;
+    boolean outputIsBusy = rank > 0 && sends && Steps.inPlace(call);
+    long bytes = call.inputBytes();
+    long segment = Cut.segment(bytes, call.unit(), segmentLimit);
+    long spare = Steps.scratchIf(rank > 1 || outputIsBusy, plan, segment);
+
+    for (long at = 0; at < bytes; at += segment) {
+      long length = Cut.segmentAt(at, segment, bytes);
+      if (sends) {
+        plan.send(rank + 1, call.input() + at, length);
+      }
+      if (rank == 0) {
+        plan.endRound();
+      } else {
+        long output = call.output() + at;
+        long operand = Steps.await(plan, rank - 1, outputIsBusy ? spare : output, length);
+        RecursiveDoublingScan.scan(plan, call, 1, operand, output, length, spare);
+      }
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package tutti.internal.base.scan;
+
+import tutti.internal.base.peer.Cut;
+import tutti.internal.base.step.Recipe;
+import tutti.internal.base.step.Steps;
+import tutti.spi.Call;
+import tutti.spi.Plan;
+
+/**
+ * Recursive doubling scan: in each of log p rounds a rank doubles the run of ranks, ending with
+ * itself, that its partial result covers.
+ */
+public final class RecursiveDoublingScan implements Recipe {
+  private final long segmentLimit;
+
+  public RecursiveDoublingScan(long segmentLimit) {
+    this.segmentLimit = segmentLimit;
+  }
+
+  @Override
+  public void write(Plan plan, Call call) {
+    int rank = call.rank();
+    long bytes = call.inputBytes();
+    long segment = Cut.segment(bytes, call.unit(), segmentLimit);
+    long spare = Steps.scratchIf(rank > 1 || (rank == 1 && Steps.inPlace(call)), plan, segment);
+    for (long at = 0; at < bytes; at += segment) {
+      long length = Cut.segmentAt(at, segment, bytes);
+      scan(plan, call, 0, call.input() + at, call.output() + at, length, spare);
+    }
+  }
+
+  /** Scans the operands of the ranks from {@code first} on. One may lie in {@code spare}. */
+  static void scan(
+      Plan plan, Call call, int first, long operand, long output, long bytes, long spare) {
+    int rank = call.rank();
+    long partial = operand;
+    for (int distance = 1; distance < call.size() - first; distance *= 2) {
+      if (rank + distance < call.size()) {
+        plan.send(rank + distance, partial, bytes);
+      }
+      if (rank - distance >= first) {
+        Steps.prepend(plan, rank - distance, partial, output, bytes, spare);
+        partial = output;
+      }
+    }
+    plan.endRound();
+    Steps.copy(plan, partial, output, bytes);
+  }
+}

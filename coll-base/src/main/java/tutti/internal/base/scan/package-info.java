@@ -1,0 +1,5 @@
+/** Algorithms for scan and exscan. */
+@NullMarked
+package tutti.internal.base.scan;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,162 @@
+package tutti.internal.base;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+import tutti.internal.base.sim.Operation;
+import tutti.internal.base.sim.Scenario;
+import tutti.spi.Call;
+import tutti.spi.Collective;
+import tutti.spi.Plan;
+
+/** What the plans cost in messages, copies, scratch and garbage. */
+public class CostTest {
+  private static final int GIB_ITEMS = (1 << 30) / Scenario.ITEM_BYTES;
+
+  /** Counts a plan's steps. */
+  private static final class Tally implements Plan {
+    long scratchBytes;
+    long sentBytes;
+    int sends;
+    int receives;
+    int copies;
+    int reductions;
+
+    static Tally of(Variant variant, Call call) {
+      Tally tally = new Tally();
+      variant.algorithm().write(tally, call);
+      return tally;
+    }
+
+    @Override
+    public long scratch(long bytes) {
+      scratchBytes += bytes;
+      return (1L << 50) + scratchBytes - bytes;
+    }
+
+    @Override
+    public void send(int peer, long from, long bytes) {
+      sends++;
+      sentBytes += bytes;
+    }
+
+    @Override
+    public void receive(int peer, long to, long bytes) {
+      receives++;
+    }
+
+    @Override
+    public void copy(long from, long to, long bytes) {
+      copies++;
+    }
+
+    @Override
+    public void reduce(long left, long right, long to, long bytes) {
+      reductions++;
+    }
+
+    @Override
+    public void endRound() {}
+  }
+
+  @DataProvider
+  public Object[] algorithms() {
+    return Variant.defaults().toArray();
+  }
+
+  @DataProvider
+  public Object[] reductions() {
+    return Variant.defaults().stream().filter(v -> Scenario.reduces(v.collective())).toArray();
+  }
+
+  @DataProvider
+  public Object[] logarithmic() {
+    Set<String> linear = Set.of("ring", "linear", "windowed", "pairwise", "scatter_allgather");
+    return Variant.defaults().stream().filter(v -> !linear.contains(v.name())).toArray();
+  }
+
+  @Test
+  public void twoRanksAllreduceInOneExchangeAndOneReduction() {
+    Variant variant = new Variant(Collective.ALLREDUCE, "recursive_doubling", Map.of());
+    for (int rank = 0; rank < 2; rank++) {
+      Tally tally = Tally.of(variant, new Scenario(Collective.ALLREDUCE, 2, 100).call(rank));
+      assertEquals(List.of(tally.sends, tally.receives, tally.reductions), List.of(1, 1, 1));
+      assertEquals(tally.copies, 0);
+      assertEquals(tally.scratchBytes, 0);
+    }
+  }
+
+  @Test(dataProvider = "reductions")
+  public void reductionsCopyNothingOnAPowerOfTwo(Variant variant) {
+    Scenario scenario = new Scenario(variant.collective(), 8, 100);
+    // A scan's first result is an operand, unchanged.
+    for (int rank = variant.collective() == Collective.SCAN ? 1 : 0; rank < 8; rank++) {
+      assertEquals(Tally.of(variant, scenario.call(rank)).copies, 0, "rank " + rank);
+    }
+  }
+
+  @Test(dataProvider = "reductions")
+  public void aGibibyteNeedsTwoSegmentsOfScratch(Variant variant) {
+    Collective collective = variant.collective();
+    boolean scatters = collective.toString().startsWith("reduce_scatter");
+    for (int size : new int[] {2, 3, 8, 11}) {
+      int count = scatters ? GIB_ITEMS / size : GIB_ITEMS;
+      Scenario scenario =
+          new Scenario(collective, size, 0, count, !scatters, Operation.COMMUTING, false);
+      for (int rank = 0; rank < size; rank++) {
+        long scratch = Tally.of(variant, scenario.call(rank)).scratchBytes;
+        assertTrue(scratch <= 2 << 20, scratch + " bytes on rank " + rank + " of " + size);
+      }
+    }
+  }
+
+  @Test
+  public void largeMessageAlgorithmsSendAtMostTwiceTheMessage() {
+    for (Variant variant :
+        List.of(
+            new Variant(Collective.BCAST, "scatter_allgather", Map.of()),
+            new Variant(Collective.BCAST, "pipeline", Map.of()),
+            new Variant(Collective.REDUCE, "rabenseifner", Map.of()),
+            new Variant(Collective.ALLREDUCE, "rabenseifner", Map.of()),
+            new Variant(Collective.ALLREDUCE, "ring", Map.of()))) {
+      for (int rank = 0; rank < 32; rank++) {
+        Call call = new Scenario(variant.collective(), 32, GIB_ITEMS).call(rank);
+        assertTrue(Tally.of(variant, call).sentBytes <= 2L << 30, variant + " on rank " + rank);
+      }
+    }
+  }
+
+  @Test(dataProvider = "logarithmic")
+  public void aThousandRanksTakeFewMessages(Variant variant) {
+    Scenario scenario = new Scenario(variant.collective(), 1000, 1000);
+    for (int rank = 0; rank < 1000; rank += 37) {
+      Tally tally = Tally.of(variant, scenario.call(rank));
+      assertTrue(Math.max(tally.sends, tally.receives) <= 2 * 10, "rank " + rank);
+    }
+  }
+
+  @Test(dataProvider = "algorithms")
+  public void writingAllocatesNothing(Variant variant) {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    BaseAlgorithm algorithm = variant.algorithm();
+    Tally tally = new Tally();
+    for (int rank = 0; rank < 7; rank++) {
+      Call call = new Scenario(variant.collective(), 7, 100).call(rank);
+      // The least of several, since the first loads classes and the JIT may interrupt another.
+      long least = Long.MAX_VALUE;
+      for (int attempt = 0; attempt < 4; attempt++) {
+        long before = threads.getCurrentThreadAllocatedBytes();
+        algorithm.write(tally, call);
+        least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+      }
+      assertEquals(least, 0, "rank " + rank);
+    }
+  }
+}

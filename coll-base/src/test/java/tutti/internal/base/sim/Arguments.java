@@ -1,0 +1,129 @@
+package tutti.internal.base.sim;
+
+import tutti.spi.Call;
+import tutti.spi.Collective;
+
+/** One rank's view of a scenario. It refuses to tell what the rank cannot know. */
+final class Arguments implements Call {
+  private final Scenario scenario;
+  private final int rank;
+  final Side in;
+  final Side out;
+
+  Arguments(Scenario scenario, int rank) {
+    this.scenario = scenario;
+    this.rank = rank;
+    Side input = layOutInput();
+    Side output = layOutOutput(input.end());
+    if (scenario.inPlace() && input.blocks() > 0 && output.blocks() > 0) {
+      switch (collective()) {
+        case REDUCE, ALLREDUCE, SCAN, EXSCAN -> input = output;
+        case GATHER, GATHERV, ALLGATHER, ALLGATHERV ->
+            input = Side.single(output.position(rank), output.length(rank));
+        case SCATTER, SCATTERV -> output = Side.single(input.position(rank), input.length(rank));
+        default -> throw new IllegalArgumentException(collective() + " is never planned in place");
+      }
+    }
+    in = input;
+    out = output;
+  }
+
+  private Side layOutInput() {
+    return switch (collective()) {
+      case BARRIER, BCAST -> Side.ABSENT;
+      case SCATTER, SCATTERV -> rank == root() ? blockForEach() : Side.ABSENT;
+      case ALLTOALL, ALLTOALLV, ALLTOALLW, REDUCE_SCATTER, REDUCE_SCATTER_BLOCK -> blockForEach();
+      default -> Side.single(Side.GUARD, scenario.blockBytes(rank, root()));
+    };
+  }
+
+  private Side layOutOutput(long start) {
+    Side single = Side.single(start, scenario.blockBytes(root(), rank));
+    return switch (collective()) {
+      case BARRIER -> Side.ABSENT;
+      case REDUCE -> rank == root() ? single : Side.ABSENT;
+      case EXSCAN -> rank > 0 ? single : Side.ABSENT;
+      case GATHER, GATHERV -> rank == root() ? blockFromEach(start) : Side.ABSENT;
+      case ALLGATHER, ALLGATHERV, ALLTOALL, ALLTOALLV, ALLTOALLW -> blockFromEach(start);
+      default -> single;
+    };
+  }
+
+  private Side blockForEach() {
+    return Side.perRank(scenario, Side.GUARD, to -> scenario.blockBytes(rank, to));
+  }
+
+  private Side blockFromEach(long start) {
+    return Side.perRank(scenario, start, from -> scenario.blockBytes(from, rank));
+  }
+
+  @Override
+  public Collective collective() {
+    return scenario.collective();
+  }
+
+  @Override
+  public int rank() {
+    return rank;
+  }
+
+  @Override
+  public int size() {
+    return scenario.size();
+  }
+
+  @Override
+  public int root() {
+    return scenario.root();
+  }
+
+  @Override
+  public long bytes() {
+    throw new PlanFault("asks for the size that is meant for selection");
+  }
+
+  @Override
+  public long unit() {
+    return scenario.unit();
+  }
+
+  @Override
+  public long input() {
+    return in.position(0);
+  }
+
+  @Override
+  public long input(int block) {
+    return in.expect(true).position(block);
+  }
+
+  @Override
+  public long inputBytes() {
+    return in.expect(false).length(0);
+  }
+
+  @Override
+  public long inputBytes(int block) {
+    return in.expect(true).length(block);
+  }
+
+  @Override
+  public long output() {
+    return out.position(0);
+  }
+
+  @Override
+  public long output(int block) {
+    return out.expect(true).position(block);
+  }
+
+  @Override
+  public long outputBytes() {
+    return out.expect(false).length(0);
+  }
+
+  @Override
+  public long outputBytes(int block) {
+    return out.expect(true).length(block);
+  }
+}
