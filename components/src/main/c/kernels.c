@@ -44,16 +44,16 @@
 #define FPROD(a, b) CANONICAL(a *b)
 
 /* The textbook product, on lanes that alternate between real and imaginary. */
-#define CPROD(a, b)                                                \
-  ({                                                               \
-    V real = a, imaginary = a, swapped = b, sign = {0};            \
-    for (size_t lane = 0; lane < sizeof a / sizeof a[0]; lane++) { \
-      real[lane] = a[lane & ~1u];                                  \
-      imaginary[lane] = a[lane | 1];                               \
-      swapped[lane] = b[lane ^ 1];                                 \
-      sign[lane] = lane & 1 ? 1 : -1;                              \
-    }                                                              \
-    CANONICAL(real *b + imaginary * swapped * sign);               \
+#define CPROD(a, b)                                                                      \
+  ({                                                                                     \
+    V a_swapped = a, b_swapped = b, sign = {0};                                          \
+    for (size_t lane = 0; lane < sizeof a / sizeof a[0]; lane++) {                       \
+      a_swapped[lane] = a[lane ^ 1];                                                     \
+      b_swapped[lane] = b[lane ^ 1];                                                     \
+      sign[lane] = lane & 1 ? 1 : -1;                                                    \
+    }                                                                                    \
+    V real = SELECT(sign < 0, a, a_swapped), imaginary = SELECT(sign < 0, a_swapped, a); \
+    CANONICAL(real *b + imaginary * b_swapped * sign);                                   \
   })
 
 /* Every kernel over vectors, as X(formula, lane type, lanes in an element). */
@@ -97,7 +97,10 @@
 EACH_KERNEL(BASELINE)
 
 #ifdef __x86_64__
-/* A wider kernel leaves its tail to the baseline. */
+/*
+ * A wider kernel leaves its tail to the baseline, whose SSE code would stall on the dirty upper
+ * halves that GCC leaves before a call within the file.
+ */
 #define WIDE(formula, T, level, features, width)                                                 \
   __attribute__((target(features))) KERNEL(formula##_##T##_##level) {                            \
     size_t at = 0;                                                                               \

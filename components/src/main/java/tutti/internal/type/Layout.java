@@ -30,7 +30,7 @@ public final class Layout {
   /** The offset of the first byte in packing order, from which the shape is measured. */
   final long start;
 
-  /** Whether an item is one ascending run. */
+  /** Whether an item is one ascending run, and not empty. */
   private final boolean dense;
 
   private final @Nullable Element element;
@@ -65,7 +65,7 @@ public final class Layout {
     trueExtent = bounds.trueExtent();
     sticky = bounds.sticky();
     alignment = bounds.alignment();
-    dense = shape instanceof Shape.Run;
+    dense = size > 0 && shape instanceof Shape.Run;
     this.start = start;
     this.shape = shape;
     this.element = element;
@@ -202,14 +202,21 @@ public final class Layout {
     return !overflow ? sum : extent < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
   }
 
-  /** Returns how many primitives the packed bytes hold, or -1 if they end inside one. */
+  /**
+   * Returns how many primitives the packed bytes hold, or -1 if they end inside one. As in Open
+   * MPI, a pair counts as one by itself and as two within a derived type.
+   */
   public long elementsIn(long packedBytes) {
-    return size == 0 ? 0 : signature().elementsIn(packedBytes);
+    return size == 0 ? 0 : counted().elementsIn(packedBytes);
   }
 
   /** Returns the packed size of the first {@code elements} primitives, saturating at overflow. */
   public long bytesOfElements(long elements) {
-    return size == 0 ? 0 : signature().bytesOf(elements);
+    return size == 0 ? 0 : counted().bytesOf(elements);
+  }
+
+  private Signature counted() {
+    return signature != null ? signature : Signature.primitive(size);
   }
 
   /**

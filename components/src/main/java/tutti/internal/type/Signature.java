@@ -38,7 +38,7 @@ final class Signature {
         new long[] {0, 1, 2});
   }
 
-  private static Signature primitive(int bytes) {
+  static Signature primitive(long bytes) {
     return new Signature(new Signature[0], new long[] {0, bytes}, new long[] {0, 1});
   }
 
