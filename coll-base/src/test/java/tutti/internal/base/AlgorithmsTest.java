@@ -1,5 +1,6 @@
 package tutti.internal.base;
 
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -44,7 +45,15 @@ public class AlgorithmsTest {
   public void isRightOnUpTo1024Ranks(Variant variant) {
     BaseAlgorithm algorithm = variant.algorithm();
     Collective collective = variant.collective();
-    for (int size : new int[] {64, 100, 257, 1024}) {
+    // These share every algorithm with a sibling, which goes all the way.
+    boolean isVariant =
+        Set.of(
+                Collective.ALLGATHERV,
+                Collective.ALLTOALLV,
+                Collective.ALLTOALLW,
+                Collective.REDUCE_SCATTER)
+            .contains(collective);
+    for (int size : new int[] {64, 100, 257, isVariant ? 384 : 1024}) {
       int root = hasRoot(collective) ? size / 3 : 0;
       // A block for each rank keeps the ranks busy as it is; a single one must be long to be cut.
       int count = hasOneBlock(collective) ? size + 1 : 1;

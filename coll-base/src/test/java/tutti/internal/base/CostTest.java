@@ -89,16 +89,23 @@ public class CostTest {
       Tally tally = Tally.of(variant, new Scenario(Collective.ALLREDUCE, 2, 100).call(rank));
       assertEquals(List.of(tally.sends, tally.receives, tally.reductions), List.of(1, 1, 1));
       assertEquals(tally.copies, 0);
-      assertEquals(tally.scratchBytes, 0);
+      assertEquals(tally.scratchBytes, tally.sentBytes);
     }
   }
 
   @Test(dataProvider = "reductions")
-  public void reductionsCopyNothingOnAPowerOfTwo(Variant variant) {
+  public void reductionsWriteStraightToTheOutput(Variant variant) {
     Scenario scenario = new Scenario(variant.collective(), 8, 100);
     // A scan's first result is an operand, unchanged.
-    for (int rank = variant.collective() == Collective.SCAN ? 1 : 0; rank < 8; rank++) {
-      assertEquals(Tally.of(variant, scenario.call(rank)).copies, 0, "rank " + rank);
+    int copier =
+        switch (variant.collective()) {
+          case SCAN -> 0;
+          case EXSCAN -> 1;
+          default -> -1;
+        };
+    for (int rank = 0; rank < 8; rank++) {
+      assertEquals(
+          Tally.of(variant, scenario.call(rank)).copies, rank == copier ? 1 : 0, "rank " + rank);
     }
   }
 

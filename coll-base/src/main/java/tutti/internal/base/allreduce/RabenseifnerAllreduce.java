@@ -24,7 +24,7 @@ public final class RabenseifnerAllreduce implements Recipe {
     boolean works = !Hypercube.waits(call.rank(), call.root(), call.size());
     long bytes = call.inputBytes();
     long segment = Cut.segment(bytes, call.unit(), segmentLimit);
-    long spare = Steps.scratchIf(works && (call.size() > 2 || Steps.inPlace(call)), plan, segment);
+    long spare = Steps.scratchIf(works && call.size() > 1, plan, segment);
 
     for (long at = 0; at < bytes; at += segment) {
       long length = Cut.segmentAt(at, segment, bytes);

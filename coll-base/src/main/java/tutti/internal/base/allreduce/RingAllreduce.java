@@ -28,7 +28,7 @@ public final class RingAllreduce implements Recipe {
     }
     // The limit holds for a block, so one lap of the ring deals with p segments.
     long lap = Math.min(bytes, call.size() * Cut.segment(bytes, call.unit(), segmentLimit));
-    long spare = Steps.scratchIf(Steps.inPlace(call), plan, length(call, 0, lap));
+    long spare = plan.scratch(length(call, 0, lap));
     for (long at = 0; at < bytes; at += lap) {
       long length = Cut.segmentAt(at, lap, bytes);
       reduceScatter(plan, call, call.input() + at, call.output() + at, length, spare);

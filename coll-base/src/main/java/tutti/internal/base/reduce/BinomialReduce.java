@@ -24,7 +24,7 @@ public final class BinomialReduce implements Recipe {
     long bytes = call.inputBytes();
     long segment = Cut.segment(bytes, call.unit(), segmentLimit);
     long work = Steps.scratchIf(rank != root && span > 1, plan, segment);
-    long spare = Steps.scratchIf(span > 2 || (rank == root && Steps.inPlace(call)), plan, segment);
+    long spare = Steps.scratchIf(span > 1, plan, segment);
 
     for (long at = 0; at < bytes; at += segment) {
       long length = Cut.segmentAt(at, segment, bytes);

@@ -19,8 +19,7 @@ public final class OrderedHalving {
 
   /**
    * Leaves this corner's block of the result at its offset in {@code work}, which may be {@code
-   * input}. A rank that waits only hands its input over. {@code spare} is touched where there are
-   * more than two ranks or the two positions are equal.
+   * input}. A rank that waits only hands its input over.
    */
   public static void reduceScatter(
       Plan plan, Call call, long input, long work, long bytes, long spare) {

@@ -25,9 +25,7 @@ public final class RabenseifnerReduce implements Recipe {
     long bytes = call.inputBytes();
     long segment = Cut.segment(bytes, call.unit(), segmentLimit);
     long work = Steps.scratchIf(works && !isRoot, plan, segment);
-    long spare =
-        Steps.scratchIf(
-            works && (call.size() > 2 || (isRoot && Steps.inPlace(call))), plan, segment);
+    long spare = Steps.scratchIf(works && call.size() > 1, plan, segment);
 
     for (long at = 0; at < bytes; at += segment) {
       long length = Cut.segmentAt(at, segment, bytes);

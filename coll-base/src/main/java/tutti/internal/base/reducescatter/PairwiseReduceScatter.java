@@ -27,14 +27,13 @@ public final class PairwiseReduceScatter implements Recipe {
     int size = call.size();
     long longest = Blocks.longest(call);
     long segment = Cut.segment(longest, call.unit(), segmentLimit);
-    long work = Steps.scratchIf(rank > 0 && rank < size - 1, plan, segment);
-    long spare = Steps.scratchIf(size > 2, plan, segment);
+    long upper = Steps.scratchIf(rank < size - 1, plan, segment);
+    long spare = Steps.scratchIf(size > 1, plan, segment);
 
     for (long at = 0; at < longest; at += segment) {
       long bytes = Cut.segmentAt(at, segment, call.outputBytes());
       long output = call.output() + at;
       long lower = call.input(rank) + at;
-      long upper = rank == 0 ? output : work;
       for (int distance = 1; distance < size; distance++) {
         int source = Ring.behind(rank, distance, size);
         int target = Ring.ahead(rank, distance, size);

@@ -30,7 +30,7 @@ public final class RecursiveHalvingReduceScatter implements Recipe {
     long bytes = Blocks.offset(call, size);
     long segment = Cut.segment(bytes, call.unit(), segmentLimit);
     long work = Steps.scratchIf(works && size > 2, plan, segment);
-    long spare = Steps.scratchIf(works && size > 2, plan, segment);
+    long spare = Steps.scratchIf(works && size > 1, plan, segment);
 
     for (long at = 0; at < bytes; at += segment) {
       long end = Math.min(at + segment, bytes);

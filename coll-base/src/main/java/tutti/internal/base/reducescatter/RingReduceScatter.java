@@ -31,9 +31,8 @@ public final class RingReduceScatter implements Recipe {
     int previous = Ring.behind(rank, 1, size);
     long longest = Blocks.longest(call);
     long segment = Cut.segment(longest, call.unit(), segmentLimit);
-    // One partial result arrives while the one before it leaves.
-    long odd = Steps.scratchIf(size > 2, plan, segment);
-    long even = Steps.scratchIf(size > 3, plan, segment);
+    long work = Steps.scratchIf(size > 2, plan, segment);
+    long spare = plan.scratch(segment);
 
     for (long at = 0; at < longest; at += segment) {
       long partial = call.input(previous) + at;
@@ -41,10 +40,9 @@ public final class RingReduceScatter implements Recipe {
       for (int step = 1; step < size; step++) {
         Steps.send(plan, next, partial, bytes);
         int block = Ring.behind(rank, step + 1, size);
-        long work = step % 2 == 1 ? odd : even;
         partial = block == rank ? call.output() + at : work;
         bytes = Cut.segmentAt(at, segment, call.inputBytes(block));
-        Steps.prepend(plan, previous, call.input(block) + at, partial, bytes, Steps.NOWHERE);
+        Steps.prepend(plan, previous, call.input(block) + at, partial, bytes, spare);
       }
     }
   }

@@ -22,10 +22,11 @@ public final class RecursiveDoublingExscan implements Recipe {
   public void write(Plan plan, Call call) {
     int rank = call.rank();
     boolean sends = rank < call.size() - 1;
-    boolean outputIsBusy = rank > 0 && sends && Steps.inPlace(call);
     long bytes = call.inputBytes();
     long segment = Cut.segment(bytes, call.unit(), segmentLimit);
-    long spare = Steps.scratchIf(rank > 1 || outputIsBusy, plan, segment);
+    // The output may be the input, so only a rank that sends nothing can receive into it.
+    long shifted = Steps.scratchIf(rank > 0 && sends, plan, segment);
+    long spare = Steps.scratchIf(rank > 1, plan, segment);
 
     for (long at = 0; at < bytes; at += segment) {
       long length = Cut.segmentAt(at, segment, bytes);
@@ -36,7 +37,7 @@ public final class RecursiveDoublingExscan implements Recipe {
         plan.endRound();
       } else {
         long output = call.output() + at;
-        long operand = Steps.await(plan, rank - 1, outputIsBusy ? spare : output, length);
+        long operand = Steps.await(plan, rank - 1, sends ? shifted : output, length);
         RecursiveDoublingScan.scan(plan, call, 1, operand, output, length, spare);
       }
     }

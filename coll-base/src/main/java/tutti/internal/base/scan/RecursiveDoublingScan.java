@@ -22,14 +22,14 @@ public final class RecursiveDoublingScan implements Recipe {
     int rank = call.rank();
     long bytes = call.inputBytes();
     long segment = Cut.segment(bytes, call.unit(), segmentLimit);
-    long spare = Steps.scratchIf(rank > 1 || (rank == 1 && Steps.inPlace(call)), plan, segment);
+    long spare = Steps.scratchIf(rank > 0, plan, segment);
     for (long at = 0; at < bytes; at += segment) {
       long length = Cut.segmentAt(at, segment, bytes);
       scan(plan, call, 0, call.input() + at, call.output() + at, length, spare);
     }
   }
 
-  /** Scans the operands of the ranks from {@code first} on. One may lie in {@code spare}. */
+  /** Scans the operands of the ranks from {@code first} on. */
   static void scan(
       Plan plan, Call call, int first, long operand, long output, long bytes, long spare) {
     int rank = call.rank();

@@ -1,19 +1,16 @@
 package tutti.internal.base.step;
 
-import tutti.spi.Call;
 import tutti.spi.Plan;
 
 /**
  * Steps that leave out what would do nothing. Both ends of a message know its size, so they agree
  * on leaving out an empty one.
  *
- * <p>{@link #prepend} and {@link #combine} receive an operand, end the round and combine the
- * operand with {@code mine}. It lands straight in {@code result}, unless that is where {@code mine}
- * lies: only then is {@code spare} touched.
+ * <p>{@link #prepend} and {@link #combine} receive an operand into the scratch at {@code spare},
+ * end the round and combine the operand with {@code mine}. It never lands in the output, which may
+ * be the input under another position, or a Java array that a transport could fill only by copying.
  */
 public final class Steps {
-  /** The position of scratch that is not needed, and must not be touched. */
-  public static final long NOWHERE = -1;
 
   private Steps() {}
 
@@ -41,26 +38,21 @@ public final class Steps {
     }
   }
 
-  /** Returns scratch if it is needed, and otherwise {@link #NOWHERE}. */
+  /** Returns scratch, which is empty unless it is needed. */
   public static long scratchIf(boolean needed, Plan plan, long bytes) {
-    return needed && bytes > 0 ? plan.scratch(bytes) : NOWHERE;
-  }
-
-  /** Tells whether a reduction's input is its output, on a rank that has an output. */
-  public static boolean inPlace(Call call) {
-    return call.input() == call.output();
+    return plan.scratch(needed ? bytes : 0);
   }
 
   /** Computes {@code result = theirs op mine}. */
   public static void prepend(Plan plan, int peer, long mine, long result, long bytes, long spare) {
-    long theirs = await(plan, peer, mine == result ? spare : result, bytes);
+    long theirs = await(plan, peer, spare, bytes);
     reduce(plan, theirs, mine, result, bytes);
   }
 
   /** Combines a peer's operand with this rank's, the lower rank's on the left. */
   public static void combine(
       Plan plan, int rank, int peer, long mine, long result, long bytes, long spare) {
-    long theirs = await(plan, peer, mine == result ? spare : result, bytes);
+    long theirs = await(plan, peer, spare, bytes);
     reduce(plan, rank < peer ? mine : theirs, rank < peer ? theirs : mine, result, bytes);
   }
 

@@ -5,6 +5,11 @@ import tutti.spi.Collective;
 
 /** One rank's view of a scenario. It refuses to tell what the rank cannot know. */
 final class Arguments implements Call {
+  /**
+   * Added to the input's positions, so that a plan cannot tell a call in place by comparing them.
+   */
+  static final long INPUT_ALIAS = 1L << 40;
+
   private final Scenario scenario;
   private final int rank;
   final Side in;
@@ -89,12 +94,12 @@ final class Arguments implements Call {
 
   @Override
   public long input() {
-    return in.position(0);
+    return INPUT_ALIAS + in.position(0);
   }
 
   @Override
   public long input(int block) {
-    return in.expect(true).position(block);
+    return INPUT_ALIAS + in.expect(true).position(block);
   }
 
   @Override

@@ -82,7 +82,7 @@ final class Recording implements Plan {
     if (written == words.length) {
       words = Arrays.copyOf(words, written + written / 2);
     }
-    words[written++] = Math.toIntExact(word);
+    words[written++] = Math.toIntExact(word % Arguments.INPUT_ALIAS);
     return this;
   }
 }
