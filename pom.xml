@@ -17,6 +17,7 @@
     <module>cli</module>
     <module>dist</module>
     <module>examples</module>
+    <module>examples/component</module>
     <module>tests</module>
   </modules>
 
