@@ -11,7 +11,6 @@ import tutti.spi.Plan;
  * be the input under another position, or a Java array that a transport could fill only by copying.
  */
 public final class Steps {
-
   private Steps() {}
 
   public static void send(Plan plan, int peer, long from, long bytes) {
