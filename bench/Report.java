@@ -258,6 +258,7 @@ public final class Report {
     private static final int BARS_WIDTH = 255;
     private static final int BARS_HEIGHT = 120;
     private static final int MARGIN = 16;
+    private static final int MOST_LABELS = 8;
 
     private final StringBuilder body = new StringBuilder();
     private int lowestPower;
@@ -307,7 +308,9 @@ public final class Report {
         double y = top + depth(power);
         rectangle(left, y - 0.5, BARS_WIDTH, 1, power == 0 ? "#333" : "#ddd");
         String label = (power < 0 ? "1/" : "") + (1L << Math.abs(power)) + "x";
-        text(left - 5, y + 4, "text-anchor='end'", label);
+        if (power % (1 + (highestPower - lowestPower) / MOST_LABELS) == 0) {
+          text(left - 5, y + 4, "text-anchor='end'", label);
+        }
       }
       List<Cell> cells =
           setting.distinct(s -> s.cell().operation().equals(operation), Sample::cell);

@@ -95,7 +95,8 @@ public final class Parameter<T> {
       return "true or false";
     }
     if (defaultValue instanceof Integer) {
-      return "a whole number from " + min + (max == Integer.MAX_VALUE ? " up" : " to " + max);
+      String range = " from " + min + (max == Integer.MAX_VALUE ? " up" : " to " + max);
+      return "a whole number" + (min == Integer.MIN_VALUE && max == Integer.MAX_VALUE ? "" : range);
     }
     if (defaultValue instanceof Long) {
       String end = max == Long.MAX_VALUE ? " up" : " to " + Sizes.format(max);

@@ -14,6 +14,8 @@ import tutti.spi.Parameter;
 public class ValuesTest {
   private static final Parameter<Boolean> FLAG = Parameter.flag("flag", false, "");
   private static final Parameter<Integer> RADIX = Parameter.integer("radix", 4, 2, 8, "");
+  private static final Parameter<Integer> ANY =
+      Parameter.integer("any", 0, Integer.MIN_VALUE, Integer.MAX_VALUE, "");
   private static final Parameter<Long> SIZE = Parameter.size("size", 8, 8, 1L << 41, "");
   private static final Parameter<String> CHOICE =
       Parameter.choice("choice", List.of("auto", "recursive_doubling"), "");
@@ -55,6 +57,7 @@ public class ValuesTest {
         List.of("7", "3T", "-8", "k", "8.5", "1,5M", "1.2.3k", "1e3", "8 bits", "16777217T"),
         "a size from 8 B to 2 TiB, written like 512, 64k or 1.5 MiB"
       },
+      {ANY, List.of("1.5"), "a whole number"},
       {CHOICE, List.of("", "ring"), "one of auto, recursive_doubling"},
     };
   }
