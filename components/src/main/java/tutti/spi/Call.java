@@ -10,7 +10,8 @@ package tutti.spi;
  *
  * <p>In-place calls need little care. In the gathers and scatters this rank's two blocks may be the
  * same bytes, so that copying one to the other does nothing. In reduce, allreduce and the scans the
- * input may be the very bytes of the output. Input and output overlap in no other way.
+ * input may be the very bytes of the output. The same bytes may have different positions. Input and
+ * output overlap in no other way.
  */
 public interface Call {
   /** Returns the collective called. */

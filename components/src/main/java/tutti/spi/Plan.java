@@ -6,8 +6,8 @@ package tutti.spi;
  * <p>Steps name packed bytes by <em>position</em>: a symbolic address from {@link Call} or {@link
  * #scratch}, to which byte offsets may be added. They run in the order written. A copy or reduction
  * is complete before the next step; a send or receive only starts, and its bytes are its own until
- * the round ends. Messages between two ranks match in the order written, and the two sizes must be
- * equal. Any send may wait for its receive.
+ * the round ends, except that sends may share bytes. Messages between two ranks match in the order
+ * written, and the two sizes must be equal. Any send may wait for its receive.
  */
 public interface Plan {
   /** Returns the position of uninitialised temporary bytes that last until the plan ends. */

@@ -1,0 +1,5 @@
+/** Chooses the algorithm for a collective call, and runs the plans that algorithms write. */
+@NullMarked
+package tutti.internal.coll;
+
+import org.jspecify.annotations.NullMarked;

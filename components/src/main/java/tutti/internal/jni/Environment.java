@@ -1,0 +1,27 @@
+package tutti.internal.jni;
+
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+
+/** Sets variables for native libraries that are about to load. Needs the core library. */
+public final class Environment {
+  private Environment() {}
+
+  /** Sets a variable, whatever the user gave it. */
+  public static void force(String name, String value) {
+    set(name, value, true);
+  }
+
+  /** Sets a variable unless the user has. */
+  public static void suggest(String name, String value) {
+    set(name, value, false);
+  }
+
+  private static void set(String name, String value, boolean overwrite) {
+    if (!trySet(name, value, overwrite)) {
+      throw new Failure(ErrorClass.NO_MEM, "no memory to set " + name + "; free some and retry");
+    }
+  }
+
+  private static native boolean trySet(String name, String value, boolean overwrite);
+}

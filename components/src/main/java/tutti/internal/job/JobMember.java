@@ -1,0 +1,19 @@
+package tutti.internal.job;
+
+import tutti.internal.op.Operations;
+import tutti.spi.Parameters;
+
+/** A collective component that holds something for the life of the job. */
+public interface JobMember {
+  /** Sets up this process's part and publishes what its peers need. */
+  void join(Job job, Parameters parameters, Operations operations);
+
+  /** Looks up what the peers published. */
+  void connect();
+
+  /** Returns how many resources modules hold. With every communicator gone it should be 0. */
+  int leases();
+
+  /** Frees everything. It also undoes a start-up that failed after {@link #join}. */
+  void leave();
+}

@@ -1,0 +1,158 @@
+package tutti.internal.memory;
+
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+
+/**
+ * Finds where a user's array or buffer lies and how far it reaches, and keeps it reachable. One
+ * instance serves call after call.
+ */
+public final class UserBuffer {
+  private @Nullable Object array;
+  private @Nullable Buffer direct;
+  private long origin;
+  private long capacity;
+
+  /**
+   * Looks at an argument. Null holds no bytes.
+   *
+   * @param name the argument's name, for messages
+   */
+  public void set(String name, @Nullable Object argument, boolean written) {
+    if (!(argument instanceof Buffer buffer)) {
+      array = argument;
+      origin = 0;
+      capacity = argument == null ? 0 : bytesOfArray(name, argument);
+      return;
+    }
+    if (written && buffer.isReadOnly()) {
+      throw new Failure(ErrorClass.BUFFER, name + " is read-only; pass a writable buffer");
+    }
+    if (buffer.isDirect()) {
+      direct = buffer;
+      origin = Memory.addressOf(buffer);
+      capacity = (long) buffer.capacity() << shiftOf(buffer);
+    } else {
+      Object backing = buffer.array();
+      array = backing;
+      origin = (long) buffer.arrayOffset() << shiftOf(buffer);
+      capacity = bytesOfArray(name, backing) - origin;
+    }
+  }
+
+  /** Looks at the same argument as another. */
+  public void setLike(UserBuffer other) {
+    array = other.array;
+    direct = other.direct;
+    origin = other.origin;
+    capacity = other.capacity;
+  }
+
+  /** Lets go of the argument. */
+  public void clear() {
+    array = null;
+    direct = null;
+  }
+
+  /** Returns the array that holds the bytes, or null if they are native. */
+  public @Nullable Object array() {
+    return array;
+  }
+
+  /** Returns the offset or address of index 0. */
+  public long origin() {
+    return origin;
+  }
+
+  /** Returns the bytes from index 0 on. A heap slice reaches to the end of its array. */
+  public long capacity() {
+    return capacity;
+  }
+
+  public boolean isDirect() {
+    return direct != null;
+  }
+
+  /** Returns whether bytes {@code first} to {@code end}, counted from index 0, may be touched. */
+  public boolean holds(long first, long end) {
+    return end <= capacity && (first >= 0 || first >= -bytesBefore());
+  }
+
+  /** Returns the error for a range that {@link #holds} refused, which {@code need} asked for. */
+  public Failure tooSmall(String name, String need, long first, long end) {
+    if (array == null && direct == null) {
+      return new Failure(
+          ErrorClass.BUFFER, name + " is null, but " + need + " needs an array or buffer");
+    }
+    String problem =
+        end > capacity
+            ? " holds "
+                + capacity
+                + " bytes, but "
+                + need
+                + " needs "
+                + end
+                + "; pass a larger one or a smaller count"
+            : " has "
+                + bytesBefore()
+                + " bytes before its index 0, but "
+                + need
+                + " starts at byte "
+                + first
+                + "; pass a slice that starts further in";
+    return new Failure(
+        direct == null ? ErrorClass.ARRAY_BOUNDS : ErrorClass.BUFFER_BOUNDS, name + problem);
+  }
+
+  /** Negative displacements may reach back into whatever a slice was cut from. */
+  private long bytesBefore() {
+    if (direct == null) {
+      return origin;
+    }
+    return Memory.attachmentOf(direct) instanceof Buffer whole
+        ? origin - Memory.addressOf(whole)
+        : 0;
+  }
+
+  private static int shiftOf(Buffer buffer) {
+    if (buffer instanceof DoubleBuffer || buffer instanceof LongBuffer) {
+      return 3;
+    } else if (buffer instanceof ByteBuffer) {
+      return 0;
+    }
+    return buffer instanceof IntBuffer || buffer instanceof FloatBuffer ? 2 : 1;
+  }
+
+  private static long bytesOfArray(String name, Object array) {
+    if (array instanceof double[] elements) {
+      return (long) elements.length * Double.BYTES;
+    } else if (array instanceof int[] elements) {
+      return (long) elements.length * Integer.BYTES;
+    } else if (array instanceof byte[] elements) {
+      return elements.length;
+    } else if (array instanceof long[] elements) {
+      return (long) elements.length * Long.BYTES;
+    } else if (array instanceof float[] elements) {
+      return (long) elements.length * Float.BYTES;
+    } else if (array instanceof char[] elements) {
+      return (long) elements.length * Character.BYTES;
+    } else if (array instanceof short[] elements) {
+      return (long) elements.length * Short.BYTES;
+    } else if (array instanceof boolean[] elements) {
+      return elements.length;
+    }
+    throw new Failure(
+        ErrorClass.ILLEGAL_ARGUMENT,
+        name
+            + " is a "
+            + array.getClass().getTypeName()
+            + "; pass a one-dimensional primitive array or a java.nio.Buffer");
+  }
+}

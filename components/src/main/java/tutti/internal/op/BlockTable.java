@@ -1,0 +1,155 @@
+package tutti.internal.op;
+
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.memory.UserBuffer;
+import tutti.internal.type.Layout;
+
+/**
+ * The blocks of an operand whose counts differ by rank. It keeps its own copy of the user's counts
+ * and displacements, so what was checked is what is used.
+ */
+public final class BlockTable {
+  /** No memory lies this far from an index 0, and sums of such numbers do not overflow. */
+  private static final long FAR = 1L << 56;
+
+  private int size;
+  private int[] counts = {};
+  private long[] displacements = {};
+  private long[] offsets = {};
+  private Layout[] layouts = {};
+
+  private long items;
+  private long bytes;
+  private long first;
+  private long end;
+
+  BlockTable() {}
+
+  /** Empties the table, with room for this many blocks. */
+  public void reset(int blocks) {
+    if (counts.length < blocks) {
+      counts = new int[blocks];
+      displacements = new long[blocks];
+      offsets = new long[blocks];
+      layouts = new Layout[blocks];
+    }
+    size = 0;
+    items = 0;
+    bytes = 0;
+  }
+
+  /** Adds the next rank's block, {@code displacement * scale} bytes from index 0. */
+  public void add(String name, int count, int displacement, long scale, Layout layout) {
+    if (count < 0) {
+      throw new Failure(ErrorClass.COUNT, name + "[" + size + "] is " + count + "; pass 0 or more");
+    }
+    boolean far = Math.abs((double) displacement * (double) scale) > (double) FAR;
+    counts[size] = count;
+    displacements[size] = far ? FAR : displacement * scale;
+    layouts[size] = layout;
+    size++;
+    items += count;
+    bytes = limited(bytes + packedBytes(count, layout));
+  }
+
+  /** Returns the number of items in one rank's block. */
+  public int count(int block) {
+    return counts[block];
+  }
+
+  static long packedBytes(long count, Layout layout) {
+    long low = count * layout.size();
+    return limited(Math.multiplyHigh(count, layout.size()) == 0 ? low : -1);
+  }
+
+  private static long limited(long bytes) {
+    if (bytes < 0 || bytes > FAR) {
+      throw new Failure(
+          ErrorClass.COUNT, "the message exceeds " + FAR + " bytes; pass a smaller count");
+    }
+    return bytes;
+  }
+
+  /** Checks every block against the buffer, and finds the range that they cover. */
+  void check(String name, UserBuffer user) {
+    first = bytes == 0 ? 0 : Long.MAX_VALUE;
+    end = bytes == 0 ? 0 : Long.MIN_VALUE;
+    for (int block = 0; block < size; block++) {
+      if (bytes(block) > 0) {
+        long from =
+            displacements[block] + Math.max(layouts[block].firstByte(counts[block]), -4 * FAR);
+        long to = displacements[block] + Math.min(layouts[block].endByte(counts[block]), 4 * FAR);
+        if (!user.holds(from, to)) {
+          String need = "the block of " + counts[block] + " items for rank " + block;
+          throw user.tooSmall(name, need, from, to);
+        }
+        first = Math.min(first, from);
+        end = Math.max(end, to);
+      }
+    }
+  }
+
+  boolean isContiguous() {
+    for (int block = 0; block < size; block++) {
+      if (bytes(block) > 0 && !layouts[block].isContiguous(counts[block])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void placeWhereTheyLie() {
+    for (int block = 0; block < size; block++) {
+      offsets[block] =
+          bytes(block) == 0 ? first : displacements[block] + layouts[block].trueLowerBound();
+    }
+  }
+
+  void placePacked() {
+    long offset = 0;
+    for (int block = 0; block < size; block++) {
+      offsets[block] = offset;
+      offset += bytes(block);
+    }
+  }
+
+  void pack(UserBuffer from, long to) {
+    for (int block = 0; block < size; block++) {
+      long origin = from.origin() + displacements[block];
+      layouts[block].pack(from.array(), origin, 0, bytes(block), null, to + offsets[block]);
+    }
+  }
+
+  void unpack(long from, UserBuffer to) {
+    for (int block = 0; block < size; block++) {
+      long origin = to.origin() + displacements[block];
+      layouts[block].unpack(null, from + offsets[block], to.array(), origin, 0, bytes(block));
+    }
+  }
+
+  /** Returns the number of items in all blocks. */
+  public long items() {
+    return items;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  long bytes(int block) {
+    return counts[block] * layouts[block].size();
+  }
+
+  long offset(int block) {
+    return offsets[block];
+  }
+
+  long first() {
+    return first;
+  }
+
+  long end() {
+    return end;
+  }
+}

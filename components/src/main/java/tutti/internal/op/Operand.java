@@ -1,0 +1,282 @@
+package tutti.internal.op;
+
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.memory.Block;
+import tutti.internal.memory.BlockPool;
+import tutti.internal.memory.UserBuffer;
+import tutti.internal.type.Element;
+import tutti.internal.type.Layout;
+
+/**
+ * An operation's input or output. Binding checks the user's arguments. While the operation runs,
+ * modules see only packed bytes: the user's own where the datatype leaves no gaps, and otherwise a
+ * staged copy.
+ */
+public final class Operand {
+  /** The operation reads the user's bytes. */
+  public static final int READ = 1;
+
+  /** The operation writes the user's bytes. */
+  public static final int WRITE = 2;
+
+  /** Makes {@link #alias} take every block. */
+  public static final int WHOLE = -1;
+
+  private final UserBuffer user = new UserBuffer();
+  private @Nullable BlockTable table;
+
+  private int access;
+  private Layout layout = Layout.of(Element.BYTE);
+  private long bytes;
+  private long blockBytes;
+  private boolean tabulated;
+  private boolean displaced;
+  private boolean staged;
+
+  // The user's bytes that are touched, counted from index 0.
+  private long first;
+  private long end;
+
+  private @Nullable Operand aliased;
+  private int aliasedBlock;
+
+  private @Nullable Block staging;
+  private @Nullable Object array;
+  private long at;
+
+  Operand() {}
+
+  /**
+   * Binds {@code blocks} consecutive blocks of {@code count} items each.
+   *
+   * @param name the argument's name, for messages
+   * @param label the datatype's name, for messages
+   */
+  public void bind(
+      String name,
+      @Nullable Object buffer,
+      int access,
+      long count,
+      int blocks,
+      Layout layout,
+      String label) {
+    user.set(name, buffer, (access & WRITE) != 0);
+    describe(name, access, count, blocks, layout, label);
+  }
+
+  /** Binds room for a message. A direct buffer need only be as long as what arrives. */
+  public void bindRoom(
+      String name, @Nullable Object buffer, int count, Layout layout, String label) {
+    user.set(name, buffer, true);
+    long items = count;
+    if (user.isDirect() && count > 0 && layout.size() > 0 && layout.extent() > 0) {
+      long spare = user.capacity() - layout.endByte(1);
+      if (layout.endByte(count) > user.capacity()) {
+        items = spare < 0 ? 0 : spare / layout.extent() + 1;
+      }
+    }
+    describe(name, WRITE, items, 1, layout, label);
+  }
+
+  private void describe(
+      String name, int access, long count, int blocks, Layout layout, String label) {
+    if (count < 0) {
+      throw new Failure(
+          ErrorClass.COUNT, "the count for " + name + " is " + count + "; pass 0 or more");
+    }
+    this.access = access;
+    this.layout = layout;
+    long items = count * blocks;
+    bytes = BlockTable.packedBytes(items, layout);
+    blockBytes = count * layout.size();
+    if (bytes > 0) {
+      first = layout.firstByte(items);
+      end = layout.endByte(items);
+      if (!user.holds(first, end)) {
+        String each = count + " x " + label;
+        throw user.tooSmall(
+            name, blocks == 1 ? each : each + " for each of " + blocks + " ranks", first, end);
+      }
+      staged = !layout.isContiguous(items);
+    }
+  }
+
+  /** Returns the table to fill before {@link #divideByTable} or {@link #bindDisplaced}. */
+  public BlockTable table() {
+    if (table == null) {
+      table = new BlockTable();
+    }
+    return table;
+  }
+
+  /** Divides the one block that is bound into the table's, which follow each other. */
+  public void divideByTable() {
+    table().placePacked();
+    tabulated = true;
+  }
+
+  /** Binds the table's blocks at their displacements. */
+  public void bindDisplaced(String name, @Nullable Object buffer, int access) {
+    user.set(name, buffer, (access & WRITE) != 0);
+    BlockTable blocks = table();
+    blocks.check(name, user);
+    this.access = access;
+    bytes = blocks.bytes();
+    first = blocks.first();
+    end = blocks.end();
+    tabulated = true;
+    displaced = true;
+    if (blocks.isContiguous()) {
+      blocks.placeWhereTheyLie();
+    } else {
+      stage();
+    }
+  }
+
+  /** Stands for one block of the operation's other operand, or for the {@link #WHOLE} of it. */
+  public void alias(Operand other, int block) {
+    aliased = other;
+    aliasedBlock = block;
+    bytes = block == WHOLE ? other.bytes : other.bytes(block);
+    blockBytes = bytes;
+  }
+
+  /** Works on a private copy, whatever the datatype. */
+  public void stage() {
+    staged = bytes > 0;
+    if (displaced) {
+      table().placePacked();
+    }
+  }
+
+  /** Returns whether modules would see the same bytes of the user's through both operands. */
+  public boolean overlaps(Operand other) {
+    return user.array() == other.user.array()
+        && bytes > 0
+        && other.bytes > 0
+        && !staged
+        && !other.staged
+        && aliased == null
+        && other.aliased == null
+        && user.origin() + first < other.user.origin() + other.end
+        && other.user.origin() + other.first < user.origin() + end;
+  }
+
+  /** Returns whether both operands are non-empty and start at the same byte of the user's. */
+  public boolean startsWith(Operand other) {
+    return user.array() == other.user.array()
+        && user.origin() == other.user.origin()
+        && bytes > 0
+        && other.bytes > 0;
+  }
+
+  /** Returns whether the user passed a direct buffer. */
+  public boolean isDirect() {
+    return user.isDirect();
+  }
+
+  /** Returns the array that holds the packed bytes, or null if they are native. */
+  public @Nullable Object array() {
+    return array;
+  }
+
+  /** Returns the offset or address from which {@link #offset}s count. */
+  public long at() {
+    return at;
+  }
+
+  /** Returns the packed size of all blocks. */
+  public long bytes() {
+    return bytes;
+  }
+
+  /** Returns the packed size of one rank's block. */
+  public long bytes(int block) {
+    return tabulated ? table().bytes(block) : blockBytes;
+  }
+
+  /** Returns where one rank's block lies, counted from {@link #at}. */
+  public long offset(int block) {
+    return tabulated ? table().offset(block) : block * blockBytes;
+  }
+
+  /** Returns whether a module may touch this range, counted from {@link #at}. */
+  public boolean allows(long offset, long length, boolean write) {
+    boolean inPlace = displaced && !staged;
+    return (!write || (access & WRITE) != 0)
+        && offset >= (inPlace ? first : 0)
+        && length <= (inPlace ? end : bytes) - offset;
+  }
+
+  /** Makes the packed bytes available. An operand that is aliased opens before its alias. */
+  void open(BlockPool pool) {
+    if (aliased != null) {
+      array = aliased.array;
+      at = aliased.at + (aliasedBlock == WHOLE ? 0 : aliased.offset(aliasedBlock));
+    } else if (!staged) {
+      array = user.array();
+      at = user.origin() + (displaced ? 0 : first);
+    } else {
+      staging = pool.take(bytes);
+      array = null;
+      at = staging.address();
+      if ((access & READ) == 0) {
+        return;
+      }
+      if (displaced) {
+        table().pack(user, at);
+      } else {
+        layout.pack(user.array(), user.origin(), 0, bytes, null, at);
+      }
+    }
+  }
+
+  boolean isAlias() {
+    return aliased != null;
+  }
+
+  /** Delivers the first {@code delivered} bytes of a staged output, and gives the staging back. */
+  void close(BlockPool pool, long delivered) {
+    array = null;
+    if (staging == null) {
+      return;
+    }
+    if ((access & WRITE) != 0 && delivered > 0) {
+      if (displaced) {
+        table().unpack(at, user);
+      } else {
+        layout.unpack(null, at, user.array(), user.origin(), 0, delivered);
+      }
+    }
+    pool.give(staging);
+    staging = null;
+  }
+
+  /** Binds the same single block as another operand, to be read. */
+  public void bindLike(Operand other) {
+    user.setLike(other.user);
+    access = READ;
+    layout = other.layout;
+    bytes = other.bytes;
+    blockBytes = other.blockBytes;
+    first = other.first;
+    end = other.end;
+    staged = other.staged;
+  }
+
+  /** Forgets the binding, which leaves an operand of no bytes. */
+  void clear() {
+    user.clear();
+    aliased = null;
+    access = 0;
+    bytes = 0;
+    blockBytes = 0;
+    first = 0;
+    end = 0;
+    tabulated = false;
+    displaced = false;
+    staged = false;
+  }
+}

@@ -1,0 +1,323 @@
+package tutti.internal.op;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.pml.Channel;
+import tutti.internal.pml.Outcome;
+import tutti.internal.pml.Transport;
+import tutti.internal.reduce.Reducer;
+import tutti.spi.Collective;
+
+/**
+ * Every send, receive and collective, whether blocking, non-blocking or persistent.
+ *
+ * <pre>
+ * Operations.take -> bind -> start -> finish -> dispose
+ *                              ^---------'  (persistent)
+ * </pre>
+ *
+ * {@link #start} retains what the operation uses and {@link #finish} releases it, on success, error
+ * and cancellation alike. The caller who took the operation disposes of it, and need not wait
+ * first.
+ */
+public final class Operation implements Transport.Listener, AutoCloseable {
+  /** Hears that an operation has finished. */
+  public interface Listener {
+    /** Runs once the results are delivered. It may still {@link Operation#fail} the operation. */
+    void finished(Operation operation);
+  }
+
+  private final Operations pool;
+  private final Operand input = new Operand();
+  private final Operand output = new Operand();
+
+  private @Nullable Retained owner;
+  private @Nullable Channel channel;
+  private @Nullable Driver driver;
+  private @Nullable Listener listener;
+  private @Nullable Reducer reducer;
+  private Collective collective = Collective.BARRIER;
+  private int peer;
+  private int tag;
+  private long selectionBytes;
+  private long unit;
+
+  private boolean active;
+  private boolean disposed;
+  private boolean kept;
+  private long ticket;
+
+  private @Nullable Throwable failure;
+  private boolean cancelled;
+  private int source;
+  private int sourceTag;
+  private long delivered;
+
+  Operation(Operations pool) {
+    this.pool = pool;
+  }
+
+  /** Returns what is sent or contributed. */
+  public Operand input() {
+    return input;
+  }
+
+  /** Returns what is received. */
+  public Operand output() {
+    return output;
+  }
+
+  /**
+   * Sets the communicator that is retained, the ranks addressed and the module that does the work.
+   */
+  public void route(Retained owner, Channel channel, Driver driver) {
+    this.owner = owner;
+    this.channel = channel;
+    this.driver = driver;
+  }
+
+  /** Sets the peer or root, and the user's tag or the collective's sequence number. */
+  public void address(int peer, int tag) {
+    this.peer = peer;
+    this.tag = tag;
+  }
+
+  /** Sets what {@link tutti.spi.Call} reports beyond the operands. */
+  public void describe(
+      Collective collective, long selectionBytes, @Nullable Reducer reducer, long unit) {
+    this.collective = collective;
+    this.selectionBytes = selectionBytes;
+    this.reducer = reducer;
+    this.unit = unit;
+  }
+
+  /** Sets who hears of each finish. */
+  public void listen(Listener listener) {
+    this.listener = listener;
+  }
+
+  /** Retains the arguments and hands the operation to its driver. Errors go to {@link #failure}. */
+  public void start() {
+    owner().retain();
+    pool.started();
+    active = true;
+    failure = null;
+    cancelled = false;
+    source = Channel.ANY;
+    sourceTag = Channel.ANY;
+    delivered = output.bytes();
+    try {
+      boolean outputFirst = input.isAlias();
+      (outputFirst ? output : input).open(pool.blocks());
+      (outputFirst ? input : output).open(pool.blocks());
+      driver().start(this);
+    } catch (RuntimeException | Error e) {
+      if (!active) {
+        throw e;
+      }
+      fail(e);
+      finish();
+    }
+  }
+
+  /** Delivers the results and releases what {@link #start} retained. */
+  public void finish() {
+    if (failure != null || cancelled) {
+      delivered = 0;
+    }
+    input.close(pool.blocks(), 0);
+    output.close(pool.blocks(), delivered);
+    active = false;
+    pool.finished();
+    Retained retained = owner();
+    boolean unowned = disposed;
+    if (listener != null) {
+      listener.finished(this);
+    }
+    retained.release();
+    if (unowned) {
+      recycle();
+    }
+  }
+
+  /** Gives the operation up. If it is active it runs to its end first. */
+  public void dispose() {
+    if (active) {
+      disposed = true;
+    } else {
+      recycle();
+    }
+  }
+
+  /** Makes {@link #close} leave the operation to a request, which will dispose of it. */
+  public void keep() {
+    kept = true;
+  }
+
+  /** Ends the call that {@link Operations#begin} began. */
+  @Override
+  public void close() {
+    if (!kept) {
+      dispose();
+    }
+    kept = false;
+    pool.progress().leave();
+  }
+
+  /** Starts the operation, waits for it, and throws its error if it has one. */
+  public void run() {
+    pool.progress().run(this);
+    throwFailure();
+  }
+
+  /** Waits for the operation. No other thread may dispose of it meanwhile. */
+  public void await() {
+    pool.progress().await(this);
+  }
+
+  public Operations pool() {
+    return pool;
+  }
+
+  private void recycle() {
+    input.clear();
+    output.clear();
+    owner = null;
+    channel = null;
+    driver = null;
+    listener = null;
+    reducer = null;
+    failure = null;
+    disposed = false;
+    pool.recycle(this);
+  }
+
+  /** Asks the driver to end the operation early, if it is active. */
+  public void cancel() {
+    if (active) {
+      driver().cancel(this);
+    }
+  }
+
+  /** Records an error. The first one stands, and the driver still calls {@link #finish}. */
+  public void fail(Throwable error) {
+    if (failure == null) {
+      failure = error;
+    }
+  }
+
+  /** Finishes an operation that is one transfer on the transport. */
+  @Override
+  public void completed(Outcome outcome) {
+    cancelled = outcome.cancelled;
+    if (outcome.error != null) {
+      fail(new Failure(ErrorClass.OTHER, outcome.error));
+    } else if (outcome.received && !cancelled) {
+      matched(Channel.sourceOf(outcome.tag), Channel.tagOf(outcome.tag), outcome.bytes);
+    }
+    if (outcome.truncated) {
+      fail(
+          new Failure(
+              ErrorClass.TRUNCATE,
+              "the message from rank "
+                  + source
+                  + " with tag "
+                  + sourceTag
+                  + " is longer than the "
+                  + outcome.room
+                  + " bytes that the receive holds; probe for its size, or receive more"));
+    }
+    finish();
+  }
+
+  /** Records the message that a receive matched. */
+  public void matched(int source, int tag, long bytes) {
+    this.source = source;
+    this.sourceTag = tag;
+    this.delivered = bytes;
+  }
+
+  /** Keeps a number for the driver, such as the transport's name for a posted receive. */
+  public void setTicket(long ticket) {
+    this.ticket = ticket;
+  }
+
+  public long ticket() {
+    return ticket;
+  }
+
+  public boolean isActive() {
+    return active;
+  }
+
+  public @Nullable Throwable failure() {
+    return failure;
+  }
+
+  /** Throws the recorded error, if there is one, as it was thrown. */
+  public void throwFailure() {
+    if (failure instanceof Error error) {
+      throw error;
+    } else if (failure != null) {
+      throw (RuntimeException) failure;
+    }
+  }
+
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  public int source() {
+    return source;
+  }
+
+  public int sourceTag() {
+    return sourceTag;
+  }
+
+  /** Returns the bytes of output delivered. */
+  public long delivered() {
+    return delivered;
+  }
+
+  public Retained owner() {
+    return Objects.requireNonNull(owner);
+  }
+
+  public Channel channel() {
+    return Objects.requireNonNull(channel);
+  }
+
+  private Driver driver() {
+    return Objects.requireNonNull(driver);
+  }
+
+  public Collective collective() {
+    return collective;
+  }
+
+  public @Nullable Reducer reducer() {
+    return reducer;
+  }
+
+  /** Returns the peer, or the root. */
+  public int peer() {
+    return peer;
+  }
+
+  public int tag() {
+    return tag;
+  }
+
+  /** Returns {@link tutti.spi.Call#bytes}. */
+  public long selectionBytes() {
+    return selectionBytes;
+  }
+
+  /** Returns {@link tutti.spi.Call#unit}. */
+  public long unit() {
+    return unit;
+  }
+}

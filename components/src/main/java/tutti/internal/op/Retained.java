@@ -1,0 +1,25 @@
+package tutti.internal.op;
+
+/**
+ * Something with native resources that outlives its handle until the operations on it are over. The
+ * handle holds the first reference. Datatypes, ops and buffers need no count: being reachable from
+ * the operation retains them.
+ */
+public abstract class Retained {
+  private int references = 1;
+
+  /** Adds a reference. */
+  public final void retain() {
+    references++;
+  }
+
+  /** Drops a reference. */
+  public final void release() {
+    if (--references == 0) {
+      destroy();
+    }
+  }
+
+  /** Frees the resources, after the last reference has gone. */
+  protected abstract void destroy();
+}

@@ -1,0 +1,117 @@
+package tutti.internal.pml;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Addresses a communicator's messages, or those of some of its ranks, on the transport.
+ *
+ * <pre>
+ * bit 63: internal | 62-32: tag | 31-16: sender's rank | 15-0: receiver's context id
+ * </pre>
+ */
+public final class Channel {
+  /** Any source, or any tag. */
+  public static final int ANY = -1;
+
+  /** The number of ranks, and of context ids, that a tag can tell apart. */
+  public static final int FIELD_SIZE = 1 << 16;
+
+  /** The bits of a tag that tell one sender from another. */
+  public static final long SENDER_BITS = 0xffff_ffffL;
+
+  private static final long INTERNAL = Long.MIN_VALUE;
+  private static final long TAG_BITS = 0x7fff_ffffL << 32;
+  private static final long RANK_BITS = 0xffffL << 16;
+
+  private final Transport transport;
+  private final int rank;
+  private final int[] processes;
+  private final int[] contexts;
+
+  /** Where only some ranks take part, each one's rank in the communicator that owns the context. */
+  private final int @Nullable [] labels;
+
+  /** Makes a communicator's channel from each rank's process and context id. */
+  public Channel(Transport transport, int rank, int[] processes, int[] contexts) {
+    this(transport, rank, processes, contexts, null);
+  }
+
+  private Channel(
+      Transport transport, int rank, int[] processes, int[] contexts, int @Nullable [] labels) {
+    this.transport = transport;
+    this.rank = rank;
+    this.processes = processes;
+    this.contexts = contexts;
+    this.labels = labels;
+  }
+
+  /** Returns a channel among some ranks, this one included, renumbered in the order given. */
+  public Channel among(int[] ranks) {
+    int[] theirProcesses = new int[ranks.length];
+    int[] theirContexts = new int[ranks.length];
+    int[] theirLabels = new int[ranks.length];
+    int newRank = -1;
+    for (int i = 0; i < ranks.length; i++) {
+      theirProcesses[i] = processes[ranks[i]];
+      theirContexts[i] = contexts[ranks[i]];
+      theirLabels[i] = label(ranks[i]);
+      newRank = ranks[i] == rank ? i : newRank;
+    }
+    return new Channel(transport, newRank, theirProcesses, theirContexts, theirLabels);
+  }
+
+  public Transport transport() {
+    return transport;
+  }
+
+  public int rank() {
+    return rank;
+  }
+
+  public int size() {
+    return processes.length;
+  }
+
+  /** Returns each rank's process. The array must not be changed. */
+  public int[] processes() {
+    return processes;
+  }
+
+  /** Returns this rank's context id. */
+  public int context() {
+    return contexts[rank];
+  }
+
+  /** Returns the transport's tag for a message to a rank. */
+  public long tagTo(int peer, int tag, boolean internal) {
+    return bits(internal, tag, label(rank), contexts[peer]);
+  }
+
+  /** Returns the transport's tag for a message from a rank. Either may be {@link #ANY}. */
+  public long tagFrom(int peer, int tag, boolean internal) {
+    return bits(internal, Math.max(tag, 0), peer == ANY ? 0 : label(peer), context());
+  }
+
+  /** Returns the bits of {@link #tagFrom} that must match. */
+  public static long mask(int peer, int tag) {
+    return ~((peer == ANY ? RANK_BITS : 0) | (tag == ANY ? TAG_BITS : 0));
+  }
+
+  /** Returns the sender's rank in its communicator. */
+  public static int sourceOf(long bits) {
+    return (int) ((bits & RANK_BITS) >>> 16);
+  }
+
+  /** Returns the sender's tag. */
+  public static int tagOf(long bits) {
+    return (int) ((bits & TAG_BITS) >>> 32);
+  }
+
+  private int label(int member) {
+    return labels == null ? member : labels[member];
+  }
+
+  private static long bits(boolean internal, int tag, int sender, int context) {
+    return (internal ? INTERNAL : 0) | (long) tag << 32 | (long) sender << 16 | context;
+  }
+}
