@@ -1,0 +1,3 @@
+NAME := ucx
+PACKAGES := ucx
+include ../../../../native/library.mk

@@ -1,0 +1,48 @@
+/* The state behind class Ucp. Java's lock guards all of it, and a process has one worker. */
+#ifndef TUTTI_UCX_BINDING_H
+#define TUTTI_UCX_BINDING_H
+
+#include <stdint.h>
+#include <ucp/api/ucp.h>
+
+#include "tutti_internal_ucx_Ucp.h"
+
+#define UCP(name) JNICALL Java_tutti_internal_ucx_Ucp_##name
+
+/* What Java reads of a finished transfer or a probe. Completions.java has the same layout. */
+typedef struct {
+  int32_t slot;
+  int32_t status;
+  uint64_t tag;
+  uint64_t bytes;
+  uint64_t message;
+} completion;
+
+/* Java keeps room for every transfer in flight, so a callback can always push. */
+typedef struct {
+  int64_t count;
+  completion probed;
+  completion entries[];
+} completion_stack;
+
+typedef struct {
+  ucp_context_h context;
+  ucp_worker_h worker;
+  ucp_datatype_t array_type;
+  completion_stack *completions;
+} binding;
+
+extern binding ucx;
+
+/* A range of a Java array, which UCX copies fragment by fragment through array_type. */
+typedef struct array_range array_range;
+
+ucs_status_t array_type_create(JNIEnv *env, ucp_datatype_t *type);
+
+/* Returns NULL if out of memory. */
+array_range *array_range_create(JNIEnv *env, jobject array, jlong at, jlong bytes, jint slot);
+
+/* Returns the slot that the range was made with. */
+jint array_range_destroy(array_range *range);
+
+#endif

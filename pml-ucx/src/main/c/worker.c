@@ -1,0 +1,87 @@
+/* The context, the worker and its endpoints. */
+#include "binding.h"
+
+binding ucx;
+
+JNIEXPORT void UCP(close)(JNIEnv *env, jclass type) {
+  (void)env, (void)type;
+  if (ucx.worker != NULL) ucp_worker_destroy(ucx.worker);
+  if (ucx.array_type != 0) ucp_dt_destroy(ucx.array_type);
+  if (ucx.context != NULL) ucp_cleanup(ucx.context);
+  ucx = (binding){0};
+}
+
+JNIEXPORT jint UCP(open)(JNIEnv *env, jclass type, jint processes, jint local_processes,
+                         jlong sender_mask) {
+  ucp_params_t context = {
+      .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_TAG_SENDER_MASK |
+                    UCP_PARAM_FIELD_ESTIMATED_NUM_EPS | UCP_PARAM_FIELD_ESTIMATED_NUM_PPN,
+      .features = UCP_FEATURE_TAG,
+      .tag_sender_mask = (uint64_t)sender_mask,
+      .estimated_num_eps = (size_t)processes,
+      .estimated_num_ppn = (size_t)local_processes,
+  };
+  ucp_worker_params_t worker = {
+      .field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+      .thread_mode = UCS_THREAD_MODE_SERIALIZED,
+  };
+  ucs_status_t status = ucp_init(&context, NULL, &ucx.context);
+  if (status == UCS_OK) status = array_type_create(env, &ucx.array_type);
+  if (status == UCS_OK) status = ucp_worker_create(ucx.context, &worker, &ucx.worker);
+  if (status != UCS_OK) Java_tutti_internal_ucx_Ucp_close(env, type);
+  return status;
+}
+
+JNIEXPORT jbyteArray UCP(address)(JNIEnv *env, jclass type) {
+  (void)type;
+  ucp_address_t *address;
+  size_t bytes;
+  if (ucp_worker_get_address(ucx.worker, &address, &bytes) != UCS_OK) return NULL;
+  jbyteArray copy = (*env)->NewByteArray(env, (jsize)bytes);
+  if (copy != NULL) (*env)->SetByteArrayRegion(env, copy, 0, (jsize)bytes, (jbyte *)address);
+  ucp_worker_release_address(ucx.worker, address);
+  return copy;
+}
+
+JNIEXPORT jlong UCP(connect)(JNIEnv *env, jclass type, jbyteArray address) {
+  (void)type;
+  jbyte *bytes = (*env)->GetByteArrayElements(env, address, NULL);
+  if (bytes == NULL) return UCS_ERR_NO_MEMORY;
+  ucp_ep_params_t parameters = {
+      .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
+      .address = (const ucp_address_t *)bytes,
+  };
+  ucp_ep_h endpoint;
+  ucs_status_t status = ucp_ep_create(ucx.worker, &parameters, &endpoint);
+  (*env)->ReleaseByteArrayElements(env, address, bytes, JNI_ABORT);
+  return status == UCS_OK ? (jlong)(uintptr_t)endpoint : status;
+}
+
+JNIEXPORT jlong UCP(disconnect)(JNIEnv *env, jclass type, jlong endpoint) {
+  (void)env, (void)type;
+  ucp_request_param_t flush = {0};
+  ucs_status_ptr_t request = ucp_ep_close_nbx((ucp_ep_h)(uintptr_t)endpoint, &flush);
+  return UCS_PTR_IS_PTR(request) ? (jlong)(uintptr_t)request : 0;
+}
+
+JNIEXPORT jboolean UCP(freeIfComplete)(JNIEnv *env, jclass type, jlong request) {
+  (void)env, (void)type;
+  if (ucp_request_check_status((void *)(uintptr_t)request) == UCS_INPROGRESS) return JNI_FALSE;
+  ucp_request_free((void *)(uintptr_t)request);
+  return JNI_TRUE;
+}
+
+JNIEXPORT jint UCP(progress)(JNIEnv *env, jclass type) {
+  (void)env, (void)type;
+  return (jint)ucp_worker_progress(ucx.worker);
+}
+
+JNIEXPORT void UCP(reportTo)(JNIEnv *env, jclass type, jlong completions) {
+  (void)env, (void)type;
+  ucx.completions = (completion_stack *)(uintptr_t)completions;
+}
+
+JNIEXPORT jstring UCP(describe)(JNIEnv *env, jclass type, jint status) {
+  (void)type;
+  return (*env)->NewStringUTF(env, ucs_status_string((ucs_status_t)status));
+}

@@ -1,0 +1,62 @@
+package tutti.internal.ucx;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import tutti.internal.memory.Memory;
+import tutti.internal.pml.Outcome;
+
+/**
+ * The stack on which UCX's callbacks leave finished transfers, so that no callback enters Java. Its
+ * layout is {@code completion_stack} in binding.h.
+ */
+final class Completions {
+  private static final int COUNT = 0;
+  private static final int PROBED = 8;
+  private static final int ENTRIES = 40;
+  private static final int ENTRY_BYTES = 32;
+
+  private static final int SLOT = 0;
+  private static final int STATUS = 4;
+  private static final int TAG = 8;
+  private static final int BYTES = 16;
+  private static final int MESSAGE = 24;
+
+  private ByteBuffer memory = ByteBuffer.allocate(0);
+
+  /** Makes room for this many transfers, keeping the entries. */
+  void grow(int transfers) {
+    ByteBuffer larger =
+        ByteBuffer.allocateDirect(ENTRIES + Math.multiplyExact(transfers, ENTRY_BYTES));
+    memory = larger.order(ByteOrder.nativeOrder()).put(0, memory, 0, memory.capacity());
+    Ucp.reportTo(Memory.addressOf(larger));
+  }
+
+  boolean isEmpty() {
+    return memory.getLong(COUNT) == 0;
+  }
+
+  /** Takes off one entry, and returns its slot. */
+  int pop(Outcome outcome) {
+    long count = memory.getLong(COUNT) - 1;
+    memory.putLong(COUNT, count);
+    int entry = ENTRIES + (int) count * ENTRY_BYTES;
+    read(entry, outcome);
+    return memory.getInt(entry + SLOT);
+  }
+
+  /** Reads what the last successful probe found. */
+  void readProbed(Outcome outcome) {
+    read(PROBED, outcome);
+    outcome.message = memory.getLong(PROBED + MESSAGE);
+  }
+
+  private void read(int entry, Outcome outcome) {
+    int status = memory.getInt(entry + STATUS);
+    outcome.tag = memory.getLong(entry + TAG);
+    outcome.bytes = memory.getLong(entry + BYTES);
+    outcome.cancelled = status == Ucp.CANCELLED;
+    outcome.truncated = status == Ucp.TRUNCATED;
+    boolean expected = status == 0 || outcome.cancelled || outcome.truncated;
+    outcome.error = expected ? null : UcxTransport.transferFailed(status);
+  }
+}

@@ -1,0 +1,53 @@
+package tutti.internal.ucx;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The process's one UCP worker. A negative result is a UCX status. The calls that start a transfer
+ * return 0 if it is already complete, and otherwise a request that will be reported by its slot.
+ */
+final class Ucp {
+  static final int TRUNCATED = -9;
+  static final int CANCELLED = -16;
+
+  private Ucp() {}
+
+  static native int open(int processes, int localProcesses, long senderMask);
+
+  static native void close();
+
+  static native byte @Nullable [] address();
+
+  /** Returns an endpoint. */
+  static native long connect(byte[] address);
+
+  /** Starts to flush and close an endpoint, and returns a request for freeIfComplete, or 0. */
+  static native long disconnect(long endpoint);
+
+  static native boolean freeIfComplete(long request);
+
+  /** Returns the number of events handled. */
+  static native int progress();
+
+  /** Sets the address of the {@link Completions}. */
+  static native void reportTo(long completions);
+
+  static native String describe(int status);
+
+  static native long send(
+      long endpoint,
+      long tag,
+      @Nullable Object array,
+      long at,
+      long bytes,
+      boolean synchronous,
+      int slot);
+
+  /** Receives a claimed message, or with message 0 posts a receive. Never returns 0. */
+  static native long receive(
+      long message, long tag, long mask, @Nullable Object array, long at, long room, int slot);
+
+  static native void cancel(long request, int slot);
+
+  static native boolean probe(long tag, long mask, boolean claim);
+}

@@ -1,0 +1,200 @@
+package tutti.internal.ucx;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.job.Job;
+import tutti.internal.memory.Block;
+import tutti.internal.memory.BlockPool;
+import tutti.internal.pml.Channel;
+import tutti.internal.pml.Outcome;
+import tutti.internal.pml.Transport;
+import tutti.internal.ucx.Slots.Slot;
+
+/**
+ * The transport on UCP tag matching. Native memory goes to UCX as it is. A small piece of an array
+ * goes through a native copy, and a large one through the datatype in array_type.c.
+ */
+final class UcxTransport implements Transport, Transport.Listener {
+  private static final int BOUNCE_LIMIT = 2048;
+
+  private final BlockPool blocks;
+  private final Endpoints endpoints;
+  private final Completions completions = new Completions();
+  private final Slots slots = new Slots(completions);
+  private final Outcome outcome = new Outcome();
+
+  private UcxTransport(Job job, BlockPool blocks) {
+    this.blocks = blocks;
+    endpoints = new Endpoints(job);
+  }
+
+  static Transport open(Job job, BlockPool blocks) {
+    int status = Ucp.open(job.size(), job.localProcesses().length, Channel.SENDER_BITS);
+    if (status != 0) {
+      throw new Failure(
+          ErrorClass.OTHER,
+          "UCX cannot start: "
+              + Ucp.describe(status)
+              + "; check UCX_TLS and UCX_NET_DEVICES against what `ucx_info -d` lists");
+    }
+    try {
+      return new UcxTransport(job, blocks);
+    } catch (RuntimeException e) {
+      Ucp.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public boolean send(
+      int process,
+      long tag,
+      @Nullable Object array,
+      long at,
+      long bytes,
+      boolean synchronous,
+      Listener listener) {
+    long endpoint = endpoints.to(process);
+    Slot slot = slots.next();
+    Block bounce = null;
+    long request;
+    if (array != null && bytes <= BOUNCE_LIMIT) {
+      bounce = blocks.take(bytes);
+      bounce.load(array, at, bytes);
+      request = Ucp.send(endpoint, tag, null, bounce.address(), bytes, synchronous, slot.number);
+    } else {
+      request = Ucp.send(endpoint, tag, array, at, bytes, synchronous, slot.number);
+    }
+    return !track(request, slot, listener, bounce);
+  }
+
+  @Override
+  public long receive(
+      long tag, long mask, @Nullable Object array, long at, long room, Listener listener) {
+    return post(0, tag, mask, array, at, room, listener);
+  }
+
+  @Override
+  public void receiveClaimed(
+      long message, @Nullable Object array, long at, long room, Listener listener) {
+    post(message, 0, 0, array, at, room, listener);
+  }
+
+  private int post(
+      long message,
+      long tag,
+      long mask,
+      @Nullable Object array,
+      long at,
+      long room,
+      Listener listener) {
+    Slot slot = slots.next();
+    Block bounce = array != null && room <= BOUNCE_LIMIT ? blocks.take(room) : null;
+    long request =
+        bounce != null
+            ? Ucp.receive(message, tag, mask, null, bounce.address(), room, slot.number)
+            : Ucp.receive(message, tag, mask, array, at, room, slot.number);
+    track(request, slot, listener, bounce);
+    slot.request = request;
+    slot.room = room;
+    slot.array = array;
+    slot.at = at;
+    return slot.number;
+  }
+
+  /** Returns whether a transfer just started is still in flight. */
+  private boolean track(long request, Slot slot, Listener listener, @Nullable Block bounce) {
+    if (request > 0) {
+      slots.occupy(slot, listener, bounce);
+      return true;
+    }
+    if (bounce != null) {
+      blocks.give(bounce);
+    }
+    if (request < 0) {
+      throw new Failure(ErrorClass.OTHER, transferFailed((int) request));
+    }
+    return false;
+  }
+
+  static String transferFailed(int status) {
+    return "UCX failed a transfer: "
+        + Ucp.describe(status)
+        + "; check that the peer is alive, and set UCX_LOG_LEVEL=diag to learn more";
+  }
+
+  @Override
+  public boolean poll() {
+    boolean moved = !completions.isEmpty() || Ucp.progress() != 0;
+    while (!completions.isEmpty()) {
+      complete(slots.get(completions.pop(outcome)));
+      moved = true;
+    }
+    return moved;
+  }
+
+  private void complete(Slot slot) {
+    outcome.received = slot.request != 0;
+    outcome.room = slot.room;
+    if (slot.bounce != null) {
+      if (slot.array != null && !outcome.truncated && outcome.bytes > 0) {
+        slot.bounce.store(slot.array, slot.at, outcome.bytes);
+      }
+      blocks.give(slot.bounce);
+    }
+    Listener listener = Objects.requireNonNull(slot.listener);
+    slots.vacate(slot);
+    listener.completed(outcome);
+  }
+
+  @Override
+  public void cancel(long ticket) {
+    Slot slot = slots.get((int) ticket);
+    Ucp.cancel(slot.request, slot.number);
+  }
+
+  @Override
+  public @Nullable Outcome probe(long tag, long mask, boolean claim) {
+    if (!Ucp.probe(tag, mask, claim)) {
+      return null;
+    }
+    completions.readProbed(outcome);
+    return outcome;
+  }
+
+  @Override
+  public void disconnect() {
+    for (int number = 0; number < slots.capacity(); number++) {
+      if (slots.get(number).request != 0) {
+        cancel(number);
+        poll();
+      }
+    }
+    dropUnreceived();
+    endpoints.close();
+  }
+
+  /** Receives them into no room, which frees their senders and spares the user UCX's warnings. */
+  private void dropUnreceived() {
+    for (Outcome found = probe(0, 0, true); found != null; found = probe(0, 0, true)) {
+      receiveClaimed(found.message, null, 0, 0, this);
+    }
+  }
+
+  @Override
+  public void completed(Outcome dropped) {
+    // Nobody wants what dropUnreceived receives.
+  }
+
+  @Override
+  public boolean isDisconnected() {
+    return endpoints.areClosed();
+  }
+
+  @Override
+  public void close() {
+    Ucp.close();
+  }
+}
