@@ -177,8 +177,7 @@ public final class Datatype implements Freeable, Cloneable {
         "Datatype.setName",
         () -> {
           described();
-          int length = Guard.present(name, ErrorClass.ARG, "name").length();
-          this.name = name.substring(0, Math.min(length, MPI.MAX_OBJECT_NAME - 1));
+          this.name = Guard.objectName(name);
         });
   }
 

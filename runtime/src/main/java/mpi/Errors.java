@@ -30,7 +30,9 @@ final class Errors {
   static MPIException raise(Errhandler handler, String call, Failure failure) {
     MPIException exception = exception(call, failure);
     Instance instance = MPI.instance();
-    if (handler.isFatal() && instance != null && failure.errorClass() != ErrorClass.NONE) {
+    boolean handled =
+        failure.errorClass() != ErrorClass.NONE && !(failure.getCause() instanceof MPIException);
+    if (handler.isFatal() && instance != null && handled) {
       instance.abort(
           failure.errorClass(),
           "ending the job after an error. To catch such errors instead,"

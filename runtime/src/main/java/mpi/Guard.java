@@ -1,6 +1,7 @@
 package mpi;
 
 import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 
 /**
@@ -36,6 +37,12 @@ final class Guard {
     } catch (Failure failure) {
       throw Errors.raise(call, failure);
     }
+  }
+
+  /** Returns a handle's new name, cut to the length that MPI keeps. */
+  static String objectName(@Nullable String name) {
+    String given = present(name, ErrorClass.ARG, "name");
+    return given.substring(0, Math.min(given.length(), MPI.MAX_OBJECT_NAME - 1));
   }
 
   /** Returns an argument, or fails with the given class if it is null. */

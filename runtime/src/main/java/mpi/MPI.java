@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.reduce.Operator;
+import tutti.internal.runtime.BufferedSends;
 import tutti.internal.runtime.Instance;
+import tutti.internal.runtime.Messaging;
 import tutti.internal.runtime.Product;
 import tutti.internal.type.Element;
 
@@ -46,7 +48,7 @@ public final class MPI {
   public static final int ANY_TAG = -1;
 
   /** A peer with which every transfer completes at once and moves nothing. */
-  public static final int PROC_NULL = -2;
+  public static final int PROC_NULL = Messaging.PROC_NULL;
 
   /** Stands for a rank, index, count or colour that does not exist. */
   public static final int UNDEFINED = -32766;
@@ -106,7 +108,7 @@ public final class MPI {
   public static final int KEYVAL_INVALID = -1;
 
   /** The bytes of the attached buffer that a buffered message takes beyond its data. */
-  public static final int BSEND_OVERHEAD = 128;
+  public static final int BSEND_OVERHEAD = BufferedSends.OVERHEAD;
 
   /** The bound on the length of a name. */
   public static final int MAX_OBJECT_NAME = 64;

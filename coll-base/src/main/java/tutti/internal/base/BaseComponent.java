@@ -2,7 +2,7 @@ package tutti.internal.base;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tutti.spi.CollComponent;
+import tutti.internal.coll.Fallback;
 import tutti.spi.CollModule;
 import tutti.spi.Parameter;
 import tutti.spi.Parameters;
@@ -10,7 +10,7 @@ import tutti.spi.Rule;
 import tutti.spi.Team;
 
 /** The component of last resort: it serves every call on every communicator. */
-public final class BaseComponent implements CollComponent {
+public final class BaseComponent implements Fallback {
   private record BaseModule(List<Rule> rules) implements CollModule {}
 
   private @Nullable Parameters catalogueParameters;

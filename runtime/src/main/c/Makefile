@@ -1,0 +1,3 @@
+NAME := pmix
+PACKAGES := pmix
+include ../../../../native/library.mk

@@ -1,0 +1,219 @@
+package mpi;
+
+import static mpi.Form.BLOCKING;
+import static mpi.Form.IMMEDIATE;
+
+import java.nio.Buffer;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.group.RankSets;
+import tutti.internal.op.Operation;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Communicators;
+import tutti.internal.runtime.Instance;
+import tutti.spi.Collective;
+
+/**
+ * A communicator within one group of processes. The calls that make communicators return one that
+ * {@link #isNull} to a process that they leave out.
+ */
+public class Intracomm extends Comm {
+  Intracomm(String name) {
+    super(name);
+  }
+
+  @Override
+  public Intracomm dup() throws MPIException {
+    return duplicate(new Intracomm(""), "dup", BLOCKING, hints());
+  }
+
+  @Override
+  public Intracomm dupWithInfo(@Nullable Info info) throws MPIException {
+    return duplicate(new Intracomm(""), "dupWithInfo", BLOCKING, info);
+  }
+
+  @Override
+  public Intracomm iDup() throws MPIException {
+    return duplicate(new Intracomm(""), "iDup", IMMEDIATE, hints());
+  }
+
+  @Override
+  public Intracomm clone() {
+    return (Intracomm) super.clone();
+  }
+
+  /** Makes a communicator for each colour but {@link MPI#UNDEFINED}, ordered by key, then rank. */
+  public Intracomm split(int colour, int key) throws MPIException {
+    if (colour < 0 && colour != MPI.UNDEFINED) {
+      checked("split");
+      throw raise(
+          "split",
+          new Failure(
+              ErrorClass.ARG, "the colour is " + colour + "; pass 0 or more, or MPI.UNDEFINED"));
+    }
+    return divide("split", colour, key);
+  }
+
+  /** Splits by host, given {@link #TYPE_SHARED}, or takes no part, given {@link MPI#UNDEFINED}. */
+  public Intracomm splitType(int splitType, int key, @Nullable Info info) throws MPIException {
+    Communicator parent = checked("splitType");
+    if (splitType != TYPE_SHARED && splitType != MPI.UNDEFINED) {
+      throw raise(
+          "splitType",
+          new Failure(
+              ErrorClass.ARG,
+              "the type is " + splitType + "; pass Comm.TYPE_SHARED or MPI.UNDEFINED"));
+    }
+    int host = parent.team().nodeOf(parent.team().rank());
+    return divide("splitType", splitType == TYPE_SHARED ? host : MPI.UNDEFINED, key);
+  }
+
+  private Intracomm divide(String call, int colour, int key) throws MPIException {
+    Instance instance = Errors.requireRunning(call);
+    try (Operation vote = instance.operations().begin()) {
+      Communicators all = instance.communicators();
+      Communicator parent = live();
+      int[] ranks = all.sameColour(parent, colour, key);
+      return await(vote, all.subset(vote, parent, colour == MPI.UNDEFINED ? null : ranks));
+    } catch (Failure failure) {
+      throw raise(call, failure);
+    }
+  }
+
+  /** Makes a communicator of a group. Every rank calls it, with the same or disjoint groups. */
+  public Intracomm create(Group group) throws MPIException {
+    Instance instance = Errors.requireRunning("create");
+    try (Operation vote = instance.operations().begin()) {
+      Communicator parent = live();
+      return await(
+          vote, instance.communicators().subset(vote, parent, ranksIfMember(parent, group)));
+    } catch (Failure failure) {
+      throw raise("create", failure);
+    }
+  }
+
+  /** Makes a communicator of a group, which only its members need call. */
+  public Intracomm createGroup(Group group, int tag) throws MPIException {
+    Instance instance = Errors.requireRunning("createGroup");
+    try (Operation vote = instance.operations().begin()) {
+      Communicator parent = live();
+      PointToPoint.checkTag(tag, false);
+      int[] ranks = ranksIfMember(parent, group);
+      return await(
+          vote, ranks == null ? null : instance.communicators().group(vote, parent, ranks, tag));
+    } catch (Failure failure) {
+      throw raise("createGroup", failure);
+    }
+  }
+
+  private Intracomm await(Operation vote, @Nullable Communicator made) {
+    if (made != null) {
+      vote.run();
+    }
+    return adopt(new Intracomm(""), made);
+  }
+
+  /** Returns the parent's ranks for a group's members, or null if this process is not one. */
+  private static int @Nullable [] ranksIfMember(Communicator parent, Group group) {
+    int[] members = Guard.present(group, ErrorClass.GROUP, "the group").processes();
+    int[] order = new int[members.length];
+    for (int i = 0; i < order.length; i++) {
+      order[i] = i;
+    }
+    int[] ranks =
+        RankSets.translate(members, order, parent.team().processes(), MPI.PROC_NULL, MPI.UNDEFINED);
+    int outsider = RankSets.rankOf(ranks, MPI.UNDEFINED, -1);
+    if (outsider >= 0) {
+      throw new Failure(
+          ErrorClass.GROUP,
+          "rank "
+              + outsider
+              + " of the group is not in the communicator; pass a subset of getGroup()");
+    }
+    return RankSets.rankOf(ranks, parent.team().rank(), -1) < 0 ? null : ranks;
+  }
+
+  /** Gives rank i the reduction over ranks 0 to i. A null {@code sendbuf} means in place. */
+  public void scan(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    Collectives.reduce(
+        this, "scan", BLOCKING, Collective.SCAN, sendbuf, recvbuf, count, type, op, 0);
+  }
+
+  /** Starts {@link #scan(Object, Object, int, Datatype, Op)}. */
+  public Request iScan(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return Collectives.reduce(
+        this, "iScan", IMMEDIATE, Collective.SCAN, sendbuf, recvbuf, count, type, op, 0);
+  }
+
+  /** Starts {@link #scan(Object, Object, int, Datatype, Op)}. */
+  public Request iScan(
+      @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return iScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+  }
+
+  /** Scans in place: the result replaces the input. */
+  public void scan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+    Collectives.reduce(this, "scan", BLOCKING, Collective.SCAN, null, buf, count, type, op, 0);
+  }
+
+  /** Starts {@link #scan(Object, int, Datatype, Op)}. */
+  public Request iScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+    return Collectives.reduce(
+        this, "iScan", IMMEDIATE, Collective.SCAN, null, buf, count, type, op, 0);
+  }
+
+  /** Starts {@link #scan(Object, int, Datatype, Op)}. */
+  public Request iScan(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
+    return iScan((Object) buf, count, type, op);
+  }
+
+  /**
+   * Gives rank i the reduction over ranks 0 to i - 1, and rank 0 nothing. A null {@code sendbuf}
+   * means in place.
+   */
+  public void exScan(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    Collectives.reduce(
+        this, "exScan", BLOCKING, Collective.EXSCAN, sendbuf, recvbuf, count, type, op, 0);
+  }
+
+  /** Starts {@link #exScan(Object, Object, int, Datatype, Op)}. */
+  public Request iExScan(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return Collectives.reduce(
+        this, "iExScan", IMMEDIATE, Collective.EXSCAN, sendbuf, recvbuf, count, type, op, 0);
+  }
+
+  /** Starts {@link #exScan(Object, Object, int, Datatype, Op)}. */
+  public Request iExScan(
+      @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return iExScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+  }
+
+  /** Scans exclusively in place, leaving rank 0's buffer as it is. */
+  public void exScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+    Collectives.reduce(this, "exScan", BLOCKING, Collective.EXSCAN, null, buf, count, type, op, 0);
+  }
+
+  /** Starts {@link #exScan(Object, int, Datatype, Op)}. */
+  public Request iExScan(@Nullable Object buf, int count, Datatype type, Op op)
+      throws MPIException {
+    return Collectives.reduce(
+        this, "iExScan", IMMEDIATE, Collective.EXSCAN, null, buf, count, type, op, 0);
+  }
+
+  /** Starts {@link #exScan(Object, int, Datatype, Op)}. */
+  public Request iExScan(@Nullable Buffer buf, int count, Datatype type, Op op)
+      throws MPIException {
+    return iExScan((Object) buf, count, type, op);
+  }
+}

@@ -1,0 +1,239 @@
+package mpi;
+
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.op.Driver;
+import tutti.internal.op.Operand;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Progress;
+import tutti.internal.pml.Channel;
+import tutti.internal.pml.Outcome;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Instance;
+import tutti.internal.runtime.Messaging;
+
+/** Checks the arguments of sends, receives and probes, in any form, and binds them. */
+final class PointToPoint {
+  /** When a send completes. A ready send is a standard one. */
+  enum Mode {
+    STANDARD,
+    BUFFERED,
+    SYNCHRONOUS
+  }
+
+  private PointToPoint() {}
+
+  static Request send(
+      Comm comm,
+      String call,
+      Form form,
+      Mode mode,
+      @Nullable Object buf,
+      int count,
+      Datatype type,
+      int dest,
+      int tag)
+      throws MPIException {
+    Instance instance = Errors.requireRunning(call);
+    try (Operation operation = instance.operations().begin()) {
+      Driver driver =
+          mode == Mode.STANDARD
+              ? Messaging.SEND
+              : mode == Mode.BUFFERED ? instance.bufferedSends() : Messaging.SYNCHRONOUS_SEND;
+      bindSend(operation, comm.live(), driver, "buf", buf, count, type, dest, tag);
+      return comm.submit(operation, call, form);
+    } catch (Failure failure) {
+      throw comm.raise(call, failure);
+    }
+  }
+
+  static Status receive(
+      Comm comm, @Nullable Object buf, int count, Datatype type, int source, int tag)
+      throws MPIException {
+    try (Operation operation = Comm.begin("recv")) {
+      bindReceive(operation, comm.live(), "buf", buf, count, type, source, tag);
+      operation.run();
+      return Status.of(operation);
+    } catch (Failure failure) {
+      throw comm.raise("recv", failure);
+    }
+  }
+
+  static Request post(
+      Comm comm,
+      String call,
+      Form form,
+      @Nullable Object buf,
+      int count,
+      Datatype type,
+      int source,
+      int tag)
+      throws MPIException {
+    try (Operation operation = Comm.begin(call)) {
+      bindReceive(operation, comm.live(), "buf", buf, count, type, source, tag);
+      return comm.submit(operation, call, form);
+    } catch (Failure failure) {
+      throw comm.raise(call, failure);
+    }
+  }
+
+  static Status exchange(
+      Comm comm,
+      String call,
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      int dest,
+      int sendtag,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype,
+      int source,
+      int recvtag)
+      throws MPIException {
+    try (Operation receive = Comm.begin(call)) {
+      Operation send = receive.pool().take();
+      try {
+        bindSend(
+            send,
+            comm.live(),
+            Messaging.SEND,
+            "sendbuf",
+            sendbuf,
+            sendcount,
+            sendtype,
+            dest,
+            sendtag);
+        bindReceive(receive, comm.live(), "recvbuf", recvbuf, recvcount, recvtype, source, recvtag);
+        if (send.input().overlaps(receive.output())) {
+          send.input().stage();
+        }
+        send.start();
+        send.throwFailure();
+        receive.start();
+        receive.await();
+        send.await();
+        send.throwFailure();
+        receive.throwFailure();
+        return Status.of(receive);
+      } finally {
+        send.dispose();
+      }
+    } catch (Failure failure) {
+      throw comm.raise(call, failure);
+    }
+  }
+
+  /** Probes, and if {@code claimant} is given takes the message out of matching for it. */
+  static @Nullable Status probe(
+      Comm comm, String call, int source, int tag, boolean wait, @Nullable Message claimant)
+      throws MPIException {
+    try (Operation scope = Comm.begin(call)) {
+      Progress progress = scope.pool().progress();
+      Communicator communicator = comm.live();
+      checkPeer(communicator, source, true);
+      checkTag(tag, true);
+      if (claimant != null) {
+        claimant.requireEmpty();
+      }
+      if (source == MPI.PROC_NULL) {
+        if (claimant != null) {
+          claimant.hold(comm, communicator, Message.NO_PROC);
+        }
+        return new Status(MPI.PROC_NULL, MPI.ANY_TAG, 0);
+      }
+      Channel channel = communicator.channel();
+      Outcome found = Messaging.probe(channel, source, tag, claimant != null);
+      for (long idle = 0; found == null; ) {
+        if (wait) {
+          idle = progress.advance(null, idle);
+        } else {
+          progress.test();
+        }
+        found = Messaging.probe(channel, source, tag, claimant != null);
+        if (found == null && !wait) {
+          return null;
+        }
+      }
+      if (claimant != null) {
+        claimant.hold(comm, communicator, found.message);
+      }
+      return new Status(Channel.sourceOf(found.tag), Channel.tagOf(found.tag), found.bytes);
+    } catch (Failure failure) {
+      throw comm.raise(call, failure);
+    }
+  }
+
+  private static void bindSend(
+      Operation operation,
+      Communicator communicator,
+      Driver driver,
+      String name,
+      @Nullable Object buf,
+      int count,
+      Datatype type,
+      int dest,
+      int tag) {
+    checkPeer(communicator, dest, false);
+    checkTag(tag, false);
+    Collectives.bind(operation.input(), name, buf, Operand.READ, moved(dest, count), 1, type);
+    route(operation, communicator, driver, dest, tag);
+  }
+
+  private static void bindReceive(
+      Operation operation,
+      Communicator communicator,
+      String name,
+      @Nullable Object buf,
+      int count,
+      Datatype type,
+      int source,
+      int tag) {
+    checkPeer(communicator, source, true);
+    checkTag(tag, true);
+    bindRoom(operation, name, buf, moved(source, count), type);
+    route(operation, communicator, Messaging.RECEIVE, source, tag);
+  }
+
+  static void bindRoom(
+      Operation operation, String name, @Nullable Object buf, int count, Datatype type) {
+    operation.output().bindRoom(name, buf, count, Datatype.given(type).committed(), type.label());
+  }
+
+  /** At the edge of a grid, programs pass PROC_NULL with a buffer that has no room for a halo. */
+  private static int moved(int peer, int count) {
+    return peer == MPI.PROC_NULL ? Math.min(count, 0) : count;
+  }
+
+  private static void route(
+      Operation operation, Communicator communicator, Driver driver, int peer, int tag) {
+    operation.route(
+        communicator, communicator.channel(), peer == MPI.PROC_NULL ? Messaging.NOBODY : driver);
+    operation.address(peer, tag);
+  }
+
+  private static void checkPeer(Communicator communicator, int peer, boolean receives) {
+    int size = communicator.team().size();
+    if ((peer < 0 || peer >= size)
+        && peer != MPI.PROC_NULL
+        && !(receives && peer == MPI.ANY_SOURCE)) {
+      throw new Failure(
+          ErrorClass.RANK,
+          (receives ? "the source is " : "the destination is ")
+              + peer
+              + "; pass a rank from 0 to "
+              + (size - 1)
+              + (receives ? ", MPI.ANY_SOURCE" : "")
+              + " or MPI.PROC_NULL");
+    }
+  }
+
+  static void checkTag(int tag, boolean receives) {
+    if (tag < 0 && !(receives && tag == MPI.ANY_TAG)) {
+      throw new Failure(
+          ErrorClass.TAG,
+          "the tag is " + tag + "; pass 0 or more" + (receives ? ", or MPI.ANY_TAG" : ""));
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package tutti.internal.launch;
+
+import tutti.internal.job.Job;
+
+/** The runtime's side of the {@link Job}: the calls that involve every process. */
+public interface Launcher extends Job {
+  /** Connects to the launcher that started this process, or makes a job of one if none did. */
+  static Launcher connect() {
+    return System.getenv("PMIX_NAMESPACE") != null ? PmixLauncher.connect() : Singleton.create();
+  }
+
+  /** Returns which of the launcher's commands started this process. */
+  int applicationNumber();
+
+  /** Returns how many processes the launcher has room for. */
+  int universeSize();
+
+  /** Waits for all processes, after which what each has published can be looked up. */
+  void exchange();
+
+  /** Starts a barrier among all processes. */
+  void startFence();
+
+  /** Returns whether the barrier is over. */
+  boolean isFenceComplete();
+
+  /** Asks for every process to be killed, and for the job to exit with this status. May return. */
+  void abort(int status);
+
+  /** Tells the launcher that this process has finished properly. */
+  void disconnect();
+}

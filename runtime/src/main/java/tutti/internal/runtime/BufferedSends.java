@@ -1,0 +1,104 @@
+package tutti.internal.runtime;
+
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.op.Driver;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Operations;
+import tutti.internal.op.Progress;
+
+/**
+ * The driver of buffered sends. Each finishes at once, leaving a standard send of a native copy in
+ * flight. The attached array is never written: only its length counts, as the limit on those
+ * copies.
+ */
+public final class BufferedSends implements Driver, Operation.Listener {
+  /** {@code MPI.BSEND_OVERHEAD}. */
+  public static final int OVERHEAD = 128;
+
+  private final Progress progress;
+  private final Operations operations;
+  private byte @Nullable [] attached;
+  private long used;
+
+  BufferedSends(Operations operations) {
+    this.progress = operations.progress();
+    this.operations = operations;
+  }
+
+  /** Sets the limit. */
+  public void attach(byte @Nullable [] buffer) {
+    progress.enter();
+    try {
+      if (buffer == null || attached != null) {
+        throw new Failure(
+            ErrorClass.BUFFER,
+            buffer == null
+                ? "the buffer is null; pass a byte array"
+                : "a buffer is already attached; detach it first");
+      }
+      attached = buffer;
+    } finally {
+      progress.leave();
+    }
+  }
+
+  /** Waits for the copies to be sent, and returns the array. */
+  public byte[] detach() {
+    progress.enter();
+    try {
+      for (long idle = 0; used > 0; ) {
+        idle = progress.advance(null, idle);
+      }
+      byte[] buffer = attached;
+      if (buffer == null) {
+        throw new Failure(ErrorClass.BUFFER, "no buffer is attached; call attachBuffer first");
+      }
+      attached = null;
+      return buffer;
+    } finally {
+      progress.leave();
+    }
+  }
+
+  @Override
+  public void start(Operation operation) {
+    long needed = operation.input().bytes() + OVERHEAD;
+    for (boolean moved = true; moved && needed > spare(); ) {
+      moved = progress.poll();
+    }
+    if (needed > spare()) {
+      throw new Failure(
+          ErrorClass.BUFFER,
+          "the message needs "
+              + needed
+              + " bytes of the attached buffer, which has "
+              + spare()
+              + " free; pass MPI.attachBuffer a larger one");
+    }
+    used += needed;
+    Operation copy = operations.take();
+    copy.input().bindLike(operation.input());
+    copy.input().stage();
+    copy.route(operation.owner(), operation.channel(), Messaging.SEND);
+    copy.address(operation.peer(), operation.tag());
+    copy.listen(this);
+    copy.start();
+    Throwable failure = copy.failure();
+    if (failure != null) {
+      operation.fail(failure);
+    }
+    copy.dispose();
+    operation.finish();
+  }
+
+  @Override
+  public void finished(Operation copy) {
+    used -= copy.input().bytes() + OVERHEAD;
+  }
+
+  private long spare() {
+    return attached == null ? 0 : attached.length - used;
+  }
+}

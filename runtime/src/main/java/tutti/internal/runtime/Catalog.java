@@ -1,0 +1,197 @@
+package tutti.internal.runtime;
+
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.coll.Fallback;
+import tutti.internal.param.NameList;
+import tutti.internal.param.Settings;
+import tutti.internal.pml.PmlComponent;
+import tutti.spi.CollComponent;
+import tutti.spi.Component;
+import tutti.spi.Parameter;
+import tutti.spi.Parameters;
+
+/** The components on the class path, and every parameter of theirs and the runtime's. */
+public final class Catalog {
+  static final Parameter<String> PML =
+      Parameter.text(
+          "pml", "", "The transports to choose from: a,b for those, ^a,b for all others.");
+  static final Parameter<String> COLL =
+      Parameter.text(
+          "coll",
+          "",
+          "The collective components to use: a,b for those, ^a,b for all others. The base component is always used.");
+  static final Parameter<Boolean> VERBOSE =
+      Parameter.flag(
+          "coll_verbose", false, "Print each new communicator's selection table on its rank 0.");
+  static final Parameter<Boolean> CUT_USER_OPS =
+      Parameter.flag(
+          "coll_cut_user_ops",
+          false,
+          "Let a user operation be applied to parts of a message, whole datatype items each, which allows faster algorithms.");
+  static final Parameter<Boolean> LEAK_CHECK =
+      Parameter.flag(
+          "leak_check",
+          false,
+          "Make Finalize throw if an operation is unfinished, or a freed communicator is still in use.");
+
+  private final List<Component> components = new ArrayList<>();
+  private final List<Parameter<?>> parameters =
+      new ArrayList<>(List.of(Settings.FILE, LEAK_CHECK, PML, COLL, VERBOSE, CUT_USER_OPS));
+  private final IdentityHashMap<Component, Parameter<Boolean>> switches = new IdentityHashMap<>();
+  private final IdentityHashMap<Component, Parameter<Integer>> priorities = new IdentityHashMap<>();
+
+  private Catalog() {}
+
+  /** Finds the components. Loads no native library. */
+  public static Catalog discover() {
+    Catalog catalog = new Catalog();
+    try {
+      catalog.addAll(PmlComponent.class);
+      catalog.addAll(CollComponent.class);
+    } catch (ServiceConfigurationError | LinkageError | IllegalArgumentException e) {
+      throw new Failure(
+          ErrorClass.OTHER,
+          "a component cannot be loaded: " + e + "; mend its jar or take it off the class path",
+          e);
+    }
+    return catalog;
+  }
+
+  private void addAll(Class<? extends Component> service) {
+    for (Component component : ServiceLoader.load(service, Catalog.class.getClassLoader())) {
+      String name = component.name();
+      if (namesOf(service).contains(name)) {
+        throw new IllegalArgumentException("two components are named " + name);
+      }
+      components.add(component);
+      if (component instanceof CollComponent && !(component instanceof Fallback)) {
+        Parameter<Boolean> enable =
+            Parameter.flag("coll_" + name + "_enable", true, "Use the " + name + " component.");
+        Parameter<Integer> priority =
+            Parameter.integer(
+                "coll_" + name + "_priority",
+                component.priority(),
+                Integer.MIN_VALUE,
+                Integer.MAX_VALUE,
+                "Where components offer the same call, the higher priority wins. A negative one turns the component off.");
+        switches.put(component, enable);
+        priorities.put(component, priority);
+        parameters.add(enable);
+        parameters.add(priority);
+      }
+      parameters.addAll(component.parameters());
+    }
+  }
+
+  /** Returns every component, used or not. */
+  public List<Component> components() {
+    return components;
+  }
+
+  /** Returns every parameter. */
+  public List<Parameter<?>> parameters() {
+    return parameters;
+  }
+
+  /** Returns "coll" or "pml". */
+  public String framework(Component component) {
+    return component instanceof CollComponent ? "coll" : "pml";
+  }
+
+  /** Returns the priority that the user gave a component, or else its own. */
+  public int priority(Component component, Parameters values) {
+    Parameter<Integer> priority = priorities.get(component);
+    return priority == null ? component.priority() : values.get(priority);
+  }
+
+  /** Returns the transport's component. */
+  PmlComponent pml(Settings settings) {
+    List<PmlComponent> admitted = inUse(PmlComponent.class, PML, settings);
+    if (admitted.isEmpty()) {
+      throw new Failure(
+          ErrorClass.ARG,
+          "pml="
+              + settings.get(PML)
+              + " leaves no transport among "
+              + namesOf(PmlComponent.class)
+              + "; unset it");
+    }
+    return admitted.get(0);
+  }
+
+  /** Returns the collective components in use by falling priority, which ends with the fallback. */
+  List<CollComponent> colls(Settings settings) {
+    List<CollComponent> used = inUse(CollComponent.class, COLL, settings);
+    for (Component component : components) {
+      if (component instanceof Fallback fallback) {
+        used.add(fallback);
+        return used;
+      }
+    }
+    throw new Failure(
+        ErrorClass.OTHER,
+        "the base collective component is missing; if mpi.jar was merged into another jar, merge its META-INF/services files too");
+  }
+
+  /** Describes all that decides which algorithm runs, on which every rank must agree. */
+  String selectionSettings(Settings settings) {
+    StringBuilder text = new StringBuilder(Product.NAME_AND_VERSION).append('\n');
+    text.append(CUT_USER_OPS.name()).append('=').append(settings.get(CUT_USER_OPS));
+    List<CollComponent> used = colls(settings);
+    text.append("\ncomponents=");
+    for (CollComponent component : used) {
+      text.append(component.name()).append(component instanceof Fallback ? "" : ",");
+    }
+    for (CollComponent component : used) {
+      for (Parameter<?> parameter : component.parameters()) {
+        text.append('\n').append(parameter.name()).append('=').append(settings.get(parameter));
+      }
+    }
+    return text.toString();
+  }
+
+  /** Ties go by name, so the order of the class path does not matter. */
+  private <C extends Component> List<C> inUse(
+      Class<C> service, Parameter<String> list, Settings settings) {
+    NameList names = NameList.parse(list, settings, namesOf(service));
+    List<C> used = new ArrayList<>();
+    for (Component component : components) {
+      if (!service.isInstance(component)
+          || component instanceof Fallback
+          || !names.admits(component.name())) {
+        continue;
+      }
+      Parameter<Boolean> enable = switches.get(component);
+      if (priority(component, settings) >= 0 && (enable == null || settings.get(enable))) {
+        int place = 0;
+        while (place < used.size() && precedes(used.get(place), component, settings)) {
+          place++;
+        }
+        used.add(place, Objects.requireNonNull(service.cast(component)));
+      }
+    }
+    return used;
+  }
+
+  private boolean precedes(Component a, Component b, Settings settings) {
+    int order = Integer.compare(priority(a, settings), priority(b, settings));
+    return order != 0 ? order > 0 : a.name().compareTo(b.name()) < 0;
+  }
+
+  private List<String> namesOf(Class<? extends Component> service) {
+    List<String> names = new ArrayList<>();
+    for (Component component : components) {
+      if (service.isInstance(component)) {
+        names.add(component.name());
+      }
+    }
+    return names;
+  }
+}

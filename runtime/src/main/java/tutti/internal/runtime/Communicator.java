@@ -1,0 +1,110 @@
+package tutti.internal.runtime;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.coll.Placement;
+import tutti.internal.coll.SelectionTable;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Retained;
+import tutti.internal.pml.Channel;
+import tutti.internal.reduce.Kernel;
+import tutti.internal.reduce.Reducer;
+import tutti.spi.CollModule;
+import tutti.spi.Collective;
+import tutti.spi.OpClass;
+
+/**
+ * A communicator's context id, modules and selection table. It lasts until its handle is freed and
+ * its last operation has finished.
+ */
+public final class Communicator extends Retained {
+  /** Sequence numbers stay below this tag. Those from it on are for {@code createGroup}. */
+  static final int SEQUENCE_LIMIT = 1 << 30;
+
+  private final Communicators home;
+  private final Placement team;
+  private final int context;
+  private final List<CollModule> modules = new ArrayList<>();
+  private @Nullable Channel channel;
+  private @Nullable SelectionTable table;
+  private int sequence;
+  private boolean freed;
+
+  Communicator(Communicators home, Placement team, int context) {
+    this.home = home;
+    this.team = team;
+    this.context = context;
+  }
+
+  public Placement team() {
+    return team;
+  }
+
+  /** Returns whether the ranks have agreed on it, so that it can be used. */
+  public boolean isFormed() {
+    return table != null;
+  }
+
+  public Channel channel() {
+    return Objects.requireNonNull(channel);
+  }
+
+  /**
+   * Selects the algorithm for a bound collective and gives it its place in this communicator's
+   * order.
+   *
+   * @param bytes see {@link tutti.spi.Call#bytes}
+   */
+  public void prepare(
+      Operation operation, Collective collective, int root, long bytes, @Nullable Reducer reducer) {
+    long unit = reducer == null ? 1 : Math.max(1, reducer.itemBytes());
+    OpClass ops = OpClass.PREDEFINED;
+    if (reducer != null && !(reducer instanceof Kernel)) {
+      boolean cut =
+          home.cutsUserOps()
+              || collective == Collective.REDUCE_SCATTER
+              || collective == Collective.REDUCE_SCATTER_BLOCK;
+      unit = cut ? unit : Math.max(1, bytes);
+      ops = cut && reducer.commutative() ? OpClass.COMMUTATIVE : OpClass.ANY;
+    }
+    operation.route(this, channel(), Objects.requireNonNull(table).select(collective, bytes, ops));
+    operation.describe(collective, bytes, reducer, unit);
+    operation.address(root, nextSequence());
+  }
+
+  /** Gives up the handle's reference. */
+  public void free() {
+    freed = true;
+    release();
+  }
+
+  int nextSequence() {
+    sequence = (sequence + 1) & (SEQUENCE_LIMIT - 1);
+    return sequence;
+  }
+
+  int context() {
+    return context;
+  }
+
+  boolean isFreed() {
+    return freed;
+  }
+
+  void form(Channel channel, SelectionTable table, List<CollModule> modules) {
+    this.channel = channel;
+    this.table = table;
+    this.modules.addAll(modules);
+  }
+
+  @Override
+  protected void destroy() {
+    for (CollModule module : modules) {
+      Formation.close(module);
+    }
+    modules.clear();
+    home.forget(this);
+  }
+}

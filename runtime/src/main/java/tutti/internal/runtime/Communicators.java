@@ -1,0 +1,180 @@
+package tutti.internal.runtime;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.coll.Executors;
+import tutti.internal.coll.Placement;
+import tutti.internal.op.Operand;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Operations;
+import tutti.internal.pml.Channel;
+import tutti.internal.pml.Transport;
+import tutti.internal.type.Element;
+import tutti.internal.type.Layout;
+import tutti.spi.CollComponent;
+import tutti.spi.Collective;
+import tutti.spi.Parameters;
+
+/**
+ * This process's communicators by context id, and the ways of making one. A method that takes an
+ * operation binds it; the communicator is usable once that has run without a failure.
+ */
+public final class Communicators {
+  /** The context on which the predefined communicators form. */
+  private static final int BOOTSTRAP = 0;
+
+  private static final int NO_CONTEXT = -1;
+
+  private final Operations operations;
+  private final Executors executors;
+  private final List<CollComponent> components;
+  private final Parameters parameters;
+  private final int[] hosts;
+  private final boolean cutsUserOps;
+  private final Map<Integer, Communicator> live = new HashMap<>();
+  private int lastContext = BOOTSTRAP;
+
+  Communicators(
+      Operations operations, List<CollComponent> components, Parameters parameters, int[] hosts) {
+    this.operations = operations;
+    this.components = components;
+    this.parameters = parameters;
+    this.hosts = hosts;
+    executors = new Executors(operations.blocks());
+    cutsUserOps = parameters.get(Catalog.CUT_USER_OPS);
+  }
+
+  /** Makes a communicator that has no parent, and waits for it. */
+  Communicator predefined(Transport transport, int rank, int[] processes, @Nullable String name) {
+    Operation vote = operations.take();
+    try {
+      Communicator made =
+          form(
+              vote,
+              null,
+              new Channel(transport, rank, processes, new int[processes.length]),
+              0,
+              name);
+      vote.run();
+      return made;
+    } finally {
+      vote.dispose();
+    }
+  }
+
+  /** Makes a communicator of the same ranks. */
+  public Communicator duplicate(Operation vote, Communicator parent) {
+    return form(vote, parent, parent.channel(), parent.nextSequence(), "a duplicate");
+  }
+
+  /**
+   * Makes a communicator of some ranks, in a call that all the parent's ranks make.
+   *
+   * @param ranks ranks of the parent, or null on a rank that takes no part
+   */
+  public @Nullable Communicator subset(
+      Operation vote, Communicator parent, int @Nullable [] ranks) {
+    int sequence = parent.nextSequence();
+    return ranks == null
+        ? null
+        : form(vote, parent, parent.channel().among(ranks), sequence, "a subset");
+  }
+
+  /**
+   * Makes a communicator of some ranks, in a call that only they make. Concurrent calls are told
+   * apart by the low 30 bits of their tags.
+   */
+  public Communicator group(Operation vote, Communicator parent, int[] ranks, int tag) {
+    return form(
+        vote, parent, parent.channel().among(ranks), Communicator.SEQUENCE_LIMIT | tag, "a subset");
+  }
+
+  /** Exchanges colours and keys, and returns the ranks of this rank's colour in order of key. */
+  public int[] sameColour(Communicator parent, int colour, int key) {
+    int size = parent.team().size();
+    int[] all = new int[2 * size];
+    Operation exchange = operations.take();
+    try {
+      Layout ints = Layout.of(Element.INT);
+      exchange.input().bind("colour", new int[] {colour, key}, Operand.READ, 2, 1, ints, "INT");
+      exchange.output().bind("colours", all, Operand.WRITE, 2, size, ints, "INT");
+      parent.prepare(exchange, Collective.ALLGATHER, 0, 2 * Integer.BYTES, null);
+      exchange.run();
+    } finally {
+      exchange.dispose();
+    }
+    long[] keyed = new long[size];
+    int count = 0;
+    for (int rank = 0; rank < size; rank++) {
+      if (all[2 * rank] == colour) {
+        keyed[count++] = (long) all[2 * rank + 1] << 32 | rank;
+      }
+    }
+    Arrays.sort(keyed, 0, count);
+    int[] ranks = new int[count];
+    for (int i = 0; i < count; i++) {
+      ranks[i] = (int) keyed[i];
+    }
+    return ranks;
+  }
+
+  private Communicator form(
+      Operation vote,
+      @Nullable Communicator parent,
+      Channel members,
+      int tag,
+      @Nullable String name) {
+    Placement team = new Placement(members.rank(), members.processes(), hosts);
+    Communicator made = new Communicator(this, team, freeContext());
+    if (made.context() != NO_CONTEXT) {
+      live.put(made.context(), made);
+    }
+    String title = null;
+    if (name != null && team.rank() == 0 && parameters.get(Catalog.VERBOSE)) {
+      title =
+          "collectives of "
+              + name
+              + " (ranks: "
+              + team.size()
+              + ", hosts: "
+              + team.nodeCount()
+              + ")";
+    }
+    new Formation(made, components, parameters, executors, title)
+        .bind(vote, parent != null ? parent : made, members, tag);
+    return made;
+  }
+
+  /** Ids go round, so a message left unreceived on a freed communicator is long without a match. */
+  private int freeContext() {
+    if (live.size() == Channel.FIELD_SIZE - 1) {
+      return NO_CONTEXT;
+    }
+    do {
+      lastContext = (lastContext + 1) % Channel.FIELD_SIZE;
+    } while (lastContext == BOOTSTRAP || live.containsKey(lastContext));
+    return lastContext;
+  }
+
+  boolean cutsUserOps() {
+    return cutsUserOps;
+  }
+
+  void forget(Communicator communicator) {
+    live.remove(communicator.context());
+  }
+
+  /** Destroys every communicator, and returns how many had been freed but were still retained. */
+  int destroyAll() {
+    int retained = 0;
+    for (Communicator communicator : new ArrayList<>(live.values())) {
+      retained += communicator.isFreed() ? 1 : 0;
+      communicator.destroy();
+    }
+    return retained;
+  }
+}

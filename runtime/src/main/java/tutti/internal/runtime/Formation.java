@@ -1,0 +1,167 @@
+package tutti.internal.runtime;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.coll.Executors;
+import tutti.internal.coll.Handshake;
+import tutti.internal.coll.SelectionTable;
+import tutti.internal.coll.SelectionTable.Offer;
+import tutti.internal.op.Operand;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Retained;
+import tutti.internal.pml.Channel;
+import tutti.internal.type.Element;
+import tutti.internal.type.Layout;
+import tutti.spi.CollComponent;
+import tutti.spi.CollModule;
+import tutti.spi.Collective;
+import tutti.spi.OpClass;
+import tutti.spi.Parameters;
+
+/**
+ * Makes one communicator. Each rank picks a context id and tries every component; one allgather of
+ * these ballots tells all ranks the same outcome. Nothing is retried and nothing global is locked,
+ * so any number of formations may be in flight.
+ */
+final class Formation implements Operation.Listener {
+  private static final long NO = -1;
+
+  private final Communicator communicator;
+  private final List<CollComponent> components;
+  private final Executors executors;
+  private final @Nullable String title;
+  private final @Nullable CollModule[] modules;
+  private final Offer[] offers;
+
+  /** The context id, then for each component its module's token or {@link #NO}. */
+  private final long[] ballot;
+
+  private final long[] ballots;
+
+  /**
+   * Opens this rank's modules.
+   *
+   * @param components by falling priority, ending with the fallback
+   * @param title what to print above the selection table, or null to print nothing
+   */
+  Formation(
+      Communicator communicator,
+      List<CollComponent> components,
+      Parameters parameters,
+      Executors executors,
+      @Nullable String title) {
+    this.communicator = communicator;
+    this.components = components;
+    this.executors = executors;
+    this.title = title;
+    modules = new CollModule[components.size()];
+    offers = new Offer[modules.length];
+    ballot = new long[1 + modules.length];
+    ballots = new long[ballot.length * communicator.team().size()];
+    ballot[0] = communicator.context();
+    for (int i = 0; i < modules.length; i++) {
+      ballot[1 + i] = open(i, parameters);
+    }
+  }
+
+  private long open(int index, Parameters parameters) {
+    CollComponent component = components.get(index);
+    try {
+      CollModule module = component.open(communicator.team(), parameters);
+      modules[index] = module;
+      if (module == null) {
+        return NO;
+      }
+      offers[index] = Offer.of(component.name(), module.rules());
+      return module instanceof Handshake handshake ? handshake.token() : 0;
+    } catch (RuntimeException | LinkageError e) {
+      System.err.println(
+          "tutti: warning: component " + component.name() + " is off for a communicator: " + e);
+      return NO;
+    }
+  }
+
+  /** Binds the operation to the vote, among the new ranks on a context that they already share. */
+  void bind(Operation operation, Retained parent, Channel members, int tag) {
+    Layout longs = Layout.of(Element.LONG);
+    long bytes = (long) Long.BYTES * ballot.length;
+    operation.input().bind("ballot", ballot, Operand.READ, ballot.length, 1, longs, "LONG");
+    operation
+        .output()
+        .bind("ballots", ballots, Operand.WRITE, ballot.length, members.size(), longs, "LONG");
+    SelectionTable fallback = new SelectionTable(List.of(offers[offers.length - 1]), executors);
+    operation.route(
+        parent, members, fallback.select(Collective.ALLGATHER, bytes, OpClass.PREDEFINED));
+    operation.describe(Collective.ALLGATHER, bytes, null, 1);
+    operation.address(0, tag);
+    operation.listen(this);
+  }
+
+  @Override
+  public void finished(Operation vote) {
+    long[] ids = unanimous(0);
+    if (ids == null) {
+      vote.fail(
+          new Failure(
+              ErrorClass.INTERN,
+              "a rank already has " + (Channel.FIELD_SIZE - 1) + " communicators; free some"));
+    }
+    List<CollModule> elected = new ArrayList<>();
+    List<Offer> offered = new ArrayList<>();
+    for (int i = 0; i < modules.length; i++) {
+      long[] tokens = vote.failure() == null ? unanimous(1 + i) : null;
+      CollModule module = modules[i];
+      if (module != null && tokens != null) {
+        if (module instanceof Handshake handshake) {
+          handshake.connect(tokens);
+        }
+        elected.add(module);
+        offered.add(offers[i]);
+      } else if (module != null) {
+        close(module);
+      }
+    }
+    if (vote.failure() != null) {
+      communicator.free();
+      return;
+    }
+    int[] contexts = new int[Objects.requireNonNull(ids).length];
+    for (int rank = 0; rank < contexts.length; rank++) {
+      contexts[rank] = (int) ids[rank];
+    }
+    Channel members = vote.channel();
+    SelectionTable table = new SelectionTable(offered, executors);
+    communicator.form(
+        new Channel(members.transport(), members.rank(), members.processes(), contexts),
+        table,
+        elected);
+    if (title != null) {
+      System.err.print("tutti: " + title + "\n" + table);
+    }
+  }
+
+  /** Returns one entry of every rank's ballot, or null if any is a no. */
+  private long @Nullable [] unanimous(int entry) {
+    long[] column = new long[ballots.length / ballot.length];
+    for (int rank = 0; rank < column.length; rank++) {
+      column[rank] = ballots[rank * ballot.length + entry];
+      if (column[rank] == NO) {
+        return null;
+      }
+    }
+    return column;
+  }
+
+  /** Closes a module, which may happen in the midst of progress and so must not throw. */
+  static void close(CollModule module) {
+    try {
+      module.close();
+    } catch (RuntimeException e) {
+      System.err.println("tutti: warning: a collective module failed to close: " + e);
+    }
+  }
+}

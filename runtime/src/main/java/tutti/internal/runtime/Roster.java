@@ -1,0 +1,68 @@
+package tutti.internal.runtime;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.launch.Launcher;
+
+/**
+ * What every process learns of every other at start-up: its host, and a hash of its selection
+ * settings. It goes through the launcher, since ranks that disagree cannot run a collective.
+ */
+final class Roster {
+  private static final String ENTRY_KEY = "tutti.rank";
+  private static final String SETTINGS_KEY = "tutti.settings";
+
+  private Roster() {}
+
+  /** Publishes this process's entry, runs the launcher's exchange, and returns each one's host. */
+  static int[] exchange(Launcher launcher, String settings) {
+    long hash = hash(settings);
+    launcher.publish(
+        ENTRY_KEY,
+        ByteBuffer.allocate(12).putInt(launcher.localProcesses()[0]).putLong(hash).array());
+    launcher.publish(SETTINGS_KEY, settings.getBytes(StandardCharsets.UTF_8));
+    launcher.exchange();
+    int[] hosts = new int[launcher.size()];
+    for (int process = 0; process < hosts.length; process++) {
+      ByteBuffer entry = ByteBuffer.wrap(launcher.lookup(process, ENTRY_KEY));
+      hosts[process] = entry.getInt();
+      if (entry.getLong() != hash) {
+        String theirs = new String(launcher.lookup(process, SETTINGS_KEY), StandardCharsets.UTF_8);
+        throw disagreement(launcher.rank(), settings, process, theirs);
+      }
+    }
+    return hosts;
+  }
+
+  private static Failure disagreement(int rank, String ours, int other, String theirs) {
+    String[] ourLines = ours.split("\n", -1);
+    String[] theirLines = theirs.split("\n", -1);
+    int line = 0;
+    while (line < Math.min(ourLines.length, theirLines.length) - 1
+        && ourLines[line].equals(theirLines[line])) {
+      line++;
+    }
+    return new Failure(
+        ErrorClass.NOT_SAME,
+        "ranks differ in their coll settings: rank "
+            + rank
+            + " has "
+            + ourLines[line]
+            + " but rank "
+            + other
+            + " has "
+            + theirLines[line]
+            + "; give every rank the same jars and coll parameters");
+  }
+
+  /** FNV-1a. */
+  private static long hash(String text) {
+    long hash = 0xcbf29ce484222325L;
+    for (int i = 0; i < text.length(); i++) {
+      hash = (hash ^ text.charAt(i)) * 0x100000001b3L;
+    }
+    return hash;
+  }
+}
