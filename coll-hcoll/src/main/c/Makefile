@@ -1,0 +1,2 @@
+NAME := hcoll
+include ../../../../native/library.mk

@@ -1,0 +1,32 @@
+/* Barrier and broadcast. */
+#include <string.h>
+
+#include "team.h"
+
+static void post_nothing(const step *s) { (void)s; }
+
+/* Every rank raises a flag and waits for all the others'. */
+void hcoll_plan_barrier(const hcoll_team *team, call *c) {
+  (void)team;
+  c->post = post_nothing;
+  c->from = FROM_ALL;
+}
+
+static void post_message(const step *s) {
+  memcpy(payload(s, s->team->rank), s->output + s->offset, s->bytes);
+}
+
+static void collect_message(const step *s) {
+  memcpy(s->output + s->offset, payload(s, s->team->current.root), s->bytes);
+}
+
+/* The root copies pieces in while the others copy earlier ones out. */
+void hcoll_plan_bcast(const hcoll_team *team, call *c) {
+  c->piece = SLOT_BYTES;
+  if (team->rank == c->root) {
+    c->post = post_message;
+  } else {
+    c->collect = collect_message;
+    c->from = FROM_ROOT;
+  }
+}

@@ -1,0 +1,148 @@
+/* Runs a call's phases over its steps as a pipeline. The protocol is in team.h. */
+#include "team.h"
+
+#define STEPS_PER_ADVANCE ((1 << 20) / SLOT_BYTES)
+
+static void (*const planners[HCOLL_ALGORITHMS])(const hcoll_team *, call *) = {
+    [HCOLL_BARRIER] = hcoll_plan_barrier,
+    [HCOLL_BCAST] = hcoll_plan_bcast,
+    [HCOLL_REDUCE] = hcoll_plan_reduce,
+    [HCOLL_REDUCE_SLICED] = hcoll_plan_reduce_sliced,
+    [HCOLL_ALLREDUCE] = hcoll_plan_allreduce,
+    [HCOLL_ALLREDUCE_SLICED] = hcoll_plan_allreduce_sliced,
+};
+
+static inline void relax(void) {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("yield");
+#endif
+}
+
+static inline void mark_consumed(hcoll_team *team, uint64_t step_number) {
+  atomic_store_explicit(&team->regions[team->rank]->consumed, step_number, memory_order_release);
+}
+
+void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t bytes,
+                 tutti_kernel kernel, size_t unit) {
+  call *c = &team->current;
+  *c = (call){
+      .kernel = kernel,
+      .signature = (++team->calls * 0x9e3779b97f4a7c15u) ^ bytes ^ (uint64_t)root << 48 ^
+                   (uint64_t)algorithm << 58,
+      .first_step = team->next_step,
+      .bytes = bytes,
+      .unit = (uint32_t)unit,
+      .root = root,
+      .small = bytes <= sizeof(((slot *)NULL)->small),
+  };
+  planners[algorithm](team, c);
+  c->steps = bytes <= c->piece ? 1 : (bytes + c->piece - 1) / c->piece;
+  team->next_step += c->steps;
+  if (c->post == NULL) c->posted = c->steps;
+  if (c->from == FROM_NOBODY && c->relay == NULL) {
+    c->collected = c->steps;
+    mark_consumed(team, team->next_step - 1);
+  }
+}
+
+/* Returns whether every peer has finished with the step that last used this step's slot. */
+static inline bool slot_is_free(hcoll_team *team, uint64_t step_number) {
+  if (step_number <= team->consumed_by_all + SLOTS) return true;
+  uint64_t least = UINT64_MAX;
+  for (int rank = 0; rank < team->size; rank++) {
+    if (rank == team->rank) continue;
+    uint64_t theirs = atomic_load_explicit(&team->regions[rank]->consumed, memory_order_acquire);
+    if (theirs < least) least = theirs;
+  }
+  team->consumed_by_all = least;
+  return step_number <= least + SLOTS;
+}
+
+/* Returns DONE once the sources have raised a flag. It reads them all, so the misses overlap. */
+static inline hcoll_status arrived(hcoll_team *team, sources from, uint64_t flag) {
+  const call *c = &team->current;
+  int begin = from == FROM_ROOT ? c->root : 0;
+  int end = from == FROM_ROOT ? c->root + 1 : from == FROM_ALL ? team->size : 0;
+  hcoll_status status = HCOLL_DONE;
+  for (int rank = begin; rank < end; rank++) {
+    if (rank == team->rank) continue;
+    slot *theirs = slot_of(team, rank, flag / 2);
+    if (atomic_load_explicit(&theirs->flag, memory_order_acquire) < flag) {
+      status = HCOLL_STALLED;
+    } else if (atomic_load_explicit(&theirs->signature, memory_order_relaxed) != c->signature) {
+      return HCOLL_MISMATCH;
+    }
+  }
+  /* A peer that has reached this call has consumed all earlier ones: no need to ask it. */
+  if (status == HCOLL_DONE && (from == FROM_ALL || (from == FROM_ROOT && team->size == 2)) &&
+      team->consumed_by_all < c->first_step - 1) {
+    team->consumed_by_all = c->first_step - 1;
+  }
+  return status;
+}
+
+static inline void run(phase work, step *s, size_t index) {
+  const call *c = &s->team->current;
+  s->number = c->first_step + index;
+  s->offset = index * c->piece;
+  s->bytes = c->bytes - s->offset < c->piece ? c->bytes - s->offset : c->piece;
+  if (work != NULL && s->bytes != 0) work(s);
+}
+
+static inline void raise_flag(hcoll_team *team, uint64_t flag) {
+  slot *own = slot_of(team, team->rank, flag / 2);
+  atomic_store_explicit(&own->signature, team->current.signature, memory_order_relaxed);
+  atomic_store_explicit(&own->flag, flag, memory_order_release);
+}
+
+/* Takes each phase at most one step further. A step is posted, relayed and collected in order. */
+static inline hcoll_status turn(hcoll_team *team, step *s) {
+  call *c = &team->current;
+  hcoll_status status = HCOLL_STALLED;
+  if (c->posted < c->steps && c->posted < c->collected + SLOTS &&
+      slot_is_free(team, c->first_step + c->posted)) {
+    run(c->post, s, c->posted++);
+    raise_flag(team, 2 * s->number);
+    status = HCOLL_MOVED;
+  }
+  if (c->relay != NULL && c->relayed < c->posted) {
+    hcoll_status peers = arrived(team, FROM_ALL, 2 * (c->first_step + c->relayed));
+    if (peers == HCOLL_MISMATCH) return peers;
+    if (peers == HCOLL_DONE) {
+      run(c->relay, s, c->relayed++);
+      raise_flag(team, 2 * s->number + 1);
+      status = HCOLL_MOVED;
+    }
+  }
+  if (c->collected < (c->relay != NULL ? c->relayed : c->posted)) {
+    hcoll_status peers =
+        arrived(team, c->from, 2 * (c->first_step + c->collected) + (c->relay != NULL));
+    if (peers == HCOLL_MISMATCH) return peers;
+    if (peers == HCOLL_DONE) {
+      run(c->collect, s, c->collected++);
+      mark_consumed(team, s->number);
+      status = HCOLL_MOVED;
+    }
+  }
+  return c->posted == c->steps && c->collected == c->steps ? HCOLL_DONE : status;
+}
+
+hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, unsigned spins) {
+  step s = {.team = team, .input = input, .output = output};
+  unsigned moves = 0;
+  for (unsigned idle = 0;;) {
+    hcoll_status status = turn(team, &s);
+    if (status == HCOLL_MISMATCH) mark_consumed(team, team->next_step - 1);
+    if (status == HCOLL_DONE || status == HCOLL_MISMATCH) return status;
+    if (status == HCOLL_MOVED) {
+      if (++moves == STEPS_PER_ADVANCE) return HCOLL_MOVED;
+      idle = 0;
+    } else if (idle++ < spins) {
+      relax();
+    } else {
+      return moves > 0 && spins == 0 ? HCOLL_MOVED : HCOLL_STALLED;
+    }
+  }
+}

@@ -1,0 +1,64 @@
+/*
+ * Collectives among the ranks of one host, through shared memory. Nothing here knows of Java, waits
+ * for long, or keeps a pointer to the caller's buffers between calls.
+ */
+#ifndef HCOLL_H
+#define HCOLL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "tutti_kernel.h"
+
+/* The most ranks in a team: each needs a slice of a slot that holds an element. */
+#define HCOLL_MAX_RANKS 256
+
+typedef enum {
+  HCOLL_BARRIER,
+  HCOLL_BCAST,
+  HCOLL_REDUCE,
+  HCOLL_REDUCE_SLICED,
+  HCOLL_ALLREDUCE,
+  HCOLL_ALLREDUCE_SLICED,
+  HCOLL_ALGORITHMS
+} hcoll_algorithm;
+
+typedef enum {
+  HCOLL_MISMATCH = -1, /* over, because a peer made another call */
+  HCOLL_STALLED,
+  HCOLL_MOVED,
+  HCOLL_DONE
+} hcoll_status;
+
+/* One rank's view of a group of ranks, each of which lends it one region of shared memory. */
+typedef struct hcoll_team hcoll_team;
+
+/* The size of a region. A new one is all zero. */
+size_t hcoll_region_bytes(void);
+
+/* Makes a region new again and returns true, unless some rank has yet to leave its team. */
+bool hcoll_region_reclaim(void *region);
+
+/* Returns NULL if out of memory. Every rank's region must be attached before the first call. */
+hcoll_team *hcoll_team_create(int rank, int size);
+
+void hcoll_team_attach(hcoll_team *team, int rank, void *region);
+
+/* Leaves the team, if regions were attached, and frees it. */
+void hcoll_team_destroy(hcoll_team *team);
+
+/*
+ * Sets up the team's next call; the previous one must be over. Every rank passes the same values.
+ * `bytes` is a multiple of `unit`, the size of the kernel's elements, or 1.
+ */
+void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t bytes,
+                 tutti_kernel kernel, size_t unit);
+
+/*
+ * Works on the call until it is over, has moved about a mebibyte, or has found nothing to do
+ * `spins` times in a row. The buffers may move between calls. A reduction's may be the same.
+ */
+hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, unsigned spins);
+
+#endif

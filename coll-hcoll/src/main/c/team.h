@@ -1,0 +1,112 @@
+/*
+ * The shared layout, and the protocol on it.
+ *
+ * A team's calls are cut into steps, which all ranks number alike from 1. In a step a rank may post
+ * one slot of its own region, and may read its peers' slots of that step.
+ *
+ *   region:  | consumed | departed | slot 0 | slot 1 | ... |     step n uses slot n % SLOTS
+ *   slot:    | flag, signature, a small payload | a large payload |
+ *
+ * A rank writes only its own region, but for `departed`. It stores a flag with release order after
+ * the payload, and `consumed` with release order after its reads of a step. It reuses a slot once
+ * every peer has consumed the step that last used it. Both numbers only grow.
+ */
+#ifndef HCOLL_TEAM_H
+#define HCOLL_TEAM_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+
+#include "hcoll.h"
+
+/* Two cache lines, since processors fetch them in pairs. */
+#define APART 128
+
+#ifndef SLOTS
+#define SLOTS 16
+#endif
+#ifndef SLOT_BYTES
+#define SLOT_BYTES 16384
+#endif
+
+typedef struct {
+  /* 2n once step n is posted, and 2n + 1 once its second phase is. */
+  alignas(APART) _Atomic uint64_t flag;
+  /* Identifies the call, so that ranks which disagree get an error and not each other's bytes. */
+  _Atomic uint64_t signature;
+  char small[APART - 16];
+  char large[SLOT_BYTES];
+} slot;
+
+typedef struct {
+  alignas(APART) _Atomic uint64_t consumed;
+  /* How many peers have left the team and will read this region no more. */
+  alignas(APART) _Atomic uint32_t departed;
+  /* The owner's notes for hcoll_region_reclaim. */
+  uint32_t peers;
+  uint64_t steps;
+  slot slots[SLOTS];
+} region;
+
+/* Whose slots a rank reads in a step. */
+typedef enum { FROM_NOBODY, FROM_ROOT, FROM_ALL } sources;
+
+typedef struct step step;
+
+/* What a rank does with one step's piece of the message. */
+typedef void (*phase)(const step *);
+
+/* The call in progress. Each phase has a cursor: the number of steps that it has finished. */
+typedef struct {
+  phase post;    /* fills this rank's slot; NULL if it posts nothing */
+  phase relay;   /* given all slots, adds to this rank's; NULL if there is no second phase */
+  phase collect; /* given the sources' slots, writes the output; NULL if there is none to write */
+  tutti_kernel kernel;
+  uint64_t signature;
+  uint64_t first_step;
+  size_t bytes;
+  size_t piece; /* the bytes of the message that a step covers */
+  size_t steps, posted, relayed, collected;
+  uint32_t unit;
+  int root;
+  sources from;
+  bool small; /* whether the payload goes beside the flag */
+} call;
+
+_Static_assert(sizeof(call) <= 128, "an operation's native half fits in two cache lines");
+
+struct hcoll_team {
+  call current;
+  uint64_t calls;
+  uint64_t next_step;
+  uint64_t consumed_by_all; /* a lower bound, refreshed only when it is too low */
+  int rank, size;
+  region *regions[];
+};
+
+struct step {
+  const hcoll_team *team;
+  uint64_t number;
+  size_t offset, bytes; /* the piece of the message */
+  const char *input;
+  char *output;
+};
+
+static inline slot *slot_of(const hcoll_team *team, int rank, uint64_t step_number) {
+  return &team->regions[rank]->slots[step_number % SLOTS];
+}
+
+static inline char *payload(const step *s, int rank) {
+  slot *it = slot_of(s->team, rank, s->number);
+  return s->team->current.small ? it->small : it->large;
+}
+
+/* Each fills in the phases, the sources and the piece size for this rank. */
+void hcoll_plan_barrier(const hcoll_team *team, call *c);
+void hcoll_plan_bcast(const hcoll_team *team, call *c);
+void hcoll_plan_reduce(const hcoll_team *team, call *c);
+void hcoll_plan_reduce_sliced(const hcoll_team *team, call *c);
+void hcoll_plan_allreduce(const hcoll_team *team, call *c);
+void hcoll_plan_allreduce_sliced(const hcoll_team *team, call *c);
+
+#endif
