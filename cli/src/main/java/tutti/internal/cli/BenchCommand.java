@@ -1,0 +1,173 @@
+package tutti.internal.cli;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import mpi.MPI;
+import mpi.MPIException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.cli.Benchmark.Cell;
+import tutti.internal.cli.Benchmark.Timing;
+import tutti.internal.param.Sizes;
+
+/** Chooses the cells of the benchmark and prints their times on rank 0. */
+@Command(
+    name = "bench",
+    sortOptions = false,
+    description = {
+      "Time collectives and ping-pong on doubles, and check their results.",
+      "Run it as a job: mpirun -n 2 java -jar mpi.jar bench"
+    })
+final class BenchCommand implements Callable<Integer> {
+  private static final long MAX_BUFFER_BYTES = Integer.MAX_VALUE;
+
+  @Option(
+      names = "--cells",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Some of ${COMPLETION-CANDIDATES} (default: all).")
+  List<Operation> operations = new ArrayList<>();
+
+  @Option(
+      names = "--sizes",
+      split = ",",
+      paramLabel = "SIZE",
+      converter = BlockSize.class,
+      defaultValue = "8,1k,64k,1m,16m",
+      description = "Bytes in a block (default: ${DEFAULT-VALUE}).")
+  List<Long> sizes = new ArrayList<>();
+
+  @Option(
+      names = "--buffer",
+      paramLabel = "KIND",
+      description = "array for double[], or direct for direct buffers (default: ${DEFAULT-VALUE}).")
+  Workspace.Kind kind = Workspace.Kind.ARRAY;
+
+  @Option(
+      names = "--time",
+      paramLabel = "MS",
+      description = "Milliseconds for which each cell is timed (default: ${DEFAULT-VALUE}).")
+  int millis = 40;
+
+  @Option(names = "--csv", description = "Print comma-separated rows instead of a table.")
+  boolean csv;
+
+  static final class BlockSize implements ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) {
+      long bytes;
+      try {
+        bytes = Sizes.parse(text);
+      } catch (IllegalArgumentException e) {
+        throw new TypeConversionException(e.getMessage());
+      }
+      if (bytes == 0 || bytes % Double.BYTES != 0) {
+        throw new TypeConversionException(text + " is not a positive multiple of 8 bytes");
+      }
+      return bytes;
+    }
+  }
+
+  /** A failure skips Finalize, so the launcher ends the other ranks when this one exits. */
+  @Override
+  public Integer call() throws MPIException {
+    if (millis < 1) {
+      throw new Failure(ErrorClass.ARG, "--time is " + millis + "; give 1 or more");
+    }
+    MPI.Init(new String[0]);
+    int rank = MPI.COMM_WORLD.getRank();
+    int ranks = MPI.COMM_WORLD.getSize();
+    List<Cell> cells = cells(ranks);
+    Benchmark benchmark = new Benchmark(workspace(cells, rank, ranks), millis / 1e3);
+    if (rank == 0) {
+      System.out.println(heading(ranks));
+    }
+    for (Cell cell : cells) {
+      benchmark.warmUp(cell);
+    }
+    // Formatting wakes the JIT, which shares the rank's core, so it waits until all is timed.
+    List<Timing> timings = new ArrayList<>();
+    for (Cell cell : cells) {
+      timings.add(benchmark.measure(cell));
+    }
+    for (int i = 0; rank == 0 && i < cells.size(); i++) {
+      System.out.println(row(cells.get(i), timings.get(i)));
+    }
+    MPI.Finalize();
+    return 0;
+  }
+
+  private List<Cell> cells(int ranks) {
+    if (ranks == 1 && operations.contains(Operation.PINGPONG)) {
+      throw new Failure(ErrorClass.ARG, "pingpong needs two ranks; run it under mpirun -n 2");
+    }
+    List<Cell> cells = new ArrayList<>();
+    for (Operation operation : operations.isEmpty() ? List.of(Operation.values()) : operations) {
+      if (operation == Operation.BARRIER) {
+        cells.add(new Cell(operation, 0));
+      } else if (operation != Operation.PINGPONG || ranks > 1) {
+        sizes.forEach(bytes -> cells.add(new Cell(operation, bytes)));
+      }
+    }
+    return cells;
+  }
+
+  private Workspace workspace(List<Cell> cells, int rank, int ranks) {
+    int doubles = 0;
+    for (Cell cell : cells) {
+      int blocks = cell.operation().bufferBlocks(ranks);
+      if (cell.bytes() > MAX_BUFFER_BYTES / blocks) {
+        throw new Failure(
+            ErrorClass.ARG,
+            "%s of %s a block needs a buffer of 2 GiB or more; choose smaller --sizes"
+                .formatted(cell.operation(), Sizes.format(cell.bytes())));
+      }
+      doubles = Math.max(doubles, cell.count() * blocks);
+    }
+    try {
+      return new Workspace(kind, doubles, rank, ranks);
+    } catch (OutOfMemoryError e) {
+      String size = Sizes.format((long) doubles * Double.BYTES);
+      throw new Failure(
+          ErrorClass.NO_MEM,
+          "no room for two buffers of " + size + "; raise -Xmx or choose smaller --sizes",
+          e);
+    }
+  }
+
+  private String heading(int ranks) {
+    if (csv) {
+      return "operation,bytes,calls,microseconds";
+    }
+    return String.format(
+        "Ranks: %d. Buffers: %s. The slowest rank's mean; for pingpong, half a round trip.%n%n"
+            + "%-20s %9s %10s %14s %12s",
+        ranks, kind, "operation", "block", "calls", "microseconds", "block GB/s");
+  }
+
+  private String row(Cell cell, Timing timing) {
+    if (csv) {
+      return String.format(
+          Locale.ROOT,
+          "%s,%d,%d,%.4f",
+          cell.operation(),
+          cell.bytes(),
+          timing.calls(),
+          timing.micros());
+    }
+    return String.format(
+        Locale.ROOT,
+        "%-20s %9s %10d %14.2f %12.2f",
+        cell.operation(),
+        Sizes.format(cell.bytes()),
+        timing.calls(),
+        timing.micros(),
+        (double) cell.bytes() / timing.micros() / 1e3);
+  }
+}

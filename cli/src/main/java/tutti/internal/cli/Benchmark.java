@@ -1,0 +1,92 @@
+package tutti.internal.cli;
+
+import mpi.MPI;
+import mpi.MPIException;
+
+/**
+ * The method of timing, which bench/bench.c repeats in C: a change here needs its counterpart
+ * there.
+ *
+ * <p>Calls run back to back in batches, with the root rotating, and a batch takes as long as its
+ * slowest rank. All ranks know that time, so all make the same number of calls. Every cell is
+ * warmed up before any is timed: a path first taken in a later cell would otherwise send compiled
+ * code back to the interpreter while the clock runs. A cell's result is the mean of one batch.
+ */
+final class Benchmark {
+  // Enough calls for the JIT's last tier. Only small blocks can afford them, or need them.
+  private static final int WARM_CALLS = 20_000;
+  private static final int SMALL_BYTES = 1024;
+  // The most that those calls may take, in units of the time for a cell.
+  private static final int WARM_LIMIT = 8;
+
+  private final Workspace workspace;
+  private final double cellSeconds;
+  private final double[] elapsed = new double[1];
+
+  /** An operation on blocks of one size. */
+  record Cell(Operation operation, long bytes) {
+    int count() {
+      return (int) (bytes / Double.BYTES);
+    }
+  }
+
+  /** The mean time of a call; for ping-pong, of half a round trip. */
+  record Timing(long calls, double micros) {}
+
+  Benchmark(Workspace workspace, double cellSeconds) {
+    this.workspace = workspace;
+    this.cellSeconds = cellSeconds;
+  }
+
+  void warmUp(Cell cell) throws MPIException {
+    workspace.reset(cell.operation(), cell.count());
+    rehearse(cell, cellSeconds / 2, cell.bytes() <= SMALL_BYTES ? WARM_CALLS : 0);
+    workspace.check(cell.operation(), cell.count());
+  }
+
+  Timing measure(Cell cell) throws MPIException {
+    double estimate = rehearse(cell, cellSeconds / 4, 0);
+    long calls = ((long) (cellSeconds / estimate / workspace.ranks) + 1) * workspace.ranks;
+    workspace.reset(cell.operation(), cell.count());
+    double seconds = timeCalls(cell, calls);
+    workspace.check(cell.operation(), cell.count());
+    int trips = cell.operation() == Operation.PINGPONG ? 2 : 1;
+    return new Timing(calls, 1e6 * seconds / (double) calls / trips);
+  }
+
+  /** Runs doubling batches and returns the seconds a call of the faster of the last two. */
+  private double rehearse(Cell cell, double seconds, long leastCalls) throws MPIException {
+    double spent = 0;
+    double latest = 0;
+    double before = 0;
+    long done = 0;
+    for (long calls = workspace.ranks;
+        spent < seconds || (done < leastCalls && spent < WARM_LIMIT * cellSeconds);
+        calls *= 2) {
+      double batch = timeCalls(cell, calls);
+      before = done == 0 ? batch / (double) calls : latest;
+      latest = batch / (double) calls;
+      spent += batch;
+      done += calls;
+    }
+    return Math.min(before, latest);
+  }
+
+  /** Returns the seconds that the slowest rank took for so many calls. */
+  private double timeCalls(Cell cell, long calls) throws MPIException {
+    MPI.COMM_WORLD.barrier();
+    long start = System.nanoTime();
+    repeat(cell.operation(), cell.count(), calls);
+    elapsed[0] = (double) (System.nanoTime() - start) * 1e-9;
+    MPI.COMM_WORLD.allReduce(elapsed, 1, MPI.DOUBLE, MPI.MAX);
+    return elapsed[0];
+  }
+
+  private void repeat(Operation operation, int count, long calls) throws MPIException {
+    int root = 0;
+    for (long i = 0; i < calls; i++) {
+      operation.call(workspace, count, root);
+      root = root + 1 == workspace.ranks ? 0 : root + 1;
+    }
+  }
+}

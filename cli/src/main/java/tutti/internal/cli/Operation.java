@@ -1,0 +1,102 @@
+package tutti.internal.cli;
+
+import java.util.Locale;
+import mpi.MPI;
+import mpi.MPIException;
+
+/** What the benchmark times: one call each, and the output that it must leave. */
+enum Operation {
+  BARRIER {
+    @Override
+    void call(Workspace w, int count, int root) throws MPIException {
+      MPI.COMM_WORLD.barrier();
+    }
+  },
+  BCAST {
+    @Override
+    void call(Workspace w, int count, int root) throws MPIException {
+      MPI.COMM_WORLD.bcast(w.output, count, MPI.DOUBLE, root);
+    }
+  },
+  REDUCE {
+    @Override
+    void call(Workspace w, int count, int root) throws MPIException {
+      MPI.COMM_WORLD.reduce(w.input, w.output, count, MPI.DOUBLE, MPI.SUM, root);
+    }
+  },
+  ALLREDUCE {
+    @Override
+    void call(Workspace w, int count, int root) throws MPIException {
+      MPI.COMM_WORLD.allReduce(w.input, w.output, count, MPI.DOUBLE, MPI.SUM);
+    }
+  },
+  IALLREDUCE {
+    @Override
+    void call(Workspace w, int count, int root) throws MPIException {
+      MPI.COMM_WORLD.iAllReduce(w.input, w.output, count, MPI.DOUBLE, MPI.SUM).waitFor();
+    }
+  },
+  ALLGATHER {
+    @Override
+    void call(Workspace w, int count, int root) throws MPIException {
+      MPI.COMM_WORLD.allGather(w.input, count, MPI.DOUBLE, w.output, count, MPI.DOUBLE);
+    }
+  },
+  ALLTOALL {
+    @Override
+    void call(Workspace w, int count, int root) throws MPIException {
+      MPI.COMM_WORLD.allToAll(w.input, count, MPI.DOUBLE, w.output, count, MPI.DOUBLE);
+    }
+  },
+  REDUCE_SCATTER_BLOCK {
+    @Override
+    void call(Workspace w, int count, int root) throws MPIException {
+      MPI.COMM_WORLD.reduceScatterBlock(w.input, w.output, count, MPI.DOUBLE, MPI.SUM);
+    }
+  },
+  PINGPONG {
+    @Override
+    void call(Workspace w, int count, int root) throws MPIException {
+      if (w.rank == 0) {
+        MPI.COMM_WORLD.send(w.input, count, MPI.DOUBLE, 1, 0);
+        MPI.COMM_WORLD.recv(w.output, count, MPI.DOUBLE, 1, 0);
+      } else if (w.rank == 1) {
+        MPI.COMM_WORLD.recv(w.output, count, MPI.DOUBLE, 0, 0);
+        MPI.COMM_WORLD.send(w.input, count, MPI.DOUBLE, 0, 0);
+      }
+    }
+  };
+
+  /** Makes the call once, with {@code count} doubles in a block. */
+  abstract void call(Workspace w, int count, int root) throws MPIException;
+
+  /** Returns how many blocks the larger of the two buffers must hold. */
+  int bufferBlocks(int ranks) {
+    return this == REDUCE_SCATTER_BLOCK ? ranks : outputBlocks(0, ranks);
+  }
+
+  int outputBlocks(int rank, int ranks) {
+    return switch (this) {
+      case ALLGATHER, ALLTOALL -> ranks;
+      case PINGPONG -> rank > 1 ? 0 : 1;
+      default -> 1;
+    };
+  }
+
+  /** Returns element i of a block of the output, once every rank has been the root. */
+  double expected(Workspace w, int count, int block, int i) {
+    return switch (this) {
+      case BARRIER, BCAST -> w.value(0, i);
+      case REDUCE, ALLREDUCE, IALLREDUCE -> w.sum(i);
+      case ALLGATHER -> w.value(block, i);
+      case ALLTOALL -> w.value(block, w.rank * count + i);
+      case REDUCE_SCATTER_BLOCK -> w.sum(w.rank * count + i);
+      case PINGPONG -> w.value(1 - w.rank, i);
+    };
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,57 @@
+package tutti.internal.cli;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertNotEquals;
+import static org.testng.Assert.assertThrows;
+import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+import tutti.internal.Failure;
+
+/** What the benchmark refuses: wrong results and bad options. */
+public class BenchTest {
+  @Test
+  public void oneWrongElementIsNamed() {
+    // Rank 1 of 2 gets the second blocks of the inputs 0, 2, 4, 6 and 1, 3, 5, 7.
+    Workspace workspace = new Workspace(Workspace.Kind.ARRAY, 4, 1, 2);
+    double[] output = (double[]) workspace.output;
+    System.arraycopy(new double[] {4, 6, 5, 7}, 0, output, 0, 4);
+    workspace.check(Operation.ALLTOALL, 2);
+    output[3] = 8;
+    assertEquals(
+        expectThrows(Failure.class, () -> workspace.check(Operation.ALLTOALL, 2)).getMessage(),
+        "WRONG RESULT on rank 1: alltoall of 2 doubles left 8.0 at index 3, not 7.0");
+  }
+
+  @Test
+  public void anOperationThatDoesNothingFailsItsCheck() {
+    for (Workspace.Kind kind : Workspace.Kind.values()) {
+      Workspace workspace = new Workspace(kind, 2, 1, 2);
+      for (Operation operation : Operation.values()) {
+        workspace.reset(operation, 1);
+        assertThrows(Failure.class, () -> workspace.check(operation, 1));
+      }
+    }
+  }
+
+  @DataProvider
+  Object[][] badOptions() {
+    return new Object[][] {
+      {"--sizes=8,12", "12 is not a positive multiple of 8 bytes"},
+      {"--sizes=big", "\"big\" is not a size"},
+      {"--cells=gather", "reduce_scatter_block"},
+      {"--time=0", "bench: --time is 0; give 1 or more"},
+    };
+  }
+
+  @Test(dataProvider = "badOptions")
+  public void aBadOptionIsExplained(String option, String complaint) {
+    StringWriter errors = new StringWriter();
+    assertNotEquals(Main.commandLine().setErr(new PrintWriter(errors)).execute("bench", option), 0);
+    assertTrue(errors.toString().contains(complaint), errors.toString());
+  }
+}
