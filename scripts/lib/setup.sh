@@ -52,11 +52,11 @@ has() {
     jdk) use_jdk ;;
     maven) on_path mvn ;;
     gcc) on_path "${CC:-cc}" ;;
-    libc6-dev) "${CC:-cc}" -E - <<<'#include <stdio.h>' &>/dev/null ;;
+    libc6-dev) "${CC:-cc}" -E -include stdio.h -x c /dev/null &>/dev/null ;;
     libucx-dev) pkg-config --exists ucx 2>/dev/null ;;
     libpmix-dev) pkg-config --exists pmix 2>/dev/null ;;
     openmpi-bin) on_path mpirun ;;
-    libopenmpi-dev) mpicc -E - <<<'#include <mpi.h>' &>/dev/null ;;
+    libopenmpi-dev) mpicc -E -include mpi.h -x c /dev/null &>/dev/null ;;
     *) on_path "$1" ;;
   esac
 }
