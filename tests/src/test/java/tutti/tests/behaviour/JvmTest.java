@@ -1,0 +1,101 @@
+package tutti.tests.behaviour;
+
+import static org.testng.Assert.assertEquals;
+
+import com.sun.management.OperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import mpi.MPI;
+import org.testng.SkipException;
+import org.testng.annotations.Test;
+import tutti.tests.launch.Launch;
+import tutti.tests.launch.Result;
+
+/** The library inside JVMs that are set up in other ways than the usual test job's. */
+public class JvmTest {
+  private static final long GIB = 1L << 30;
+
+  /** Two arrays of just over 2 GiB, and as much again for an algorithm's scratch space. */
+  private static final long HUGE_JOB_BYTES = 9 * GIB;
+
+  private static Launch threaded(Class<?>... topics) {
+    return Topics.launch(topics).property(Topics.THREAD_LEVEL, MPI.THREAD_MULTIPLE);
+  }
+
+  private static void assertSilent(Result result) {
+    assertEquals(result.stdout() + result.stderr(), "", result.toString());
+  }
+
+  @Test
+  public void signalsStayWithTheJvm() {
+    threaded(Signals.class).withoutJvmDefaults().jvmOption("-Xbatch").runCases();
+  }
+
+  @Test
+  public void jniChecksFindNothing() {
+    assertSilent(
+        threaded(BufferRules.class, DerivedTransfers.class, Requests.class, Threads.class)
+            .jvmOption("-Xcheck:jni")
+            .runCases());
+  }
+
+  @Test
+  public void g1WithASmallHeap() {
+    threaded(Transfers.class, Threads.class)
+        .withoutJvmDefaults()
+        .jvmOption("-XX:+UseG1GC", "-Xmx96m", "-XX:MaxDirectMemorySize=256m")
+        .runCases();
+  }
+
+  @Test
+  public void jdk25() throws IOException {
+    Path home = findJdk25().orElseThrow(() -> new SkipException("no JDK 25 under /usr/lib/jvm"));
+    Launch launch = threaded(BufferRules.class, Structs.class, Signals.class, Threads.class);
+    // Jobs run on the JVM that this property names.
+    String own = System.setProperty("java.home", home.toString());
+    try {
+      launch.withoutJvmDefaults().runCases();
+    } finally {
+      System.setProperty("java.home", own);
+    }
+  }
+
+  private static Optional<Path> findJdk25() throws IOException {
+    Path folder = Path.of("/usr/lib/jvm");
+    if (!Files.isDirectory(folder)) {
+      return Optional.empty();
+    }
+    try (var homes = Files.newDirectoryStream(folder)) {
+      for (Path home : homes) {
+        Path release = home.resolve("release");
+        if (Files.exists(release) && Files.readString(release).contains("JAVA_VERSION=\"25")) {
+          return Optional.of(home);
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Test
+  public void arrayAboveTwoGibibytes() throws IOException {
+    long available = availableMemory();
+    if (available < HUGE_JOB_BYTES) {
+      throw new SkipException(
+          "needs " + HUGE_JOB_BYTES / GIB + " GiB of memory, and " + available / GIB + " are free");
+    }
+    Topics.launch(HugeArrays.class).jvmOption("-Xmx2200m", "-Xmn32m").runCases();
+  }
+
+  /** The kernel's estimate knows nothing of a container's limit, which the JVM does know. */
+  private static long availableMemory() throws IOException {
+    long limit =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    return Files.readAllLines(Path.of("/proc/meminfo")).stream()
+        .filter(line -> line.startsWith("MemAvailable:"))
+        .mapToLong(line -> Math.min(limit, 1024 * Long.parseLong(line.replaceAll("\\D", ""))))
+        .sum();
+  }
+}
