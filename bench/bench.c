@@ -188,6 +188,10 @@ static void warm_up(const operation *op, long bytes) {
   check(op, count);
 }
 
+static void warm_up_if_small(const operation *op, long bytes) {
+  if (bytes <= SMALL_BYTES) warm_up(op, bytes);
+}
+
 static void measure(const operation *op, long bytes) {
   int count = (int)(bytes / sizeof(double));
   double estimate = rehearse(op, count, cell_seconds / 4, 0);
@@ -292,6 +296,7 @@ int main(int argc, char **argv) {
   allocate();
   if (rank == 0) puts("operation,bytes,calls,microseconds");
   for_each_cell(warm_up);
+  for_each_cell(warm_up_if_small);
   for_each_cell(measure);
   free(input);
   free(output);

@@ -88,9 +88,7 @@ final class BenchCommand implements Callable<Integer> {
     if (rank == 0) {
       System.out.println(heading(ranks));
     }
-    for (Cell cell : cells) {
-      benchmark.warmUp(cell);
-    }
+    benchmark.warmUp(cells);
     // Formatting wakes the JIT, which shares the rank's core, so it waits until all is timed.
     List<Timing> timings = new ArrayList<>();
     for (Cell cell : cells) {

@@ -1,5 +1,6 @@
 package tutti.internal.cli;
 
+import java.util.List;
 import mpi.MPI;
 import mpi.MPIException;
 
@@ -38,7 +39,19 @@ final class Benchmark {
     this.cellSeconds = cellSeconds;
   }
 
-  void warmUp(Cell cell) throws MPIException {
+  /** Small cells go twice: later cells make the JIT discard some of what it compiled for them. */
+  void warmUp(List<Cell> cells) throws MPIException {
+    for (Cell cell : cells) {
+      warmUp(cell);
+    }
+    for (Cell cell : cells) {
+      if (cell.bytes() <= SMALL_BYTES) {
+        warmUp(cell);
+      }
+    }
+  }
+
+  private void warmUp(Cell cell) throws MPIException {
     workspace.reset(cell.operation(), cell.count());
     rehearse(cell, cellSeconds / 2, cell.bytes() <= SMALL_BYTES ? WARM_CALLS : 0);
     workspace.check(cell.operation(), cell.count());
