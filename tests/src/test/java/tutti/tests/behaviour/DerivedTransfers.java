@@ -77,15 +77,15 @@ final class DerivedTransfers {
   }
 
   @Case
-  static void negativeStrideWorksWithinTheArray() throws Exception {
-    Datatype backwards = committed(Datatype.createVector(3, 1, -2, MPI.INT));
-    int[] flat = new int[3];
-    WORLD.sendRecv(MPI.slice(ramp(5, 0), 4), 1, backwards, PEER, 0, flat, 3, MPI.INT, PEER, 0);
-    assertInts(flat, 4, 2, 0);
-    int[] to = blank(5);
-    WORLD.sendRecv(ramp(3, 1), 3, MPI.INT, PEER, 0, MPI.slice(to, 4), 1, backwards, PEER, 0);
-    assertInts(to, 3, GAP, 2, GAP, 1);
-    assertSelects(Datatype.createHIndexed(new int[] {1}, new int[] {16}, backwards), 1, 0, 4, 2, 0);
+  static void negativeStrideReachesBackFromASlice() throws Exception {
+    Datatype backwards = Datatype.createVector(3, 1, -2, MPI.INT);
+    assertSelects(backwards, 1, 4, 4, 2, 0);
+    assertSelects(Datatype.createHIndexed(new int[] {1}, new int[] {20}, backwards), 1, 0, 5, 3, 1);
+    for (Ints kind : List.of(Ints.HEAP, Ints.DIRECT)) {
+      IntBuffer tooEarly = MPI.slice((IntBuffer) kind.of(blank(5)), 3);
+      assertThrows(
+          IndexOutOfBoundsException.class, () -> WORLD.send(tooEarly, 1, backwards, PEER, 0));
+    }
   }
 
   @Case
