@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  * }</pre>
  *
  * <p>A rank whose case throws cannot know what its peers are waiting for, so it ends the job.
+ * Nothing synchronises the ranks between cases.
  */
 public final class Cases {
   /** The system property that keeps only the cases whose names start with its value. */

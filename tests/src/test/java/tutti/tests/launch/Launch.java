@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.testng.Assert;
+import org.testng.SkipException;
 
 /**
  * Describes a job and runs it on {@code mpi.jar}, with the JVM that runs the tests. Unless told
@@ -138,6 +139,9 @@ public final class Launch {
       Result result = Job.run(command(), environment, timeout);
       int unfinished = result.cases().unfinished();
       if (result.succeeded() && failures.isEmpty()) {
+        if (only != null && !result.cases().finishedOn(ranks)) {
+          throw new SkipException("no case of this job starts with " + only);
+        }
         Assert.assertTrue(result.cases().finishedOn(ranks), "cases were left out\n" + result);
         return result;
       }

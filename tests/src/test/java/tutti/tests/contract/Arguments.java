@@ -1,0 +1,43 @@
+package tutti.tests.contract;
+
+import java.nio.Buffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The arguments of a call, with the types that pick its overload. */
+final class Arguments {
+  private final List<Class<?>> types = new ArrayList<>();
+  private final List<Object> values = new ArrayList<>();
+  private boolean onlyBuffers = true;
+
+  /** Adds an area's memory, or null for a buffer that this rank does not use. */
+  Arguments buffer(Area area) {
+    Object memory = area == null ? null : area.allocate();
+    onlyBuffers &= memory instanceof Buffer;
+    return add(Object.class, memory);
+  }
+
+  Arguments add(int value) {
+    return add(int.class, value);
+  }
+
+  <T> Arguments add(Class<T> type, T value) {
+    types.add(type);
+    values.add(value);
+    return this;
+  }
+
+  boolean holdsOnlyBuffers() {
+    return onlyBuffers;
+  }
+
+  List<Class<?>> types(Class<?> bufferClass) {
+    List<Class<?>> declared = new ArrayList<>(types);
+    declared.replaceAll(type -> type == Object.class ? bufferClass : type);
+    return declared;
+  }
+
+  Object[] values() {
+    return values.toArray();
+  }
+}

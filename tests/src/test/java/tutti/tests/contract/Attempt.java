@@ -1,0 +1,129 @@
+package tutti.tests.contract;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import mpi.Intracomm;
+import mpi.MPI;
+import mpi.MPIException;
+import mpi.Request;
+import tutti.spi.Collective;
+
+/** One rank's part in a {@link Trial}: it prepares buffers, makes the call and checks them. */
+public abstract class Attempt {
+  private static final int LARGEST_SMALL_ITEM = 6;
+  private static final int LARGEST_WHOLE_ITEM = 4096;
+
+  final Trial trial;
+  final int rank;
+  final int size;
+  final int root;
+
+  /** Dice that fall alike on all ranks of the communicator. */
+  final Dice common;
+
+  /** Dice for what ranks may do differently. */
+  final Dice own;
+
+  /** Every block holds a multiple of this many scalars, so items of that size fit all of them. */
+  final int grain;
+
+  private final Intracomm comm;
+  private final List<Area> areas = new ArrayList<>();
+  private final List<Shape> shapes = new ArrayList<>();
+
+  Attempt(Trial trial, Intracomm comm, Dice dice) throws MPIException {
+    this.trial = trial;
+    this.comm = comm;
+    rank = comm.getRank();
+    size = comm.getSize();
+    common = dice.fork("common");
+    own = dice.fork("own").fork(rank);
+    root = common.below(size);
+    grain = chooseGrain();
+  }
+
+  static Attempt of(Trial trial, Intracomm comm, Dice dice) throws MPIException {
+    return trial.operator() == null
+        ? new Movement(trial, comm, dice)
+        : new Reduction(trial, comm, dice);
+  }
+
+  /** Returns a non-blocking call with blocks of about so many bytes. The seed decides the rest. */
+  public static Attempt nonBlocking(Collective collective, int bytes, Intracomm comm, long seed)
+      throws MPIException {
+    Dice dice = new Dice(seed);
+    return of(Trials.sized(collective, Form.NONBLOCKING_OBJECT, bytes, 0, dice), comm, dice);
+  }
+
+  private int chooseGrain() {
+    int elements = trial.elements();
+    if (trial.blocksDiffer() || elements == 0) {
+      return 1 + common.below(LARGEST_SMALL_ITEM);
+    }
+    if (elements <= LARGEST_WHOLE_ITEM && common.oneIn(3)) {
+      return elements;
+    }
+    return common.pick(
+        IntStream.rangeClosed(1, LARGEST_SMALL_ITEM)
+            .filter(n -> elements % n == 0)
+            .boxed()
+            .toList());
+  }
+
+  /** Returns the scalars in the block that a key names. Where blocks differ, many are empty. */
+  final int elements(int key) {
+    if (!trial.blocksDiffer()) {
+      return trial.elements();
+    }
+    Dice dice = common.fork("elements").fork(key);
+    int grains = (trial.elements() + grain - 1) / grain;
+    return dice.oneIn(4) ? 0 : grain * dice.below(2 * grains + 1);
+  }
+
+  final Shape shape(Shape.Kind kind) throws MPIException {
+    Shape shape = Shape.of(kind, trial.scalar(), grain);
+    shapes.add(shape);
+    return shape;
+  }
+
+  final Area area(List<Area.Block> blocks) {
+    Area area = new Area(blocks, own.pick(trial.form().containers()), own);
+    areas.add(area);
+    return area;
+  }
+
+  /** Returns an area that is one block of so many scalars. */
+  final Area area(Shape shape, int elements) {
+    return area(List.of(new Area.Block(shape, elements / shape.slots.length, 0)));
+  }
+
+  /** Makes the areas, says what must become of them, and returns the arguments before the root. */
+  abstract Arguments prepare() throws MPIException;
+
+  /** Makes the call, and returns its request if it has one. */
+  public final Request start() throws Exception {
+    Arguments arguments = prepare();
+    if (trial.hasRoot()) {
+      arguments.add(root);
+    }
+    return trial.form().start(comm, trial.method(), arguments);
+  }
+
+  /** Checks the buffers, once the call is complete. */
+  public final void verify() {
+    areas.forEach(Area::verify);
+  }
+
+  /** Frees the datatypes and the operation that were made for the call. */
+  public void freeHandles() throws MPIException {
+    for (Shape shape : shapes) {
+      shape.free();
+    }
+  }
+
+  final String describe() throws MPIException {
+    String place = comm == MPI.COMM_WORLD ? "world" : comm.getName();
+    return trial + " as rank " + rank + " of " + size + " in " + place + ", root " + root + areas;
+  }
+}

@@ -1,0 +1,91 @@
+package tutti.tests.contract;
+
+import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Memory of one of the classes that calls accept, with guard bytes around it where it can be. */
+final class Container {
+  /** The classes of buffer. */
+  enum Kind {
+    ARRAY,
+    /** An array whose elements are not those of the datatype. */
+    MISMATCHED_ARRAY,
+    HEAP_SLICE,
+    DIRECT,
+    /** A direct buffer whose address is odd. */
+    ODD_DIRECT_SLICE;
+
+    static final List<Kind> ALL = List.of(values());
+    static final List<Kind> BUFFERS = List.of(HEAP_SLICE, DIRECT, ODD_DIRECT_SLICE);
+  }
+
+  private static final int GUARD_BYTES = 64;
+  private static final List<Primitive> NUMERIC =
+      List.of(Primitive.values()).subList(1, Primitive.values().length);
+
+  private final Kind kind;
+  private final Primitive element;
+  private final int origin;
+  private final int capacity;
+  private final int length;
+  private Consumer<byte[]> reader;
+
+  /** Plans a container that holds at least so many bytes, and often not one more. */
+  Container(Kind kind, Scalar scalar, int bytes, Dice dice) {
+    this.kind = kind;
+    boolean natural =
+        kind == Kind.ARRAY
+            || (kind != Kind.MISMATCHED_ARRAY && scalar != Scalar.BOOLEAN && !dice.oneIn(3));
+    element = natural ? scalar.natural() : dice.pick(NUMERIC);
+    origin =
+        switch (kind) {
+          case ARRAY, MISMATCHED_ARRAY -> 0;
+          case HEAP_SLICE -> element.bytes * (1 + dice.below(9));
+          case DIRECT -> GUARD_BYTES;
+          case ODD_DIRECT_SLICE -> 1 + 2 * dice.below(GUARD_BYTES);
+        };
+    capacity = Math.floorDiv(bytes + element.bytes - 1, element.bytes) * element.bytes;
+    length = origin + capacity + (isDirect() || !dice.oneIn(4) ? GUARD_BYTES : 0);
+  }
+
+  /** Returns the size of the memory, guards included. */
+  int length() {
+    return length;
+  }
+
+  /** Returns where in the memory a call sees its first byte. */
+  int origin() {
+    return origin;
+  }
+
+  /** Allocates the memory with the given content, and returns what to pass to a call. */
+  Object allocate(byte[] image) {
+    if (isDirect()) {
+      ByteBuffer whole = ByteBuffer.allocateDirect(length).put(0, image);
+      reader = bytes -> whole.get(0, bytes);
+      return element.view(whole.slice(origin, capacity).order(ByteOrder.nativeOrder()));
+    }
+    Object array = Array.newInstance(element.type, length / element.bytes);
+    element.copyToArray(image, array);
+    reader = bytes -> element.copyFromArray(array, bytes);
+    return kind == Kind.HEAP_SLICE ? element.slice(array, origin / element.bytes) : array;
+  }
+
+  byte[] read() {
+    byte[] image = new byte[length];
+    reader.accept(image);
+    return image;
+  }
+
+  private boolean isDirect() {
+    return kind == Kind.DIRECT || kind == Kind.ODD_DIRECT_SLICE;
+  }
+
+  @Override
+  public String toString() {
+    return kind + " of " + element.type;
+  }
+}

@@ -1,0 +1,109 @@
+package tutti.tests.contract;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+import tutti.internal.base.BaseAlgorithm;
+import tutti.spi.Collective;
+import tutti.tests.launch.Coll;
+import tutti.tests.launch.Launch;
+import tutti.tests.launch.Selection;
+
+/** Runs the {@link Suite} against every module and algorithm. */
+public class ContractTest {
+  private static final List<Integer> RANKS = List.of(1, 2, 3, 4, 7);
+  private static final long SEED = Long.getLong(Suite.SEED, 1);
+
+  @DataProvider
+  public Object[] ranks() {
+    return RANKS.toArray();
+  }
+
+  /** The n-th job at each number of ranks forces the n-th algorithm of each collective. */
+  @DataProvider
+  public Object[][] forcings() {
+    List<Map<Collective, String>> jobs = new ArrayList<>();
+    for (Collective collective : Collective.values()) {
+      List<String> names = BaseAlgorithm.names(collective);
+      for (int n = 0; n < names.size(); n++) {
+        if (n == jobs.size()) {
+          jobs.add(new EnumMap<>(Collective.class));
+        }
+        jobs.get(n).put(collective, names.get(n));
+      }
+    }
+    return RANKS.stream()
+        .flatMap(ranks -> jobs.stream().map(forced -> new Object[] {ranks, forced}))
+        .toArray(Object[][]::new);
+  }
+
+  @Test(dataProvider = "ranks")
+  public void defaultSelection(int ranks) {
+    Selection selection = run(Coll.DEFAULT.launch(Suite.class), ranks);
+    if (ranks > 1) {
+      for (Collective collective : Trials.NATIVE) {
+        // World's table comes first, and in it the row for the least size and predefined
+        // operations.
+        assertEquals(selection.rows(collective).get(0).module(), "hcoll", collective.toString());
+      }
+    }
+  }
+
+  @Test(dataProvider = "ranks")
+  public void baseAlone(int ranks) {
+    Selection selection = run(Coll.BASE.launch(Suite.class), ranks);
+    for (Collective collective : Collective.values()) {
+      assertEquals(selection.modules(collective), Set.of("base"), collective.toString());
+    }
+  }
+
+  @Test(dataProvider = "forcings")
+  public void forcedAlgorithms(int ranks, Map<Collective, String> forced) {
+    Launch launch = Coll.BASE.launch(Suite.class);
+    forced.forEach((c, name) -> launch.parameter("coll_base_" + c + "_algorithm", name));
+    launch.property(
+        Suite.FORCED,
+        forced.keySet().stream().map(Collective::toString).collect(Collectors.joining(",")));
+    // The other jobs cover the defaults. These values make a few ranks act like many.
+    launch
+        .parameter("coll_cut_user_ops", true)
+        .parameter("coll_base_barrier_radix", 3)
+        .parameter("coll_base_bcast_radix", 3)
+        .parameter("coll_base_bcast_segment_size", 20_001)
+        .parameter("coll_base_reduction_segment_size", 50_001)
+        .parameter("coll_base_window", 2);
+
+    Selection selection = run(launch, ranks);
+    forced.forEach(
+        (collective, name) -> {
+          List<Selection.Row> rows = selection.rows(collective);
+          assertFalse(rows.isEmpty(), "no row for " + collective);
+          assertEquals(rows.get(0).algorithm(), name, collective.toString());
+          // Only calls with operations that the algorithm cannot serve may go to another.
+          for (Selection.Row row : rows) {
+            if (row.ops().equals(rows.get(0).ops()) && !row.ops().equals("any")) {
+              assertTrue(row.algorithm().equals(name) && row.bytes().equals("all"), row.toString());
+            }
+          }
+        });
+  }
+
+  private static Selection run(Launch launch, int ranks) {
+    return new Selection(
+        launch
+            .ranks(ranks)
+            .property(Suite.SEED, SEED)
+            .parameter("coll_verbose", true)
+            .jvmOption("-Xmx256m")
+            .runCases());
+  }
+}
