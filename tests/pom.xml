@@ -15,6 +15,27 @@
       <artifactId>tutti</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Built first, but on a class path only where a job asks for them. -->
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-examples</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-example-component</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.4.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

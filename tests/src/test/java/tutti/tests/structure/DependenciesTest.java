@@ -1,0 +1,101 @@
+package tutti.tests.structure;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.testng.Assert.assertEquals;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.util.List;
+import java.util.jar.JarFile;
+import org.testng.annotations.BeforeClass;
+import org.testng.annotations.Test;
+import tutti.tests.launch.Project;
+
+/** The arrows between modules, checked on the classes of the finished jar. */
+public class DependenciesTest {
+  private static final DescribedPredicate<JavaClass> RUNTIME =
+      resideInAnyPackage(
+          "mpi",
+          "tutti.internal.runtime..",
+          "tutti.internal.attribute..",
+          "tutti.internal.group..",
+          "tutti.internal.launch..",
+          "tutti.internal.userop..");
+  private static final DescribedPredicate<JavaClass> UCX = resideInAPackage("tutti.internal.ucx..");
+  private static final DescribedPredicate<JavaClass> BASE =
+      resideInAPackage("tutti.internal.base..");
+  private static final DescribedPredicate<JavaClass> HCOLL =
+      resideInAPackage("tutti.internal.hcoll..");
+  private static final DescribedPredicate<JavaClass> CLI = resideInAPackage("tutti.internal.cli..");
+  private static final DescribedPredicate<JavaClass> FRAMEWORK =
+      resideInAPackage("tutti..")
+          .and(DescribedPredicate.not(RUNTIME.or(UCX).or(BASE).or(HCOLL).or(CLI)));
+
+  private JavaClasses jar;
+
+  @BeforeClass
+  public void importJar() throws IOException {
+    try (JarFile file = new JarFile(Project.mpiJar().toFile())) {
+      jar = new ClassFileImporter().importJar(file);
+    }
+  }
+
+  /** Among other things, the runtime and the framework refer to no class of a component. */
+  @Test
+  public void modulesDependOnlyAlongTheArrows() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("components")
+        .definedBy(FRAMEWORK)
+        .layer("runtime")
+        .definedBy(RUNTIME)
+        .layer("pml-ucx")
+        .definedBy(UCX)
+        .layer("coll-base")
+        .definedBy(BASE)
+        .layer("coll-hcoll")
+        .definedBy(HCOLL)
+        .layer("cli")
+        .definedBy(CLI)
+        .whereLayer("components")
+        .mayNotAccessAnyLayer()
+        .whereLayer("runtime")
+        .mayOnlyAccessLayers("components")
+        .whereLayer("pml-ucx")
+        .mayOnlyAccessLayers("components")
+        .whereLayer("coll-base")
+        .mayOnlyAccessLayers("components")
+        .whereLayer("coll-hcoll")
+        .mayOnlyAccessLayers("components", "coll-base")
+        .whereLayer("cli")
+        .mayOnlyAccessLayers("components", "runtime")
+        .check(jar);
+  }
+
+  @Test
+  public void theRuntimeNamesNoComponent() throws IOException {
+    List<String> runtime =
+        jar.that(RUNTIME).stream()
+            .map(type -> type.getName().replace('.', '/') + ".class")
+            .toList();
+    for (String name : List.of("hcoll", "ucx", "coll_base", "internal.base")) {
+      assertEquals(JarEntries.holding(name, runtime::contains), List.of(), name);
+    }
+  }
+
+  /** Unsafe and the JDK's internals are outside {@code java.*}, as is any library not relocated. */
+  @Test
+  public void nothingIsNeededButStandardJava() {
+    classes()
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage("mpi", "tutti..", "java..", "org.jspecify.annotations", "")
+        .check(jar);
+  }
+}
