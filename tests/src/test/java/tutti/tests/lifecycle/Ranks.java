@@ -1,0 +1,49 @@
+package tutti.tests.lifecycle;
+
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import mpi.MPI;
+import mpi.MPIException;
+import org.testng.Assert;
+import tutti.tests.launch.Cases;
+
+/** What the ranks of these tests have in common. */
+final class Ranks {
+  private static final int SIGNAL_TAG = 999;
+
+  private Ranks() {}
+
+  static void run(String[] args, Cases cases) throws MPIException {
+    MPI.Init(args);
+    MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+    cases.run();
+    MPI.Finalize();
+  }
+
+  static int rank() throws MPIException {
+    return MPI.COMM_WORLD.getRank();
+  }
+
+  static void signal(int peer) throws MPIException {
+    MPI.COMM_WORLD.send(null, 0, MPI.BYTE, peer, SIGNAL_TAG);
+  }
+
+  static void awaitSignal(int peer) throws MPIException {
+    MPI.COMM_WORLD.recv(null, 0, MPI.BYTE, peer, SIGNAL_TAG);
+  }
+
+  /** Collects garbage, then overwrites whatever memory that freed, on the heap and off it. */
+  static void collectAndScribble() throws InterruptedException {
+    WeakReference<ByteBuffer> canary = new WeakReference<>(ByteBuffer.allocateDirect(1));
+    System.gc();
+    Assert.assertNull(canary.get(), "the collector did not run");
+    // Direct buffers are freed by another thread.
+    Thread.sleep(2);
+    for (int bytes = 64; bytes <= 1 << 20; bytes += bytes / 2) {
+      byte[] junk = new byte[bytes];
+      Arrays.fill(junk, (byte) 0x5a);
+      ByteBuffer.allocateDirect(bytes).put(junk);
+    }
+  }
+}
