@@ -3,13 +3,21 @@
 
 #define STEPS_PER_ADVANCE ((1 << 20) / SLOT_BYTES)
 
-static void (*const planners[HCOLL_ALGORITHMS])(const hcoll_team *, call *) = {
+static planner *const planners[HCOLL_ALGORITHMS] = {
     [HCOLL_BARRIER] = hcoll_plan_barrier,
     [HCOLL_BCAST] = hcoll_plan_bcast,
     [HCOLL_REDUCE] = hcoll_plan_reduce,
     [HCOLL_REDUCE_SLICED] = hcoll_plan_reduce_sliced,
     [HCOLL_ALLREDUCE] = hcoll_plan_allreduce,
     [HCOLL_ALLREDUCE_SLICED] = hcoll_plan_allreduce_sliced,
+    [HCOLL_REDUCE_SCATTER] = hcoll_plan_reduce_scatter,
+    [HCOLL_GATHER] = hcoll_plan_gather,
+    [HCOLL_GATHERV] = hcoll_plan_gather,
+    [HCOLL_SCATTER] = hcoll_plan_scatter,
+    [HCOLL_SCATTERV] = hcoll_plan_scatter,
+    [HCOLL_ALLGATHER] = hcoll_plan_allgather,
+    [HCOLL_ALLTOALL] = hcoll_plan_alltoall,
+    [HCOLL_ALLTOALLV] = hcoll_plan_alltoall,
 };
 
 static inline void relax(void) {
@@ -24,6 +32,34 @@ static inline void mark_consumed(hcoll_team *team, uint64_t step_number) {
   atomic_store_explicit(&team->regions[team->rank]->consumed, step_number, memory_order_release);
 }
 
+/* Sets the number of steps from the longest block. A phase that this rank lacks is finished. */
+static inline void count_steps(hcoll_team *team) {
+  call *c = &team->current;
+  c->steps = c->bytes <= c->piece ? 1 : (c->bytes + c->piece - 1) / c->piece;
+  team->next_step = c->first_step + c->steps;
+  if (c->post == NULL) c->posted = c->steps;
+  if (c->from == FROM_NOBODY && c->relay == NULL && c->collect == NULL) {
+    c->collected = c->steps;
+    mark_consumed(team, team->next_step - 1);
+  }
+}
+
+/* Finds the longest block, and signs the sizes that all ranks know. */
+static void read_table(hcoll_team *team, hcoll_algorithm algorithm) {
+  call *c = &team->current;
+  c->tabulated = true;
+  c->negotiated =
+      algorithm == HCOLL_GATHERV || algorithm == HCOLL_SCATTERV || algorithm == HCOLL_ALLTOALLV;
+  c->bytes = 0;
+  for (int i = 0; i < 2 * team->size; i++) {
+    if (team->table[i].bytes > c->bytes) c->bytes = team->table[i].bytes;
+  }
+  const hcoll_block *common = team->table + (algorithm == HCOLL_ALLGATHER ? team->size : 0);
+  for (int rank = 0; rank < team->size && !c->negotiated; rank++) {
+    c->signature = (c->signature ^ common[rank].bytes) * 0x100000001b3u;
+  }
+}
+
 void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t bytes,
                  tutti_kernel kernel, size_t unit) {
   call *c = &team->current;
@@ -35,16 +71,31 @@ void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t b
       .bytes = bytes,
       .unit = (uint32_t)unit,
       .root = root,
-      .small = bytes <= sizeof(((slot *)NULL)->small),
   };
+  team->mismatch = false;
+  if (bytes == HCOLL_TABULATED) read_table(team, algorithm);
   planners[algorithm](team, c);
-  c->steps = bytes <= c->piece ? 1 : (bytes + c->piece - 1) / c->piece;
-  team->next_step += c->steps;
-  if (c->post == NULL) c->posted = c->steps;
-  if (c->from == FROM_NOBODY && c->relay == NULL) {
-    c->collected = c->steps;
-    mark_consumed(team, team->next_step - 1);
+  if (c->negotiated && c->from != FROM_NOBODY) {
+    c->steps = 1;
+    c->posted = c->post == NULL;
+    team->next_step++;
+  } else {
+    count_steps(team);
   }
+}
+
+/* Learns the longest block of all from the sources' first slots. */
+static void negotiate(hcoll_team *team) {
+  call *c = &team->current;
+  size_t longest = c->from == FROM_ROOT ? 0 : c->bytes;
+  for (int rank = 0; rank < team->size; rank++) {
+    if (rank == team->rank || (c->from == FROM_ROOT && rank != c->root)) continue;
+    uint64_t theirs = slot_of(team, rank, c->first_step)->longest;
+    if (theirs > longest) longest = theirs;
+  }
+  c->bytes = longest;
+  if (c->collect == NULL) c->from = FROM_NOBODY;
+  count_steps(team);
 }
 
 /* Returns whether every peer has finished with the step that last used this step's slot. */
@@ -88,12 +139,13 @@ static inline void run(phase work, step *s, size_t index) {
   s->number = c->first_step + index;
   s->offset = index * c->piece;
   s->bytes = c->bytes - s->offset < c->piece ? c->bytes - s->offset : c->piece;
-  if (work != NULL && s->bytes != 0) work(s);
+  if (work != NULL && (s->bytes != 0 || c->negotiated)) work(s);
 }
 
 static inline void raise_flag(hcoll_team *team, uint64_t flag) {
   slot *own = slot_of(team, team->rank, flag / 2);
   atomic_store_explicit(&own->signature, team->current.signature, memory_order_relaxed);
+  if (team->current.negotiated) own->longest = team->current.bytes;
   atomic_store_explicit(&own->flag, flag, memory_order_release);
 }
 
@@ -121,16 +173,20 @@ static inline hcoll_status turn(hcoll_team *team, step *s) {
         arrived(team, c->from, 2 * (c->first_step + c->collected) + (c->relay != NULL));
     if (peers == HCOLL_MISMATCH) return peers;
     if (peers == HCOLL_DONE) {
-      run(c->collect, s, c->collected++);
-      mark_consumed(team, s->number);
+      if (c->negotiated && c->collected == 0 && c->from != FROM_NOBODY) negotiate(team);
+      if (c->collected < c->steps) {
+        run(c->collect, s, c->collected++);
+        mark_consumed(team, s->number);
+      }
       status = HCOLL_MOVED;
     }
   }
-  return c->posted == c->steps && c->collected == c->steps ? HCOLL_DONE : status;
+  if (c->posted < c->steps || c->collected < c->steps) return status;
+  return team->mismatch ? HCOLL_MISMATCH : HCOLL_DONE;
 }
 
 hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, unsigned spins) {
-  step s = {.team = team, .input = input, .output = output};
+  step s = {.team = team, .input = input, .output = output, .mismatch = &team->mismatch};
   unsigned moves = 0;
   for (unsigned idle = 0;;) {
     hcoll_status status = turn(team, &s);

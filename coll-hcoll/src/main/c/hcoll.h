@@ -21,6 +21,14 @@ typedef enum {
   HCOLL_REDUCE_SLICED,
   HCOLL_ALLREDUCE,
   HCOLL_ALLREDUCE_SLICED,
+  HCOLL_REDUCE_SCATTER,
+  HCOLL_GATHER,
+  HCOLL_GATHERV,
+  HCOLL_SCATTER,
+  HCOLL_SCATTERV,
+  HCOLL_ALLGATHER,
+  HCOLL_ALLTOALL,
+  HCOLL_ALLTOALLV,
   HCOLL_ALGORITHMS
 } hcoll_algorithm;
 
@@ -30,6 +38,15 @@ typedef enum {
   HCOLL_MOVED,
   HCOLL_DONE
 } hcoll_status;
+
+/* Where one rank's block lies in the input or the output. */
+typedef struct {
+  int64_t offset;
+  uint64_t bytes;
+} hcoll_block;
+
+/* Passed as a call's size to say that its blocks are in the team's table. */
+#define HCOLL_TABULATED SIZE_MAX
 
 /* One rank's view of a group of ranks, each of which lends it one region of shared memory. */
 typedef struct hcoll_team hcoll_team;
@@ -45,12 +62,19 @@ hcoll_team *hcoll_team_create(int rank, int size);
 
 void hcoll_team_attach(hcoll_team *team, int rank, void *region);
 
+/*
+ * Returns the table to fill before a tabulated call: the input's block for each rank, then the
+ * output's. Where a side is one block, that is this rank's entry. Unused entries are empty.
+ */
+hcoll_block *hcoll_team_table(hcoll_team *team);
+
 /* Leaves the team, if regions were attached, and frees it. */
 void hcoll_team_destroy(hcoll_team *team);
 
 /*
  * Sets up the team's next call; the previous one must be over. Every rank passes the same values.
- * `bytes` is a multiple of `unit`, the size of the kernel's elements, or 1.
+ * `bytes` is the size of a block, or HCOLL_TABULATED, as it always is for the V algorithms. Sizes
+ * are multiples of `unit`, the size of the kernel's elements, or 1.
  */
 void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t bytes,
                  tutti_kernel kernel, size_t unit);

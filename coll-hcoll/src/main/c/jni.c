@@ -21,6 +21,15 @@ SAME(REDUCE);
 SAME(REDUCE_SLICED);
 SAME(ALLREDUCE);
 SAME(ALLREDUCE_SLICED);
+SAME(REDUCE_SCATTER);
+SAME(GATHER);
+SAME(GATHERV);
+SAME(SCATTER);
+SAME(SCATTERV);
+SAME(ALLGATHER);
+SAME(ALLTOALL);
+SAME(ALLTOALLV);
+_Static_assert((size_t)tutti_internal_hcoll_Hcoll_TABULATED == HCOLL_TABULATED, "Hcoll.java");
 
 JNIEXPORT jlong HCOLL(regionBytes)(JNIEnv *env, jclass type) {
   (void)env, (void)type;
@@ -69,6 +78,11 @@ JNIEXPORT jlong HCOLL(createTeam)(JNIEnv *env, jclass type, jint rank, jint size
 JNIEXPORT void HCOLL(attach)(JNIEnv *env, jclass type, jlong team, jint rank, jlong region) {
   (void)env, (void)type;
   hcoll_team_attach(POINTER(team), rank, POINTER(region));
+}
+
+JNIEXPORT jlong HCOLL(table)(JNIEnv *env, jclass type, jlong team) {
+  (void)env, (void)type;
+  return (jlong)(uintptr_t)hcoll_team_table(POINTER(team));
 }
 
 JNIEXPORT void HCOLL(destroyTeam)(JNIEnv *env, jclass type, jlong team) {

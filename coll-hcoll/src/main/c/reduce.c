@@ -1,5 +1,5 @@
 /*
- * Reduce and allreduce. Operands are always combined in rank order, ((r0 op r1) op r2) ..., so the
+ * The reductions. Operands are always combined in rank order, ((r0 op r1) op r2) ..., so the
  * bits depend on neither timing nor algorithm.
  */
 #include <string.h>
@@ -36,7 +36,7 @@ static void collect_whole(const step *s) {
 
 /* Every rank posts its input and the root reduces it all. */
 void hcoll_plan_reduce(const hcoll_team *team, call *c) {
-  c->piece = SLOT_BYTES - SLOT_BYTES % c->unit;
+  divide_slot(c, 1, 0);
   if (team->rank == c->root) {
     c->post = team->rank >= 2 ? post_if_overwritten : NULL;
     c->collect = collect_whole;
@@ -49,7 +49,7 @@ void hcoll_plan_reduce(const hcoll_team *team, call *c) {
 /* Every rank posts its input and reduces it all: one hop, but p times the arithmetic. */
 void hcoll_plan_allreduce(const hcoll_team *team, call *c) {
   (void)team;
-  c->piece = SLOT_BYTES - SLOT_BYTES % c->unit;
+  divide_slot(c, 1, 0);
   c->post = post_input;
   c->collect = collect_whole;
   c->from = FROM_ALL;
@@ -96,7 +96,7 @@ static void collect_slices(const step *s) {
 
 void hcoll_plan_allreduce_sliced(const hcoll_team *team, call *c) {
   (void)team;
-  c->piece = SLOT_BYTES - SLOT_BYTES % c->unit;
+  divide_slot(c, 1, 0);
   c->post = post_others_slices;
   c->relay = relay_own_slice;
   c->collect = collect_slices;
@@ -109,4 +109,34 @@ void hcoll_plan_reduce_sliced(const hcoll_team *team, call *c) {
     c->collect = NULL;
     c->from = FROM_NOBODY;
   }
+}
+
+static void post_others_blocks(const step *s) {
+  int self = s->team->rank;
+  for (int rank = 0; rank < s->team->size; rank++) {
+    span block = span_of(s, INPUT, rank, true);
+    if (rank != self) memcpy(lane_of(s, self, rank), s->input + block.at, block.bytes);
+  }
+}
+
+static void collect_own_block(const step *s) {
+  const hcoll_team *team = s->team;
+  int self = team->rank;
+  span block = span_of(s, INPUT, self, true);
+  if (block.bytes == 0) return;
+  const char *own = s->input + block.at;
+  char *to = s->output + span_of(s, OUTPUT, self, false).at;
+  const char *left = self == 0 ? own : lane_of(s, 0, self);
+  for (int rank = 1; rank < team->size; rank++) {
+    team->current.kernel(left, rank == self ? own : lane_of(s, rank, self), to, block.bytes);
+    left = to;
+  }
+}
+
+/* Every rank posts a lane for each peer, and reduces the lanes meant for it. */
+void hcoll_plan_reduce_scatter(const hcoll_team *team, call *c) {
+  divide_slot(c, team->size - 1, 0);
+  c->post = post_others_blocks;
+  c->collect = collect_own_block;
+  c->from = FROM_ALL;
 }

@@ -21,17 +21,20 @@ bool hcoll_region_reclaim(void *memory) {
 }
 
 hcoll_team *hcoll_team_create(int rank, int size) {
-  size_t bytes = sizeof(hcoll_team) + (size_t)size * sizeof(region *);
+  size_t bytes = sizeof(hcoll_team) + (size_t)size * (sizeof(region *) + 2 * sizeof(hcoll_block));
   void *memory;
   if (posix_memalign(&memory, APART, bytes) != 0) return NULL;
   hcoll_team *team = memset(memory, 0, bytes);
   team->rank = rank;
   team->size = size;
   team->next_step = 1;
+  team->table = (hcoll_block *)&team->regions[size];
   return team;
 }
 
 void hcoll_team_attach(hcoll_team *team, int rank, void *memory) { team->regions[rank] = memory; }
+
+hcoll_block *hcoll_team_table(hcoll_team *team) { return team->table; }
 
 void hcoll_team_destroy(hcoll_team *team) {
   for (int rank = 0; rank < team->size && team->regions[rank] != NULL; rank++) {

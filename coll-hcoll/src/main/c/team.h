@@ -34,7 +34,9 @@ typedef struct {
   alignas(APART) _Atomic uint64_t flag;
   /* Identifies the call, so that ranks which disagree get an error and not each other's bytes. */
   _Atomic uint64_t signature;
-  char small[APART - 16];
+  /* The longest block that this rank knows of, where the ranks do not all know the sizes. */
+  uint64_t longest;
+  alignas(8) char small[APART - 24];
   char large[SLOT_BYTES];
 } slot;
 
@@ -64,13 +66,16 @@ typedef struct {
   tutti_kernel kernel;
   uint64_t signature;
   uint64_t first_step;
-  size_t bytes;
-  size_t piece; /* the bytes of the message that a step covers */
+  size_t bytes; /* of the longest block */
+  size_t piece; /* the bytes of a block that a step covers */
   size_t steps, posted, relayed, collected;
   uint32_t unit;
   int root;
   sources from;
-  bool small; /* whether the payload goes beside the flag */
+  uint32_t lane; /* how far apart a slot holds the pieces for different ranks */
+  bool small;    /* whether the payload goes beside the flag */
+  bool tabulated;
+  bool negotiated; /* whether the sources' first slots tell how many steps there are */
 } call;
 
 _Static_assert(sizeof(call) <= 128, "an operation's native half fits in two cache lines");
@@ -80,16 +85,19 @@ struct hcoll_team {
   uint64_t calls;
   uint64_t next_step;
   uint64_t consumed_by_all; /* a lower bound, refreshed only when it is too low */
+  bool mismatch;            /* whether a peer's block had another size than expected */
   int rank, size;
+  hcoll_block *table;
   region *regions[];
 };
 
 struct step {
   const hcoll_team *team;
   uint64_t number;
-  size_t offset, bytes; /* the piece of the message */
+  size_t offset, bytes; /* the piece of the longest block */
   const char *input;
   char *output;
+  bool *mismatch;
 };
 
 static inline slot *slot_of(const hcoll_team *team, int rank, uint64_t step_number) {
@@ -101,12 +109,48 @@ static inline char *payload(const step *s, int rank) {
   return s->team->current.small ? it->small : it->large;
 }
 
-/* Each fills in the phases, the sources and the piece size for this rank. */
-void hcoll_plan_barrier(const hcoll_team *team, call *c);
-void hcoll_plan_bcast(const hcoll_team *team, call *c);
-void hcoll_plan_reduce(const hcoll_team *team, call *c);
-void hcoll_plan_reduce_sliced(const hcoll_team *team, call *c);
-void hcoll_plan_allreduce(const hcoll_team *team, call *c);
-void hcoll_plan_allreduce_sliced(const hcoll_team *team, call *c);
+/* The part of a block that a step covers. */
+typedef struct {
+  int64_t at;
+  size_t bytes;
+  size_t block_bytes;
+} span;
+
+typedef enum { INPUT, OUTPUT } side;
+
+/* Finds a rank's block on a side that has one for each rank, or else this rank's only block. */
+static inline span span_of(const step *s, side which, int rank, bool one_for_each) {
+  const hcoll_team *team = s->team;
+  const call *c = &team->current;
+  if (!c->tabulated) {
+    size_t start = one_for_each ? (size_t)rank * c->bytes : 0;
+    return (span){(int64_t)(start + s->offset), s->bytes, c->bytes};
+  }
+  hcoll_block block = team->table[(which == OUTPUT ? team->size : 0) + rank];
+  size_t left = block.bytes > s->offset ? block.bytes - s->offset : 0;
+  return (span){block.offset + (left == 0 ? 0 : (int64_t)s->offset),
+                left < c->piece ? left : c->piece, block.bytes};
+}
+
+/* Returns the part of one rank's slot that is meant for another. */
+static inline char *lane_of(const step *s, int from, int to) {
+  return payload(s, from) + (size_t)(to > from ? to - 1 : to) * s->team->current.lane;
+}
+
+/* Divides a slot into lanes that hold whole elements, each after `header` bytes. */
+static inline void divide_slot(call *c, int lanes, size_t header) {
+  size_t widest = SLOT_BYTES / (size_t)lanes / 64 * 64;
+  bool fits = !c->negotiated && c->bytes <= widest;
+  c->lane = (uint32_t)(fits ? c->bytes : widest);
+  c->piece = fits ? c->bytes : (widest - header) / c->unit * c->unit;
+  c->small = fits && c->bytes * (size_t)lanes <= sizeof(((slot *)NULL)->small);
+}
+
+/* Each fills in the phases, the sources and the division of the slot for this rank. */
+typedef void planner(const hcoll_team *team, call *c);
+planner hcoll_plan_barrier, hcoll_plan_bcast;
+planner hcoll_plan_reduce, hcoll_plan_reduce_sliced, hcoll_plan_allreduce,
+    hcoll_plan_allreduce_sliced, hcoll_plan_reduce_scatter;
+planner hcoll_plan_gather, hcoll_plan_scatter, hcoll_plan_allgather, hcoll_plan_alltoall;
 
 #endif

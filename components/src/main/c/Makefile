@@ -1,2 +1,3 @@
 NAME := core
+LDLIBS := -ldl
 include ../../../../native/library.mk

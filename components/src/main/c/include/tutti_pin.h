@@ -1,6 +1,7 @@
 /*
  * Java names memory by a pair: a primitive array and a byte offset into it, or null and an address.
- * Between pin and unpin the collector is held up: make no JNI call, and do a bounded amount of work.
+ * Between pin and unpin the collector is held up: make no JNI call, and do a bounded amount of
+ * work.
  */
 #ifndef TUTTI_PIN_H
 #define TUTTI_PIN_H

@@ -8,7 +8,7 @@ public interface CollComponent extends Component {
    * Tries to serve a new communicator, without communicating. The module is used only if every
    * rank's attempt succeeds; otherwise it is closed.
    *
-   * @return the module, or null to vote against
+   * @return the module, or null to vote against. An exception does so too, with one warning.
    */
   @Nullable CollModule open(Team team, Parameters parameters);
 }

@@ -10,8 +10,10 @@ import tutti.spi.Rule;
 
 /** The rules of coll-base under one set of parameters, for teams of any size. Thread-safe. */
 public final class Catalogue {
+  static final String THRESHOLDS = "tutti/internal/base/thresholds.txt";
+
   private final Parameters parameters;
-  private final List<Threshold> thresholds = Threshold.load();
+  private final List<Threshold> thresholds = Threshold.load(THRESHOLDS);
   private final Map<Integer, List<Rule>> rulesBySize = new HashMap<>();
 
   public Catalogue(Parameters parameters) {

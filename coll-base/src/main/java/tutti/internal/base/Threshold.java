@@ -12,19 +12,17 @@ import tutti.internal.Resources;
 import tutti.internal.param.Sizes;
 import tutti.spi.Collective;
 
-/** A row of the thresholds file: an algorithm and the calls for which it is the best. */
-record Threshold(
+/** A row of a thresholds file: an algorithm and the calls for which it is the best. */
+public record Threshold(
     Collective collective,
     long minRanks,
     long maxRanks,
     long minBytes,
     long maxBytes,
     String algorithm) {
-  private static final String FILE = "tutti/internal/base/thresholds.txt";
-
-  /** Reads the rows that the jar carries. */
-  static List<Threshold> load() {
-    try (InputStream in = Resources.open(FILE)) {
+  /** Reads the rows of a file that the jar carries. */
+  public static List<Threshold> load(String file) {
+    try (InputStream in = Resources.open(file)) {
       if (in == null) {
         throw new IOException("it is missing");
       }
@@ -32,7 +30,7 @@ record Threshold(
     } catch (IOException | IllegalArgumentException e) {
       throw new Failure(
           ErrorClass.INTERN,
-          "cannot read " + FILE + ": " + e.getMessage() + "; rebuild mpi.jar",
+          "cannot read " + file + ": " + e.getMessage() + "; rebuild mpi.jar",
           e);
     }
   }
@@ -47,7 +45,7 @@ record Threshold(
     return rows;
   }
 
-  boolean servesTeamOf(int ranks) {
+  public boolean servesTeamOf(int ranks) {
     return minRanks <= ranks && ranks <= maxRanks;
   }
 

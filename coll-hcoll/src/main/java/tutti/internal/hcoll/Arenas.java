@@ -2,7 +2,8 @@ package tutti.internal.hcoll;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
 import tutti.internal.job.Job;
 
 /**
@@ -19,7 +20,10 @@ final class Arenas {
   private final long regionBytes = Hcoll.regionBytes();
   private final long[] name = new long[3];
 
-  /** The address of each local process's arena, or 0 where there is none. */
+  /**
+   * The address of each local process's arena, a negated errno where mapping it failed, or 0 where
+   * it has none.
+   */
   private final long[] addresses;
 
   private final int own;
@@ -29,7 +33,6 @@ final class Arenas {
 
   private int returnedCount;
   private int fresh;
-  private @Nullable String problem;
 
   /** Makes this process's arena and publishes its name. */
   Arenas(Job job, int regions) {
@@ -38,47 +41,47 @@ final class Arenas {
     addresses = new long[job.localProcesses().length];
     own = indexOf(job.rank());
     returned = new int[regions];
-    long arena = Hcoll.createArena(regions * regionBytes, name);
-    if (arena < 0) {
-      problem = "cannot map shared memory: " + Hcoll.describe(arena);
-    } else {
-      addresses[own] = arena;
+    addresses[own] = Hcoll.createArena(regions * regionBytes, name);
+    if (addresses[own] < 0) {
+      name[0] = 0;
     }
     job.publish(
         NAME_KEY,
         ByteBuffer.allocate(24).putLong(name[0]).putLong(name[1]).putLong(name[2]).array());
   }
 
-  /**
-   * Attaches the local peers' arenas, and returns what went wrong for this process, if anything.
-   */
-  @Nullable String attach() {
+  /** Attaches the local peers' arenas. A peer that has none publishes process id 0. */
+  void attach() {
     int[] processes = job.localProcesses();
-    for (int i = 0; i < processes.length && addresses[own] != 0; i++) {
+    for (int i = 0; i < processes.length && addresses[own] > 0; i++) {
       ByteBuffer theirs = ByteBuffer.wrap(job.lookup(processes[i], NAME_KEY));
-      // A peer without an arena publishes process id 0, and reports that itself.
       if (i != own && theirs.getLong(0) != 0) {
-        long arena =
+        addresses[i] =
             Hcoll.attachArena(
                 regions * regionBytes, theirs.getLong(), theirs.getLong(), theirs.getLong());
-        if (arena < 0) {
-          problem =
-              "cannot attach the shared memory of rank "
-                  + processes[i]
-                  + ": "
-                  + Hcoll.describe(arena);
-        } else {
-          addresses[i] = arena;
-        }
       }
     }
-    return problem;
   }
 
-  /** Returns whether a process's arena is mapped here. */
+  /**
+   * Returns whether a local peer's arena is mapped here, and throws if that is this rank's fault.
+   */
   boolean reaches(int process) {
-    int index = indexOf(process);
-    return index >= 0 && addresses[index] != 0;
+    long peer = addresses[indexOf(process)];
+    if (addresses[own] < 0 || peer < 0) {
+      String problem =
+          addresses[own] < 0
+              ? "it cannot map shared memory ("
+                  + Hcoll.describe(addresses[own])
+                  + "); raise its limits or lower coll_hcoll_regions"
+              : "it cannot attach the shared memory of rank "
+                  + process
+                  + " ("
+                  + Hcoll.describe(peer)
+                  + "); run a host's ranks as one user in one PID namespace";
+      throw new Failure(ErrorClass.OTHER, problem + ", or set coll=^hcoll");
+    }
+    return peer != 0;
   }
 
   long address(int process, int lease) {
@@ -107,7 +110,7 @@ final class Arenas {
 
   void close() {
     for (int i = 0; i < addresses.length; i++) {
-      if (addresses[i] != 0) {
+      if (addresses[i] > 0) {
         Hcoll.closeArena(addresses[i], regions * regionBytes, i == own ? (int) name[1] : -1);
         addresses[i] = 0;
       }

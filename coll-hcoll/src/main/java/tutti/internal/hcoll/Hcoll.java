@@ -16,6 +16,16 @@ final class Hcoll {
   static final int REDUCE_SLICED = 3;
   static final int ALLREDUCE = 4;
   static final int ALLREDUCE_SLICED = 5;
+  static final int REDUCE_SCATTER = 6;
+  static final int GATHER = 7;
+  static final int GATHERV = 8;
+  static final int SCATTER = 9;
+  static final int SCATTERV = 10;
+  static final int ALLGATHER = 11;
+  static final int ALLTOALL = 12;
+  static final int ALLTOALLV = 13;
+
+  static final long TABULATED = -1;
 
   private Hcoll() {}
 
@@ -37,6 +47,9 @@ final class Hcoll {
   static native long createTeam(int rank, int size);
 
   static native void attach(long team, int rank, long region);
+
+  /** Returns the address of the team's table of blocks. */
+  static native long table(long team);
 
   static native void destroyTeam(long team);
 

@@ -2,30 +2,50 @@ package tutti.internal.hcoll;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.coll.Executors;
 import tutti.internal.coll.Placement;
+import tutti.internal.hcoll.levels.Hierarchy;
 import tutti.internal.jni.NativeLibrary;
 import tutti.internal.job.Job;
 import tutti.internal.job.JobMember;
-import tutti.internal.op.Operations;
 import tutti.spi.CollComponent;
 import tutti.spi.CollModule;
 import tutti.spi.Parameter;
 import tutti.spi.Parameters;
 import tutti.spi.Team;
 
-/** Serves communicators whose ranks share a host. */
+/** Serves communicators in which some ranks share a host. */
 public final class HcollComponent implements CollComponent, JobMember {
-  private static final Parameter<Integer> REGIONS =
+  static final Parameter<Integer> REGIONS =
       Parameter.integer(
           "coll_hcoll_regions",
           512,
           1,
-          1 << 16,
-          "How many communicators of a rank can use shared memory at once; further ones use the base component. Only the pages in use take memory.");
+          1 << LayeredModule.LEASE_BITS,
+          "How many regions of shared memory a rank has. A communicator takes one for each group that the rank is in, and uses the base component if there are none left. Only the pages in use take memory.");
+  static final Parameter<Integer> RADIX =
+      Parameter.integer(
+          "coll_hcoll_radix",
+          16,
+          2,
+          Hcoll.MAX_RANKS,
+          "The most ranks that watch each other's flags. A host with more forms a tree of groups.");
+  static final Parameter<Integer> LEADERS =
+      Parameter.integer(
+          "coll_hcoll_leaders",
+          4,
+          1,
+          Hcoll.MAX_RANKS,
+          "The most ranks of a host that carry a large message over the network.");
+  static final Parameter<Long> SEGMENT =
+      Parameter.size(
+          "coll_hcoll_segment_size",
+          512 << 10,
+          64,
+          1 << 30,
+          "The size of the pieces in which a large message is pipelined through the levels.");
 
-  private @Nullable Arenas arenas;
-  private @Nullable NodeProgress progress;
-  private int rank;
+  private @Nullable Host host;
 
   @Override
   public String name() {
@@ -34,7 +54,7 @@ public final class HcollComponent implements CollComponent, JobMember {
 
   @Override
   public String description() {
-    return "Native collectives through shared memory";
+    return "Hierarchical collectives: shared memory in a host, leaders between hosts";
   }
 
   @Override
@@ -44,60 +64,58 @@ public final class HcollComponent implements CollComponent, JobMember {
 
   @Override
   public List<Parameter<?>> parameters() {
-    return List.of(REGIONS);
+    return List.of(REGIONS, RADIX, LEADERS, SEGMENT);
   }
 
   @Override
-  public void join(Job job, Parameters parameters, Operations operations) {
-    if (job.localProcesses().length > 1) {
+  public void join(Job job, Parameters parameters, Executors executors) {
+    if (job.size() > 1) {
       NativeLibrary.load("hcoll", "Rebuild Tutti on this machine, or set coll=^hcoll");
-      rank = job.rank();
-      arenas = new Arenas(job, parameters.get(REGIONS));
-      progress = new NodeProgress(operations);
+      host = new Host(job, parameters, executors);
     }
   }
 
   @Override
   public void connect() {
-    String problem = arenas == null ? null : arenas.attach();
-    if (problem != null) {
-      System.err.println(
-          "tutti: warning: rank "
-              + rank
-              + " "
-              + problem
-              + "; its communicators use the slower base collectives. Set coll=^hcoll to silence this");
+    if (host != null) {
+      host.arenas.attach();
     }
   }
 
   @Override
   public @Nullable CollModule open(Team team, Parameters parameters) {
-    if (arenas == null
-        || progress == null
-        || team.nodeCount() > 1
-        || team.size() == 1
-        || team.size() > Hcoll.MAX_RANKS) {
+    // With one rank on each host there is nothing to share, and coll-base does the same with less.
+    if (host == null || team.nodeCount() == team.size()) {
       return null;
     }
     int[] processes = ((Placement) team).processes();
-    for (int process : processes) {
-      if (!arenas.reaches(process)) {
+    for (int rank = 0; rank < processes.length; rank++) {
+      if (team.nodeOf(rank) == team.nodeOf(team.rank())
+          && rank != team.rank()
+          && !host.arenas.reaches(processes[rank])) {
         return null;
       }
     }
-    return NodeTeam.open(arenas, progress, team.rank(), processes);
+    if (team.size() > 2) {
+      Hierarchy hierarchy =
+          new Hierarchy(
+              team, host.domainsOf(processes), parameters.get(RADIX), parameters.get(LEADERS));
+      if (!hierarchy.isFlat()) {
+        return LayeredModule.open(host, hierarchy, processes);
+      }
+    }
+    return NodeTeam.open(host, team.rank(), processes);
   }
 
   @Override
   public int leases() {
-    return arenas == null ? 0 : arenas.leases();
+    return host == null ? 0 : host.arenas.leases();
   }
 
   @Override
   public void leave() {
-    if (arenas != null && progress != null) {
-      arenas.close();
-      progress.close();
+    if (host != null) {
+      host.close();
     }
   }
 }

@@ -10,7 +10,6 @@ import tutti.internal.op.Operations;
 import tutti.internal.op.Poller;
 import tutti.internal.op.Progress;
 import tutti.internal.reduce.Kernel;
-import tutti.spi.Collective;
 
 /** Takes operations into the C core, and resumes those of every team that has some waiting. */
 final class NodeProgress implements Poller {
@@ -59,17 +58,15 @@ final class NodeProgress implements Poller {
     Object outArray = out.array();
     long inAt = in.at();
     long outAt = out.at();
-    boolean small = Math.max(in.bytes(), out.bytes()) <= BOUNCE_LIMIT;
-    boolean broadcasts =
-        operation.collective() == Collective.BCAST
-            && operation.peer() == operation.channel().rank();
+    boolean tabulated = isTabulated(operation);
+    boolean small = !tabulated && Math.max(in.bytes(), out.bytes()) <= BOUNCE_LIMIT;
     if (small && inArray != null) {
       inputBounce.load(inArray, inAt, in.bytes());
       inArray = null;
       inAt = inputBounce.address();
     }
     if (small && outArray != null) {
-      if (broadcasts) {
+      if (!out.isWritten()) {
         outputBounce.load(outArray, outAt, out.bytes());
       }
       outArray = null;
@@ -84,7 +81,7 @@ final class NodeProgress implements Poller {
               team,
               (int) operation.ticket(),
               operation.peer(),
-              operation.selectionBytes(),
+              tabulated ? Hcoll.TABULATED : operation.selectionBytes(),
               kernel,
               (int) operation.unit(),
               inArray,
@@ -95,10 +92,19 @@ final class NodeProgress implements Poller {
     } else {
       status = Hcoll.resume(team, inArray, inAt, outArray, outAt, spins);
     }
-    if (status == Hcoll.DONE && small && out.array() != null && !broadcasts) {
+    if (status == Hcoll.DONE && small && out.array() != null && out.isWritten()) {
       outputBounce.store(Objects.requireNonNull(out.array()), out.at(), out.bytes());
     }
     return status;
+  }
+
+  /** Returns whether the C core takes the operation's blocks from its team's table. */
+  static boolean isTabulated(Operation operation) {
+    long algorithm = operation.ticket();
+    return algorithm == Hcoll.GATHERV
+        || algorithm == Hcoll.SCATTERV
+        || operation.input().isTabulated()
+        || operation.output().isTabulated();
   }
 
   void close() {

@@ -1,66 +1,89 @@
 package tutti.internal.hcoll;
 
+import java.nio.LongBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.base.Threshold;
 import tutti.internal.coll.Handshake;
+import tutti.internal.coll.Tunable;
+import tutti.internal.memory.Memory;
 import tutti.internal.op.Driver;
+import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
+import tutti.internal.pml.Channel;
 import tutti.spi.Algorithm;
 import tutti.spi.Collective;
 import tutti.spi.OpClass;
 import tutti.spi.Rule;
 
-/** One communicator's team in the C core, which runs its operations first in, first out. */
-final class NodeTeam implements Handshake {
+/**
+ * A group of ranks in the C core, which runs its operations first in, first out. It is the whole
+ * module of a communicator that is one group.
+ */
+final class NodeTeam implements Handshake, Tunable {
+  private final Host host;
   private final Arenas arenas;
   private final NodeProgress progress;
   private final int[] processes;
   private final int lease;
   private final long team;
   private final ArrayDeque<Operation> queue = new ArrayDeque<>(1);
+  private @Nullable LongBuffer table;
   private boolean headStarted;
   private boolean watched;
 
-  private NodeTeam(Arenas arenas, NodeProgress progress, int[] processes, int lease, long team) {
-    this.arenas = arenas;
-    this.progress = progress;
+  private NodeTeam(Host host, int[] processes, int lease, long team) {
+    this.host = host;
+    this.arenas = host.arenas;
+    this.progress = host.progress;
     this.processes = processes;
     this.lease = lease;
     this.team = team;
   }
 
   /** Returns null if this rank has run out of regions or memory. */
-  static @Nullable NodeTeam open(Arenas arenas, NodeProgress progress, int rank, int[] processes) {
-    int lease = arenas.lease();
+  static @Nullable NodeTeam open(Host host, int rank, int[] processes) {
+    int lease = host.arenas.lease();
     if (lease == Arenas.NO_LEASE) {
       return null;
     }
     long team = Hcoll.createTeam(rank, processes.length);
     if (team == 0) {
-      arenas.giveBack(lease);
+      host.arenas.giveBack(lease);
       return null;
     }
-    return new NodeTeam(arenas, progress, processes, lease, team);
+    return new NodeTeam(host, processes, lease, team);
   }
 
   @Override
   public List<Rule> rules() {
-    long whole = processes.length == 2 ? Long.MAX_VALUE : 2048;
-    long any = Long.MAX_VALUE;
-    return List.of(
-        rule(Collective.BARRIER, any, "flags", Hcoll.BARRIER),
-        rule(Collective.BCAST, any, "pipeline", Hcoll.BCAST),
-        rule(Collective.REDUCE, whole, "flat", Hcoll.REDUCE),
-        rule(Collective.REDUCE, any, "sliced", Hcoll.REDUCE_SLICED),
-        rule(Collective.ALLREDUCE, whole, "flat", Hcoll.ALLREDUCE),
-        rule(Collective.ALLREDUCE, any, "sliced", Hcoll.ALLREDUCE_SLICED));
+    List<Rule> rules = new ArrayList<>();
+    for (Threshold row : host.thresholds(processes.length)) {
+      if (Algorithms.inOneGroup(row.collective()).contains(row.algorithm())) {
+        rules.add(rule(row.collective(), row.minBytes(), row.maxBytes(), row.algorithm()));
+      }
+    }
+    return rules;
   }
 
-  private Rule rule(Collective collective, long maxBytes, String name, int algorithm) {
-    return new Rule(collective, 0, maxBytes, OpClass.PREDEFINED, new Native(name, algorithm));
+  @Override
+  public List<Rule> candidates() {
+    List<Rule> rules = new ArrayList<>();
+    for (Collective collective : Collective.values()) {
+      for (String name : Algorithms.inOneGroup(collective)) {
+        rules.add(rule(collective, 0, Long.MAX_VALUE, name));
+      }
+    }
+    return rules;
+  }
+
+  private Rule rule(Collective collective, long minBytes, long maxBytes, String name) {
+    Native algorithm = new Native(name, Algorithms.numberOf(collective, name));
+    return new Rule(collective, minBytes, maxBytes, OpClass.PREDEFINED, algorithm);
   }
 
   @Override
@@ -69,7 +92,7 @@ final class NodeTeam implements Handshake {
   }
 
   @Override
-  public void connect(long[] tokens) {
+  public void connect(long[] tokens, Channel channel) {
     for (int rank = 0; rank < processes.length; rank++) {
       Hcoll.attach(team, rank, arenas.address(processes[rank], (int) tokens[rank]));
     }
@@ -83,7 +106,7 @@ final class NodeTeam implements Handshake {
 
   private void submit(Operation operation) {
     if (queue.isEmpty()) {
-      int status = progress.call(team, operation, true);
+      int status = start(operation);
       if (finishIfOver(operation, status)) {
         return;
       }
@@ -96,10 +119,32 @@ final class NodeTeam implements Handshake {
     }
   }
 
+  private int start(Operation operation) {
+    if (NodeProgress.isTabulated(operation)) {
+      if (table == null) {
+        table = Memory.view(Hcoll.table(team), 4 * Long.BYTES * processes.length).asLongBuffer();
+      }
+      int rank = operation.channel().rank();
+      tabulate(table, 0, operation.input(), rank);
+      tabulate(table, 2 * processes.length, operation.output(), rank);
+    }
+    return progress.call(team, operation, true);
+  }
+
+  /** Writes an {@code hcoll_block} for each rank. A single block is this rank's entry. */
+  private void tabulate(LongBuffer entries, int start, Operand operand, int self) {
+    boolean each = operand.isTabulated();
+    for (int rank = 0; rank < processes.length; rank++) {
+      entries.put(start + 2 * rank, each ? operand.offset(rank) : 0);
+      entries.put(
+          start + 2 * rank + 1, each ? operand.bytes(rank) : rank == self ? operand.bytes() : 0);
+    }
+  }
+
   /** Works on the oldest operation, and returns whether anything moved. */
   boolean advance() {
     Operation head = queue.getFirst();
-    int status = progress.call(team, head, !headStarted);
+    int status = headStarted ? progress.call(team, head, false) : start(head);
     headStarted = status != Hcoll.DONE && status != Hcoll.MISMATCH;
     if (!headStarted) {
       finishIfOver(queue.removeFirst(), status);
@@ -118,13 +163,15 @@ final class NodeTeam implements Handshake {
       operation.fail(
           new Failure(
               ErrorClass.TRUNCATE,
-              "another rank's call is not a "
+              "this rank's "
                   + operation.collective()
-                  + " of "
-                  + operation.selectionBytes()
-                  + " bytes with root "
+                  + " (root "
                   + operation.peer()
-                  + "; make the same collectives in the same order, with matching counts and roots"));
+                  + ", "
+                  + operation.input().bytes()
+                  + " bytes in, "
+                  + operation.output().bytes()
+                  + " out) does not match another rank's call; make the same collectives in the same order, with matching counts and roots"));
     } else if (status != Hcoll.DONE) {
       return false;
     }

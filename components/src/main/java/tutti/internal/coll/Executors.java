@@ -1,9 +1,10 @@
 package tutti.internal.coll;
 
 import java.util.ArrayDeque;
-import tutti.internal.memory.BlockPool;
+import org.jspecify.annotations.Nullable;
 import tutti.internal.op.Driver;
 import tutti.internal.op.Operation;
+import tutti.internal.op.Operations;
 import tutti.spi.PlanAlgorithm;
 
 /** Lends a {@link PlanExecutor} to each operation that runs a plan. */
@@ -11,23 +12,31 @@ public final class Executors {
   private static final int KEPT = 64;
 
   private final ArrayDeque<PlanExecutor> kept = new ArrayDeque<>();
-  private final BlockPool blocks;
+  private final Operations operations;
 
-  /** Makes executors that take their scratch from this pool. */
-  public Executors(BlockPool blocks) {
-    this.blocks = blocks;
+  public Executors(Operations operations) {
+    this.operations = operations;
+  }
+
+  public Operations operations() {
+    return operations;
   }
 
   /** Returns a driver that runs the algorithm's plan, in any form of the collective. */
-  public Driver driverFor(PlanAlgorithm algorithm) {
+  Driver driverFor(PlanAlgorithm algorithm) {
     return new Driver() {
       @Override
       public void start(Operation operation) {
-        PlanExecutor executor = kept.pollLast();
-        (executor != null ? executor : new PlanExecutor(Executors.this, blocks))
-            .start(operation, algorithm);
+        run(operation, algorithm, null);
       }
     };
+  }
+
+  /** Writes an operation's plan, and runs it at once or when the turnstile admits it. */
+  public void run(Operation operation, PlanAlgorithm algorithm, @Nullable Turnstile turnstile) {
+    PlanExecutor executor = kept.pollLast();
+    (executor != null ? executor : new PlanExecutor(this, operations))
+        .start(operation, algorithm, turnstile);
   }
 
   void recycle(PlanExecutor executor) {

@@ -1,5 +1,6 @@
 package tutti.internal.coll;
 
+import tutti.internal.pml.Channel;
 import tutti.spi.CollModule;
 
 /** A module whose ranks each tell the others one number, carried by the vote. */
@@ -8,5 +9,5 @@ public interface Handshake extends CollModule {
   long token();
 
   /** Takes every rank's number, once all have voted for the module. It cannot fail. */
-  void connect(long[] tokens);
+  void connect(long[] tokens, Channel channel);
 }

@@ -5,12 +5,15 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.memory.Block;
-import tutti.internal.memory.BlockPool;
 import tutti.internal.memory.Memory;
+import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
+import tutti.internal.op.Operations;
 import tutti.internal.pml.Channel;
 import tutti.internal.pml.Outcome;
 import tutti.internal.pml.Transport;
+import tutti.spi.Collective;
+import tutti.spi.OpClass;
 import tutti.spi.PlanAlgorithm;
 
 /**
@@ -20,48 +23,63 @@ import tutti.spi.PlanAlgorithm;
  * messages. Its peers then neither hang nor take a wrong result: an empty message where bytes were
  * due fails them in turn.
  */
-final class PlanExecutor implements Transport.Listener {
+final class PlanExecutor implements Transport.Listener, Operation.Listener {
   private final Executors home;
-  private final BlockPool blocks;
-  private final Steps steps = new Steps();
+  private final Operations operations;
+  private final OperationCall call = new OperationCall();
+  private final Steps steps = new Steps(call);
   private @Nullable Block scratch;
+  private @Nullable Turnstile turnstile;
+
+  /** The nested collective whose operands are being given. */
+  private @Nullable Operation nested;
+
   private int next;
   private int pending;
+  private boolean running;
 
-  PlanExecutor(Executors home, BlockPool blocks) {
+  PlanExecutor(Executors home, Operations operations) {
     this.home = home;
-    this.blocks = blocks;
+    this.operations = operations;
   }
 
-  void start(Operation operation, PlanAlgorithm algorithm) {
-    steps.reset(operation);
-    algorithm.write(steps, steps);
-    scratch = steps.scratchBytes() == 0 ? null : blocks.take(steps.scratchBytes());
+  void start(Operation operation, PlanAlgorithm algorithm, @Nullable Turnstile turnstile) {
+    call.set(operation);
+    algorithm.write(steps, call);
+    scratch = steps.scratchBytes() == 0 ? null : operations.blocks().take(steps.scratchBytes());
+    this.turnstile = turnstile;
     next = 0;
-    run();
+    if (turnstile == null) {
+      run();
+    } else {
+      turnstile.enter(this);
+    }
   }
 
-  private void run() {
-    Operation operation = steps.operation();
-    while (next < steps.count()) {
-      int step = next++;
-      if (steps.kind(step) != Steps.END_ROUND) {
-        try {
-          perform(operation, step);
-        } catch (RuntimeException | Error e) {
-          operation.fail(e);
-        }
-      } else if (pending > 0) {
-        return;
+  void run() {
+    Operation operation = call.operation();
+    running = true;
+    while (next < steps.count() && (pending == 0 || steps.kind(next) != Steps.END_ROUND)) {
+      try {
+        perform(operation, next++);
+      } catch (RuntimeException | Error e) {
+        operation.fail(e);
       }
     }
+    running = false;
     if (pending == 0) {
+      Turnstile held = turnstile;
       if (scratch != null) {
-        blocks.give(scratch);
+        operations.blocks().give(scratch);
       }
-      steps.reset(null);
+      steps.clear();
+      call.set(null);
+      turnstile = null;
       home.recycle(this);
       operation.finish();
+      if (held != null) {
+        held.leave();
+      }
     }
   }
 
@@ -79,30 +97,80 @@ final class PlanExecutor implements Transport.Listener {
       int process = channel.processes()[peer];
       if (!channel
           .transport()
-          .send(process, tag, steps.arrayOf(from), locate(from), failed ? 0 : bytes, false, this)) {
+          .send(process, tag, call.arrayOf(from), locate(from), failed ? 0 : bytes, false, this)) {
         pending++;
       }
     } else if (kind == Steps.RECEIVE) {
       long tag = channel.tagFrom((int) other, operation.tag(), true);
-      channel.transport().receive(tag, -1, steps.arrayOf(to), locate(to), bytes, this);
+      channel.transport().receive(tag, -1, call.arrayOf(to), locate(to), bytes, this);
       pending++;
     } else if (kind == Steps.COPY && !failed) {
-      Memory.copy(steps.arrayOf(from), locate(from), steps.arrayOf(to), locate(to), bytes);
-    } else if (!failed) {
+      Memory.copy(call.arrayOf(from), locate(from), call.arrayOf(to), locate(to), bytes);
+    } else if (kind == Steps.REDUCE && !failed) {
       Objects.requireNonNull(operation.reducer())
           .reduce(
-              steps.arrayOf(from),
+              call.arrayOf(from),
               locate(from),
-              steps.arrayOf(other),
+              call.arrayOf(other),
               locate(other),
-              steps.arrayOf(to),
+              call.arrayOf(to),
               locate(to),
               bytes);
+    } else if (kind == Steps.NEST) {
+      nest(operation, steps.team(step), steps.collective(step), (int) other, bytes);
+    } else if (kind > Steps.END_ROUND) {
+      lend(kind, from, bytes, (int) other);
+    }
+  }
+
+  private Operation nested() {
+    if (nested == null) {
+      nested = operations.take();
+    }
+    return nested;
+  }
+
+  private void lend(int kind, long position, long bytes, int blocks) {
+    Operand operand = kind == Steps.READS ? nested().input() : nested().output();
+    int access = kind == Steps.WRITES ? Operand.WRITE : Operand.READ;
+    if (blocks == Steps.ONE_OF_A_TABLE) {
+      operand.borrowBlock(call.arrayOf(position), locate(position), access, bytes);
+    } else {
+      operand.borrow(call.arrayOf(position), locate(position), access, bytes, blocks);
+    }
+  }
+
+  private void nest(Operation parent, Subteam team, Collective collective, int root, long bytes) {
+    Operation child = nested();
+    nested = null;
+    child.route(
+        parent.owner(), team.channel(), team.table().select(collective, bytes, OpClass.PREDEFINED));
+    child.describe(
+        collective, bytes, parent.reducer(), Collectives.reduces(collective) ? parent.unit() : 1);
+    child.address(root, parent.tag());
+    child.listen(this);
+    pending++;
+    child.start();
+    child.dispose();
+  }
+
+  @Override
+  public void finished(Operation child) {
+    Throwable failure = child.failure();
+    if (failure != null) {
+      call.operation().fail(failure);
+    }
+    resumeIfLast();
+  }
+
+  private void resumeIfLast() {
+    if (--pending == 0 && !running) {
+      run();
     }
   }
 
   private long locate(long position) {
-    return steps.locate(position, scratch == null ? 0 : scratch.address());
+    return call.locate(position, scratch == null ? 0 : scratch.address());
   }
 
   @Override
@@ -110,11 +178,9 @@ final class PlanExecutor implements Transport.Listener {
     if (outcome.error != null
         || outcome.truncated
         || (outcome.received && outcome.bytes != outcome.room)) {
-      steps.operation().fail(explain(outcome));
+      call.operation().fail(explain(outcome));
     }
-    if (--pending == 0) {
-      run();
-    }
+    resumeIfLast();
   }
 
   private static Failure explain(Outcome outcome) {

@@ -1,50 +1,56 @@
 package tutti.internal.coll;
 
+import static tutti.internal.coll.OperationCall.INPUT;
+import static tutti.internal.coll.OperationCall.OUTPUT;
+import static tutti.internal.coll.OperationCall.SCRATCH;
+import static tutti.internal.coll.OperationCall.areaOf;
+import static tutti.internal.coll.OperationCall.offsetOf;
+import static tutti.internal.coll.OperationCall.startOf;
+
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
-import tutti.internal.op.Operation;
-import tutti.spi.Call;
 import tutti.spi.Collective;
-import tutti.spi.Plan;
 
 /**
- * One operation as an algorithm sees it, and the steps that the algorithm writes, in a reusable
- * array. Each step is checked as it is written, so a faulty component cannot crash the JVM.
- *
- * <p>A position is an area's number in the top four bits plus a signed offset.
+ * The steps that an algorithm writes, in a reusable array. Each is checked as it is written, so a
+ * faulty component cannot crash the JVM.
  */
-final class Steps implements Plan, Call {
+final class Steps implements NestingPlan {
   static final int SEND = 0;
   static final int RECEIVE = 1;
   static final int COPY = 2;
   static final int REDUCE = 3;
   static final int END_ROUND = 4;
+  static final int READS = 5;
+  static final int WRITES = 6;
+  static final int SHARES = 7;
+  static final int NEST = 8;
 
-  static final int INPUT = 1;
-  static final int OUTPUT = 2;
-  static final int SCRATCH = 3;
+  /** In place of an operand's number of blocks: the step gives one entry of its table. */
+  static final int ONE_OF_A_TABLE = -1;
 
-  private static final int AREA_SHIFT = 60;
   private static final int WORDS = 5;
   private static final long MOST_SCRATCH = 1L << 56;
 
   private long[] words = new long[16 * WORDS];
   private int count;
   private long scratchBytes;
-  private @Nullable Operation operation;
+  private @Nullable Object[] objects = new Object[0];
+  private int objectCount;
+  private final OperationCall call;
 
-  /** Starts an empty plan for an operation, or with null lets go of the last. */
-  void reset(@Nullable Operation next) {
-    operation = next;
-    count = 0;
-    scratchBytes = 0;
+  Steps(OperationCall call) {
+    this.call = call;
   }
 
-  Operation operation() {
-    return Objects.requireNonNull(operation);
+  void clear() {
+    Arrays.fill(objects, 0, objectCount, null);
+    objectCount = 0;
+    count = 0;
+    scratchBytes = 0;
   }
 
   int count() {
@@ -59,7 +65,7 @@ final class Steps implements Plan, Call {
     return (int) words[step * WORDS];
   }
 
-  /** Returns a transfer's peer, or a reduction's right operand. */
+  /** Returns a transfer's peer, a reduction's right operand, a number of blocks, or a root. */
   long other(int step) {
     return words[step * WORDS + 1];
   }
@@ -74,18 +80,6 @@ final class Steps implements Plan, Call {
 
   long length(int step) {
     return words[step * WORDS + 4];
-  }
-
-  static int areaOf(long position) {
-    return (int) ((position + (1L << (AREA_SHIFT - 1))) >>> AREA_SHIFT);
-  }
-
-  static long offsetOf(long position) {
-    return position - startOf(areaOf(position));
-  }
-
-  private static long startOf(int area) {
-    return (long) area << AREA_SHIFT;
   }
 
   @Override
@@ -110,14 +104,14 @@ final class Steps implements Plan, Call {
 
   @Override
   public void copy(long from, long to, long bytes) {
-    if (bytes != 0 && !isSameByte(from, to)) {
+    if (bytes != 0 && !call.isSameByte(from, to)) {
       add(COPY, 0, checked(from, bytes, false), checked(to, bytes, true), bytes);
     }
   }
 
   @Override
   public void reduce(long left, long right, long to, long bytes) {
-    if (operation().reducer() == null || bytes % unit() != 0) {
+    if (call.operation().reducer() == null || bytes % call.unit() != 0) {
       throw faulty("reduces " + bytes + " bytes, which the call's operation does not allow");
     }
     if (bytes != 0) {
@@ -135,6 +129,49 @@ final class Steps implements Plan, Call {
     add(END_ROUND, 0, 0, 0, 0);
   }
 
+  @Override
+  public void reads(long from, long blockBytes, int blocks) {
+    add(READS, blocks, checked(from, blockBytes * blocks, false), 0, blockBytes);
+  }
+
+  @Override
+  public void writes(long to, long blockBytes, int blocks) {
+    add(WRITES, blocks, checked(to, blockBytes * blocks, true), 0, blockBytes);
+  }
+
+  @Override
+  public void shares(long from, long bytes) {
+    add(SHARES, 1, checked(from, bytes, false), 0, bytes);
+  }
+
+  @Override
+  public void readsBlock(long from, long bytes) {
+    add(READS, ONE_OF_A_TABLE, checked(from, bytes, false), 0, bytes);
+  }
+
+  @Override
+  public void writesBlock(long to, long bytes) {
+    add(WRITES, ONE_OF_A_TABLE, checked(to, bytes, true), 0, bytes);
+  }
+
+  @Override
+  public void nest(Subteam team, Collective collective, int root, long bytes) {
+    if (objectCount == objects.length) {
+      objects = Arrays.copyOf(objects, 2 * objectCount + 2);
+    }
+    add(NEST, root, objectCount, 0, bytes);
+    objects[objectCount++] = team;
+    objects[objectCount++] = collective;
+  }
+
+  Subteam team(int step) {
+    return (Subteam) Objects.requireNonNull(objects[(int) from(step)]);
+  }
+
+  Collective collective(int step) {
+    return (Collective) Objects.requireNonNull(objects[(int) from(step) + 1]);
+  }
+
   private void add(int kind, long other, long from, long to, long bytes) {
     int at = count++ * WORDS;
     if (at == words.length) {
@@ -147,36 +184,9 @@ final class Steps implements Plan, Call {
     words[at + 4] = bytes;
   }
 
-  /** Returns the array that holds a position, or null if it is native. */
-  @Nullable Object arrayOf(long position) {
-    return switch (areaOf(position)) {
-      case INPUT -> operation().input().array();
-      case OUTPUT -> operation().output().array();
-      default -> null;
-    };
-  }
-
-  /** Returns a position's offset or address, given that of the scratch. */
-  long locate(long position, long scratch) {
-    return offsetOf(position)
-        + switch (areaOf(position)) {
-          case INPUT -> operation().input().at();
-          case OUTPUT -> operation().output().at();
-          default -> scratch;
-        };
-  }
-
-  private boolean isSameByte(long a, long b) {
-    return a == b
-        || (areaOf(a) != SCRATCH
-            && areaOf(b) != SCRATCH
-            && arrayOf(a) == arrayOf(b)
-            && locate(a, 0) == locate(b, 0));
-  }
-
   private int checked(int peer) {
-    if (peer < 0 || peer >= size()) {
-      throw faulty("names rank " + peer + " of " + size());
+    if (peer < 0 || peer >= call.size()) {
+      throw faulty("names rank " + peer + " of " + call.size());
     }
     return peer;
   }
@@ -188,8 +198,8 @@ final class Steps implements Plan, Call {
     long offset = offsetOf(position);
     boolean allowed =
         switch (areaOf(position)) {
-          case INPUT -> operation().input().allows(offset, bytes, write);
-          case OUTPUT -> operation().output().allows(offset, bytes, write);
+          case INPUT -> call.operation().input().allows(offset, bytes, write);
+          case OUTPUT -> call.operation().output().allows(offset, bytes, write);
           case SCRATCH -> offset >= 0 && bytes <= scratchBytes - offset;
           default -> false;
         };
@@ -208,79 +218,9 @@ final class Steps implements Plan, Call {
     return new Failure(
         ErrorClass.INTERN,
         "the plan for "
-            + collective()
+            + call.collective()
             + " "
             + problem
             + "; find its component with coll_verbose and leave it out with coll=^name");
-  }
-
-  @Override
-  public Collective collective() {
-    return operation().collective();
-  }
-
-  @Override
-  public int rank() {
-    return operation().channel().rank();
-  }
-
-  @Override
-  public int size() {
-    return operation().channel().size();
-  }
-
-  @Override
-  public int root() {
-    return operation().peer();
-  }
-
-  @Override
-  public long bytes() {
-    return operation().selectionBytes();
-  }
-
-  @Override
-  public long unit() {
-    return operation().unit();
-  }
-
-  @Override
-  public long input() {
-    return input(0);
-  }
-
-  @Override
-  public long input(int rank) {
-    return startOf(INPUT) + operation().input().offset(rank);
-  }
-
-  @Override
-  public long inputBytes() {
-    return inputBytes(0);
-  }
-
-  @Override
-  public long inputBytes(int rank) {
-    return operation().input().bytes(rank);
-  }
-
-  @Override
-  public long output() {
-    return output(0);
-  }
-
-  @Override
-  public long output(int rank) {
-    return startOf(OUTPUT) + operation().output().offset(rank);
-  }
-
-  @Override
-  public long outputBytes() {
-    return outputBytes(0);
-  }
-
-  @Override
-  public long outputBytes(int rank) {
-    return operation().output().bytes(rank);
   }
 }

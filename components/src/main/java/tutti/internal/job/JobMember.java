@@ -1,12 +1,12 @@
 package tutti.internal.job;
 
-import tutti.internal.op.Operations;
+import tutti.internal.coll.Executors;
 import tutti.spi.Parameters;
 
 /** A collective component that holds something for the life of the job. */
 public interface JobMember {
   /** Sets up this process's part and publishes what its peers need. */
-  void join(Job job, Parameters parameters, Operations operations);
+  void join(Job job, Parameters parameters, Executors executors);
 
   /** Looks up what the peers published. */
   void connect();

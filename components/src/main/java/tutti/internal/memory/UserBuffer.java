@@ -55,6 +55,12 @@ public final class UserBuffer {
     capacity = other.capacity;
   }
 
+  /** Looks at memory that the caller has checked and keeps alive. */
+  public void setChecked(@Nullable Object array, long origin) {
+    this.array = array;
+    this.origin = origin;
+  }
+
   /** Lets go of the argument. */
   public void clear() {
     array = null;

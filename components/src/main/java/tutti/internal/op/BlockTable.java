@@ -1,5 +1,6 @@
 package tutti.internal.op;
 
+import java.util.Arrays;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.memory.UserBuffer;
@@ -17,6 +18,7 @@ public final class BlockTable {
   private int[] counts = {};
   private long[] displacements = {};
   private long[] offsets = {};
+  private long[] sizes = {};
   private Layout[] layouts = {};
 
   private long items;
@@ -28,12 +30,7 @@ public final class BlockTable {
 
   /** Empties the table, with room for this many blocks. */
   public void reset(int blocks) {
-    if (counts.length < blocks) {
-      counts = new int[blocks];
-      displacements = new long[blocks];
-      offsets = new long[blocks];
-      layouts = new Layout[blocks];
-    }
+    makeRoom(blocks);
     size = 0;
     items = 0;
     bytes = 0;
@@ -48,9 +45,27 @@ public final class BlockTable {
     counts[size] = count;
     displacements[size] = far ? FAR : displacement * scale;
     layouts[size] = layout;
-    size++;
+    sizes[size] = packedBytes(count, layout);
     items += count;
-    bytes = limited(bytes + packedBytes(count, layout));
+    bytes = limited(bytes + sizes[size++]);
+  }
+
+  /** Adds a block that is already packed and in its place. */
+  void addPacked(long offset, long blockBytes) {
+    makeRoom(size + 1);
+    offsets[size] = offset;
+    sizes[size++] = blockBytes;
+  }
+
+  private void makeRoom(int blocks) {
+    if (counts.length < blocks) {
+      int room = Math.max(blocks, 2 * counts.length);
+      counts = Arrays.copyOf(counts, room);
+      displacements = Arrays.copyOf(displacements, room);
+      offsets = Arrays.copyOf(offsets, room);
+      sizes = Arrays.copyOf(sizes, room);
+      layouts = Arrays.copyOf(layouts, room);
+    }
   }
 
   /** Returns the number of items in one rank's block. */
@@ -138,7 +153,7 @@ public final class BlockTable {
   }
 
   long bytes(int block) {
-    return counts[block] * layouts[block].size();
+    return sizes[block];
   }
 
   long offset(int block) {

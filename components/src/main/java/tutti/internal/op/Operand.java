@@ -135,6 +135,37 @@ public final class Operand {
     }
   }
 
+  /** Binds consecutive blocks of packed bytes that belong to an enclosing operation. */
+  public void borrow(@Nullable Object array, long at, int access, long blockBytes, int blocks) {
+    user.setChecked(array, at);
+    this.access = access;
+    this.blockBytes = blockBytes;
+    bytes = blockBytes * blocks;
+  }
+
+  /** Borrows the next rank's block. The first that is not empty names the array for all. */
+  public void borrowBlock(@Nullable Object array, long at, int access, long blockBytes) {
+    if (!tabulated) {
+      table().reset(0);
+      this.access = access;
+      tabulated = true;
+      displaced = true;
+    }
+    if (bytes == 0) {
+      user.setChecked(array, at);
+    }
+    long offset = blockBytes == 0 ? 0 : at - user.origin();
+    table().addPacked(offset, blockBytes);
+    bytes += blockBytes;
+    first = Math.min(first, offset);
+    end = Math.max(end, offset + blockBytes);
+  }
+
+  /** Returns whether the blocks may differ in size or lie apart. */
+  public boolean isTabulated() {
+    return tabulated;
+  }
+
   /** Stands for one block of the operation's other operand, or for the {@link #WHOLE} of it. */
   public void alias(Operand other, int block) {
     aliased = other;
@@ -170,6 +201,13 @@ public final class Operand {
         && user.origin() == other.user.origin()
         && bytes > 0
         && other.bytes > 0;
+  }
+
+  /**
+   * Returns whether the operation delivers bytes here, which an alias or a root's message is not.
+   */
+  public boolean isWritten() {
+    return (access & WRITE) != 0;
   }
 
   /** Returns whether the user passed a direct buffer. */

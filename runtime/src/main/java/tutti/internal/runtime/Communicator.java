@@ -85,6 +85,10 @@ public final class Communicator extends Retained {
     return sequence;
   }
 
+  Communicators home() {
+    return home;
+  }
+
   int context() {
     return context;
   }

@@ -3,8 +3,10 @@ package tutti.internal.runtime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.coll.Executors;
 import tutti.internal.coll.Placement;
@@ -36,15 +38,16 @@ public final class Communicators {
   private final int[] hosts;
   private final boolean cutsUserOps;
   private final Map<Integer, Communicator> live = new HashMap<>();
+  private final Set<String> faulty = new HashSet<>();
   private int lastContext = BOOTSTRAP;
 
   Communicators(
-      Operations operations, List<CollComponent> components, Parameters parameters, int[] hosts) {
-    this.operations = operations;
+      Executors executors, List<CollComponent> components, Parameters parameters, int[] hosts) {
+    this.executors = executors;
     this.components = components;
     this.parameters = parameters;
     this.hosts = hosts;
-    executors = new Executors(operations.blocks());
+    operations = executors.operations();
     cutsUserOps = parameters.get(Catalog.CUT_USER_OPS);
   }
 
@@ -158,6 +161,10 @@ public final class Communicators {
       lastContext = (lastContext + 1) % Channel.FIELD_SIZE;
     } while (lastContext == BOOTSTRAP || live.containsKey(lastContext));
     return lastContext;
+  }
+
+  boolean isFirstFault(CollComponent component) {
+    return faulty.add(component.name());
   }
 
   boolean cutsUserOps() {

@@ -2,7 +2,6 @@ package tutti.internal.runtime;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -30,14 +29,18 @@ import tutti.spi.Parameters;
 final class Formation implements Operation.Listener {
   private static final long NO = -1;
 
+  /** A no that the user should hear about. */
+  private static final long FAULT = -2;
+
   private final Communicator communicator;
   private final List<CollComponent> components;
   private final Executors executors;
   private final @Nullable String title;
   private final @Nullable CollModule[] modules;
   private final Offer[] offers;
+  private final @Nullable Throwable[] faults;
 
-  /** The context id, then for each component its module's token or {@link #NO}. */
+  /** The context id, then for each component its module's token, or a negative vote. */
   private final long[] ballot;
 
   private final long[] ballots;
@@ -60,6 +63,7 @@ final class Formation implements Operation.Listener {
     this.title = title;
     modules = new CollModule[components.size()];
     offers = new Offer[modules.length];
+    faults = new Throwable[modules.length];
     ballot = new long[1 + modules.length];
     ballots = new long[ballot.length * communicator.team().size()];
     ballot[0] = communicator.context();
@@ -79,9 +83,8 @@ final class Formation implements Operation.Listener {
       offers[index] = Offer.of(component.name(), module.rules());
       return module instanceof Handshake handshake ? handshake.token() : 0;
     } catch (RuntimeException | LinkageError e) {
-      System.err.println(
-          "tutti: warning: component " + component.name() + " is off for a communicator: " + e);
-      return NO;
+      faults[index] = e;
+      return FAULT;
     }
   }
 
@@ -110,37 +113,60 @@ final class Formation implements Operation.Listener {
               ErrorClass.INTERN,
               "a rank already has " + (Channel.FIELD_SIZE - 1) + " communicators; free some"));
     }
-    List<CollModule> elected = new ArrayList<>();
-    List<Offer> offered = new ArrayList<>();
-    for (int i = 0; i < modules.length; i++) {
-      long[] tokens = vote.failure() == null ? unanimous(1 + i) : null;
-      CollModule module = modules[i];
-      if (module != null && tokens != null) {
-        if (module instanceof Handshake handshake) {
-          handshake.connect(tokens);
-        }
-        elected.add(module);
-        offered.add(offers[i]);
-      } else if (module != null) {
+    if (ids == null || vote.failure() != null) {
+      for (CollModule module : modules) {
         close(module);
       }
-    }
-    if (vote.failure() != null) {
       communicator.free();
       return;
     }
-    int[] contexts = new int[Objects.requireNonNull(ids).length];
+    int[] contexts = new int[ids.length];
     for (int rank = 0; rank < contexts.length; rank++) {
       contexts[rank] = (int) ids[rank];
     }
     Channel members = vote.channel();
+    Channel channel =
+        new Channel(members.transport(), members.rank(), members.processes(), contexts);
+    List<CollModule> elected = new ArrayList<>();
+    List<Offer> offered = new ArrayList<>();
+    for (int i = 0; i < modules.length; i++) {
+      long[] tokens = unanimous(1 + i);
+      CollModule module = modules[i];
+      if (module == null || tokens == null) {
+        close(module);
+        warnOfFault(i);
+        continue;
+      }
+      if (module instanceof Handshake handshake) {
+        handshake.connect(tokens, channel);
+      }
+      elected.add(module);
+      offered.add(offers[i]);
+    }
     SelectionTable table = new SelectionTable(offered, executors);
-    communicator.form(
-        new Channel(members.transport(), members.rank(), members.processes(), contexts),
-        table,
-        elected);
+    communicator.form(channel, table, elected);
     if (title != null) {
       System.err.print("tutti: " + title + "\n" + table);
+    }
+  }
+
+  /** The lowest rank with a fault speaks for all, the first time that a component has one. */
+  private void warnOfFault(int index) {
+    CollComponent component = components.get(index);
+    for (int rank = 0; rank < communicator.team().size(); rank++) {
+      if (ballots[rank * ballot.length + 1 + index] == FAULT) {
+        Throwable fault = faults[index];
+        if (communicator.home().isFirstFault(component) && rank == communicator.team().rank()) {
+          System.err.println(
+              "tutti: warning: component "
+                  + component.name()
+                  + " is off in communicators with rank "
+                  + communicator.team().processes()[rank]
+                  + ": "
+                  + (fault instanceof Failure ? fault.getMessage() : fault));
+        }
+        return;
+      }
     }
   }
 
@@ -149,7 +175,7 @@ final class Formation implements Operation.Listener {
     long[] column = new long[ballots.length / ballot.length];
     for (int rank = 0; rank < column.length; rank++) {
       column[rank] = ballots[rank * ballot.length + entry];
-      if (column[rank] == NO) {
+      if (column[rank] < 0) {
         return null;
       }
     }
@@ -157,9 +183,11 @@ final class Formation implements Operation.Listener {
   }
 
   /** Closes a module, which may happen in the midst of progress and so must not throw. */
-  static void close(CollModule module) {
+  static void close(@Nullable CollModule module) {
     try {
-      module.close();
+      if (module != null) {
+        module.close();
+      }
     } catch (RuntimeException e) {
       System.err.println("tutti: warning: a collective module failed to close: " + e);
     }

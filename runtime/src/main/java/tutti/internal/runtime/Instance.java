@@ -7,6 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.coll.Executors;
 import tutti.internal.jni.NativeLibrary;
 import tutti.internal.job.JobMember;
 import tutti.internal.launch.Launcher;
@@ -68,12 +69,13 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
     checksLeaks = settings.get(Catalog.LEAK_CHECK);
     List<CollComponent> components = catalog.colls(settings);
     transport = catalog.pml(settings).open(launcher, settings, operations.blocks());
+    Executors executors = new Executors(operations);
     progress.register(transport);
     progress.enter();
     try {
       for (CollComponent component : components) {
         if (component instanceof JobMember member) {
-          member.join(launcher, settings, operations);
+          member.join(launcher, settings, executors);
           members.add(member);
         }
       }
@@ -85,7 +87,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
       for (int process = 0; process < everyone.length; process++) {
         everyone[process] = process;
       }
-      communicators = new Communicators(operations, components, settings, hosts);
+      communicators = new Communicators(executors, components, settings, hosts);
       world = communicators.predefined(transport, launcher.rank(), everyone, "MPI_COMM_WORLD");
       self = communicators.predefined(transport, 0, new int[] {launcher.rank()}, null);
     } catch (RuntimeException e) {

@@ -58,6 +58,23 @@ public class ContractTest {
     }
   }
 
+  @DataProvider
+  public Object[][] trees() {
+    return new Object[][] {{3, 2}, {7, 2}, {7, 3}};
+  }
+
+  /** A small radix and small segments make a few ranks act like a large host. */
+  @Test(dataProvider = "trees")
+  public void treesInsideAHost(int ranks, int radix) {
+    Launch launch =
+        Coll.DEFAULT
+            .launch(Suite.class)
+            .parameter("coll_hcoll_radix", radix)
+            .parameter("coll_hcoll_segment_size", 20_001);
+    Selection.Row first = run(launch, ranks).rows(Collective.ALLREDUCE).get(0);
+    assertEquals(first.module() + " " + first.algorithm(), "hcoll tree");
+  }
+
   @Test(dataProvider = "ranks")
   public void baseAlone(int ranks) {
     Selection selection = run(Coll.BASE.launch(Suite.class), ranks);

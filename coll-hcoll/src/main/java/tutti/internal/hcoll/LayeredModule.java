@@ -1,0 +1,193 @@
+package tutti.internal.hcoll;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.base.Threshold;
+import tutti.internal.coll.Handshake;
+import tutti.internal.coll.NestingPlan;
+import tutti.internal.coll.SelectionTable;
+import tutti.internal.coll.SelectionTable.Offer;
+import tutti.internal.coll.Subteam;
+import tutti.internal.coll.Tunable;
+import tutti.internal.coll.Turnstile;
+import tutti.internal.hcoll.levels.Composition;
+import tutti.internal.hcoll.levels.Hierarchy;
+import tutti.internal.hcoll.levels.Split;
+import tutti.internal.hcoll.levels.ThroughLeaders;
+import tutti.internal.hcoll.levels.Tree;
+import tutti.internal.op.Driver;
+import tutti.internal.op.Operation;
+import tutti.internal.pml.Channel;
+import tutti.spi.Call;
+import tutti.spi.CollModule;
+import tutti.spi.Collective;
+import tutti.spi.OpClass;
+import tutti.spi.Plan;
+import tutti.spi.PlanAlgorithm;
+import tutti.spi.Rule;
+
+/**
+ * Serves a communicator of several groups. It has a {@link NodeTeam} for each subteam on its host,
+ * and its token holds their leases side by side.
+ */
+final class LayeredModule implements Handshake, Tunable {
+  static final int LEASE_BITS = 12;
+
+  private final Host host;
+  private final Hierarchy hierarchy;
+  private final Turnstile turnstile = new Turnstile();
+
+  /** By level, with the whole host last; null where this rank has no peer to share memory with. */
+  private final @Nullable Subteam[] subteams = new Subteam[Hierarchy.MAX_HOST_TEAMS];
+
+  private final @Nullable NodeTeam[] teams = new NodeTeam[subteams.length];
+  private final Composed tree;
+  private final Composed leaders;
+  private final Composed split;
+
+  private LayeredModule(Host host, Hierarchy hierarchy) {
+    this.host = host;
+    this.hierarchy = hierarchy;
+    Tree pipeline = new Tree(hierarchy, host.parameters.get(HcollComponent.SEGMENT));
+    tree = new Composed(Algorithms.TREE, pipeline);
+    leaders = new Composed(Algorithms.LEADERS, new ThroughLeaders(hierarchy, pipeline));
+    split = new Composed(Algorithms.SPLIT, new Split(hierarchy));
+  }
+
+  /** Returns null if this rank has run out of regions or memory. */
+  static @Nullable CollModule open(Host host, Hierarchy hierarchy, int[] processes) {
+    LayeredModule module = new LayeredModule(host, hierarchy);
+    for (int i = 0; i < module.teams.length; i++) {
+      Subteam subteam = i < hierarchy.depth() ? hierarchy.level(i) : null;
+      if (i == module.teams.length - 1 && hierarchy.depth() > 1 && module.hasHostTeams()) {
+        subteam = hierarchy.host();
+      }
+      if (subteam != null && subteam.size() > 1) {
+        int[] members = new int[subteam.size()];
+        for (int member = 0; member < members.length; member++) {
+          members[member] = processes[subteam.ranks()[member]];
+        }
+        module.subteams[i] = subteam;
+        module.teams[i] = NodeTeam.open(host, subteam.rank(), members);
+        if (module.teams[i] == null) {
+          module.close();
+          return null;
+        }
+      }
+    }
+    return module;
+  }
+
+  private boolean hasHostTeams() {
+    return hierarchy.largestHost() <= Hcoll.MAX_RANKS;
+  }
+
+  @Override
+  public List<Rule> rules() {
+    List<Rule> rules = new ArrayList<>();
+    for (Threshold row : host.thresholds(hierarchy.everyone().size())) {
+      if (Algorithms.overLevels(row.collective()).contains(row.algorithm())) {
+        add(rules, row.collective(), row.minBytes(), row.maxBytes(), row.algorithm());
+      }
+    }
+    return rules;
+  }
+
+  @Override
+  public List<Rule> candidates() {
+    List<Rule> rules = new ArrayList<>();
+    for (Collective collective : Collective.values()) {
+      for (String name : Algorithms.overLevels(collective)) {
+        add(rules, collective, 0, Long.MAX_VALUE, name);
+      }
+    }
+    return rules;
+  }
+
+  private void add(
+      List<Rule> rules, Collective collective, long minBytes, long maxBytes, String name) {
+    if (name.equals(Algorithms.TREE) || hasHostTeams()) {
+      Composed algorithm =
+          name.equals(Algorithms.TREE) ? tree : name.equals(Algorithms.LEADERS) ? leaders : split;
+      rules.add(new Rule(collective, minBytes, maxBytes, OpClass.PREDEFINED, algorithm));
+    }
+  }
+
+  @Override
+  public long token() {
+    long token = 0;
+    for (int i = 0; i < teams.length; i++) {
+      NodeTeam team = teams[i];
+      token |= team == null ? 0 : team.token() << (i * LEASE_BITS);
+    }
+    return token;
+  }
+
+  @Override
+  public void connect(long[] tokens, Channel channel) {
+    for (int i = 0; i < teams.length; i++) {
+      NodeTeam team = teams[i];
+      Subteam subteam = subteams[i];
+      if (team != null && subteam != null) {
+        long[] leases = new long[subteam.size()];
+        for (int member = 0; member < leases.length; member++) {
+          leases[member] =
+              (tokens[subteam.ranks()[member]] >>> (i * LEASE_BITS)) & ((1 << LEASE_BITS) - 1);
+        }
+        team.connect(leases, channel);
+        subteam.connect(
+            channel,
+            table(
+                List.of(new Offer("hcoll", team.rules()), new Offer("hcoll", team.candidates()))));
+      }
+    }
+    connectThroughBase(hierarchy.everyone(), channel);
+    connectThroughBase(hierarchy.lane(), channel);
+  }
+
+  private void connectThroughBase(@Nullable Subteam subteam, Channel channel) {
+    if (subteam != null) {
+      subteam.connect(
+          channel, table(List.of(new Offer("base", host.base().rules(subteam.size())))));
+    }
+  }
+
+  private SelectionTable table(List<Offer> offers) {
+    return new SelectionTable(offers, host.executors);
+  }
+
+  @Override
+  public void close() {
+    for (NodeTeam team : teams) {
+      if (team != null) {
+        team.close();
+      }
+    }
+  }
+
+  private final class Composed implements PlanAlgorithm, Driver {
+    private final String name;
+    private final Composition composition;
+
+    Composed(String name, Composition composition) {
+      this.name = name;
+      this.composition = composition;
+    }
+
+    @Override
+    public String name() {
+      return name;
+    }
+
+    @Override
+    public void start(Operation operation) {
+      host.executors.run(operation, this, turnstile);
+    }
+
+    @Override
+    public void write(Plan plan, Call call) {
+      composition.write((NestingPlan) plan, call);
+    }
+  }
+}

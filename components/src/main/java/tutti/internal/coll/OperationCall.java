@@ -1,0 +1,138 @@
+package tutti.internal.coll;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.op.Operation;
+import tutti.spi.Call;
+import tutti.spi.Collective;
+
+/**
+ * An operation as an algorithm sees it. A position is an area's number in the top four bits plus a
+ * signed offset.
+ */
+final class OperationCall implements Call {
+  static final int INPUT = 1;
+  static final int OUTPUT = 2;
+  static final int SCRATCH = 3;
+
+  private static final int AREA_SHIFT = 60;
+
+  private @Nullable Operation operation;
+
+  void set(@Nullable Operation next) {
+    operation = next;
+  }
+
+  Operation operation() {
+    return Objects.requireNonNull(operation);
+  }
+
+  static int areaOf(long position) {
+    return (int) ((position + (1L << (AREA_SHIFT - 1))) >>> AREA_SHIFT);
+  }
+
+  static long offsetOf(long position) {
+    return position - startOf(areaOf(position));
+  }
+
+  static long startOf(int area) {
+    return (long) area << AREA_SHIFT;
+  }
+
+  /** Returns the array that holds a position, or null if it is native. */
+  @Nullable Object arrayOf(long position) {
+    return switch (areaOf(position)) {
+      case INPUT -> operation().input().array();
+      case OUTPUT -> operation().output().array();
+      default -> null;
+    };
+  }
+
+  /** Returns a position's offset or address, given that of the scratch. */
+  long locate(long position, long scratch) {
+    return offsetOf(position)
+        + switch (areaOf(position)) {
+          case INPUT -> operation().input().at();
+          case OUTPUT -> operation().output().at();
+          default -> scratch;
+        };
+  }
+
+  boolean isSameByte(long a, long b) {
+    return a == b
+        || (areaOf(a) != SCRATCH
+            && areaOf(b) != SCRATCH
+            && arrayOf(a) == arrayOf(b)
+            && locate(a, 0) == locate(b, 0));
+  }
+
+  @Override
+  public Collective collective() {
+    return operation().collective();
+  }
+
+  @Override
+  public int rank() {
+    return operation().channel().rank();
+  }
+
+  @Override
+  public int size() {
+    return operation().channel().size();
+  }
+
+  @Override
+  public int root() {
+    return operation().peer();
+  }
+
+  @Override
+  public long bytes() {
+    return operation().selectionBytes();
+  }
+
+  @Override
+  public long unit() {
+    return operation().unit();
+  }
+
+  @Override
+  public long input() {
+    return input(0);
+  }
+
+  @Override
+  public long input(int rank) {
+    return startOf(INPUT) + operation().input().offset(rank);
+  }
+
+  @Override
+  public long inputBytes() {
+    return inputBytes(0);
+  }
+
+  @Override
+  public long inputBytes(int rank) {
+    return operation().input().bytes(rank);
+  }
+
+  @Override
+  public long output() {
+    return output(0);
+  }
+
+  @Override
+  public long output(int rank) {
+    return startOf(OUTPUT) + operation().output().offset(rank);
+  }
+
+  @Override
+  public long outputBytes() {
+    return outputBytes(0);
+  }
+
+  @Override
+  public long outputBytes(int rank) {
+    return operation().output().bytes(rank);
+  }
+}
