@@ -106,7 +106,9 @@ final class PointToPoint {
             dest,
             sendtag);
         bindReceive(receive, comm.live(), "recvbuf", recvbuf, recvcount, recvtype, source, recvtag);
-        if (send.input().overlaps(receive.output())) {
+        // A receive with gaps is unpacked as it ends, when the send may still be reading.
+        boolean unpacks = source != MPI.PROC_NULL && !recvtype.committed().isContiguous(recvcount);
+        if (unpacks || send.input().overlaps(receive.output())) {
           send.input().stage();
         }
         send.start();

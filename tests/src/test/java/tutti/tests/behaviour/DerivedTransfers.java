@@ -160,6 +160,23 @@ final class DerivedTransfers {
   }
 
   @Case
+  static void sendRecvSendsASnapshotWhenOnlyTheReceiveHasGaps() throws Exception {
+    Datatype evens = committed(Datatype.createVector(2, 1, 2, MPI.INT));
+    for (Ints kind : Ints.values()) {
+      Object data = kind.of(ramp(LARGE, 0));
+      if (RANK == 0) {
+        WORLD.sendRecv(data, LARGE, MPI.INT, 1, 0, data, 1, evens, 1, 0);
+        assertInts(Arrays.copyOf(Ints.in(data), 4), GAP, 1, GAP, 3);
+      } else {
+        WORLD.sSend(blank(2), 2, MPI.INT, 0, 0);
+        int[] to = new int[LARGE];
+        WORLD.recv(to, LARGE, MPI.INT, 0, 0);
+        assertInts(to, ramp(LARGE, 0));
+      }
+    }
+  }
+
+  @Case
   static void typeMayBeFreedInFlight() throws Exception {
     int[] expected = IntStream.range(0, 2 * LARGE).map(i -> i % 2 == 0 ? i : GAP).toArray();
     Datatype type = committed(Datatype.createVector(LARGE, 1, 2, MPI.INT));
