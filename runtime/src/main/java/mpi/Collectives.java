@@ -83,7 +83,8 @@ final class Collectives {
           bind(output, "recvbuf", recvbuf, Operand.WRITE, count, 1, type);
           if (!input.startsWith(output)) {
             separate(operation);
-          } else if (collective == Collective.ALLREDUCE && input.isDirect()) {
+          } else if (collective == Collective.ALLREDUCE && input.isDirect() && count > 1) {
+            // Open MPI lets a single item through, and so programs may rely on that.
             throw new Failure(
                 ErrorClass.BUFFER,
                 "sendbuf and recvbuf are the same direct buffer; pass it once to reduce in place");

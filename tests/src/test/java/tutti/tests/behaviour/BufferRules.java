@@ -147,6 +147,15 @@ final class BufferRules {
   }
 
   @Case
+  static void oneDirectBufferMayBeBothOperandsOfASingleItem() throws Exception {
+    IntBuffer both = direct(RANK + 1, GAP);
+    WORLD.allReduce(both, both, 1, MPI.INT, MPI.SUM);
+    assertInts(both, 3, GAP);
+    WORLD.iAllReduce(both, both, 1, MPI.INT, MPI.SUM).waitFor();
+    assertInts(both, 6, GAP);
+  }
+
+  @Case
   static void heapSliceReachesTheEndOfItsArray() throws Exception {
     int[] array = blank(5);
     IntBuffer narrow = IntBuffer.wrap(array, 1, 2).slice();
