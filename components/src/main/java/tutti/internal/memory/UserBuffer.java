@@ -2,10 +2,12 @@ package tutti.internal.memory;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -36,6 +38,7 @@ public final class UserBuffer {
       throw new Failure(ErrorClass.BUFFER, name + " is read-only; pass a writable buffer");
     }
     if (buffer.isDirect()) {
+      requireAlive(name, buffer);
       direct = buffer;
       origin = Memory.addressOf(buffer);
       capacity = (long) buffer.capacity() << shiftOf(buffer);
@@ -125,6 +128,40 @@ public final class UserBuffer {
     return Memory.attachmentOf(direct) instanceof Buffer whole
         ? origin - Memory.addressOf(whole)
         : 0;
+  }
+
+  /** A view of a closed arena keeps its address. Only an access makes the JDK check the arena. */
+  private static void requireAlive(String name, Buffer direct) {
+    try {
+      if (direct.limit() > 0) {
+        readFirst(direct);
+      } else if (direct.capacity() > 0) {
+        readFirst(direct.duplicate().clear());
+      }
+    } catch (RuntimeException e) {
+      throw new Failure(
+          ErrorClass.BUFFER,
+          name
+              + " cannot be accessed ("
+              + e
+              + "); pass memory of an arena that is open to this thread",
+          e);
+    }
+  }
+
+  private static double readFirst(Buffer buffer) {
+    if (buffer instanceof DoubleBuffer doubles) {
+      return doubles.get(0);
+    } else if (buffer instanceof ByteBuffer bytes) {
+      return bytes.get(0);
+    } else if (buffer instanceof IntBuffer ints) {
+      return ints.get(0);
+    } else if (buffer instanceof LongBuffer longs) {
+      return (double) longs.get(0);
+    } else if (buffer instanceof FloatBuffer floats) {
+      return floats.get(0);
+    }
+    return buffer instanceof ShortBuffer shorts ? shorts.get(0) : ((CharBuffer) buffer).get(0);
   }
 
   private static int shiftOf(Buffer buffer) {

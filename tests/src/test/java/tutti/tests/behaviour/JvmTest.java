@@ -53,7 +53,9 @@ public class JvmTest {
   @Test
   public void jdk25() throws IOException {
     Path home = findJdk25().orElseThrow(() -> new SkipException("no JDK 25 under /usr/lib/jvm"));
-    Launch launch = threaded(BufferRules.class, Structs.class, Signals.class, Threads.class);
+    Launch launch =
+        threaded(
+            BufferRules.class, ForeignMemory.class, Structs.class, Signals.class, Threads.class);
     // Jobs run on the JVM that this property names.
     String own = System.setProperty("java.home", home.toString());
     try {
