@@ -17,7 +17,7 @@ static void post_message(const step *s) {
 }
 
 static void collect_message(const step *s) {
-  memcpy(s->output + s->offset, payload(s, s->team->current.root), s->bytes);
+  deliver(s, s->output + s->offset, payload(s, s->team->current.root), s->bytes);
 }
 
 /* The root copies pieces in while the others copy earlier ones out. */

@@ -18,9 +18,9 @@ static inline void put(const step *s, char *lane, span block) {
 static inline void take(const step *s, const char *lane, span block) {
   size_t header = header_of(&s->team->current);
   if (header != 0 && memcmp(lane, &(uint64_t){block.block_bytes}, sizeof(uint64_t)) != 0) {
-    *s->mismatch = true;
+    *s->spoiled = true;
   } else if (block.bytes != 0) {
-    memcpy(s->output + block.at, lane + header, block.bytes);
+    deliver(s, s->output + block.at, lane + header, block.bytes);
   }
 }
 
@@ -29,7 +29,7 @@ static inline void keep(const step *s, bool input_for_each, bool output_for_each
   span from = span_of(s, INPUT, s->team->rank, input_for_each);
   span to = span_of(s, OUTPUT, s->team->rank, output_for_each);
   if (to.bytes != 0 && s->input + from.at != s->output + to.at) {
-    memcpy(s->output + to.at, s->input + from.at, to.bytes);
+    deliver(s, s->output + to.at, s->input + from.at, to.bytes);
   }
 }
 

@@ -1,6 +1,15 @@
 /* Runs a call's phases over its steps as a pipeline. The protocol is in team.h. */
 #include "team.h"
 
+#ifndef STREAM
+#define STREAM (2 << 20)
+#endif
+#ifndef AHEAD
+#define AHEAD 1
+#endif
+#ifndef LAG
+#define LAG 0
+#endif
 #define STEPS_PER_ADVANCE ((1 << 20) / SLOT_BYTES)
 
 static planner *const planners[HCOLL_ALGORITHMS] = {
@@ -37,6 +46,7 @@ static inline void count_steps(hcoll_team *team) {
   call *c = &team->current;
   c->steps = c->bytes <= c->piece ? 1 : (c->bytes + c->piece - 1) / c->piece;
   team->next_step = c->first_step + c->steps;
+  c->streams = c->bytes >= STREAM;
   if (c->post == NULL) c->posted = c->steps;
   if (c->from == FROM_NOBODY && c->relay == NULL && c->collect == NULL) {
     c->collected = c->steps;
@@ -62,17 +72,18 @@ static void read_table(hcoll_team *team, hcoll_algorithm algorithm) {
 
 void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t bytes,
                  tutti_kernel kernel, size_t unit) {
+  if (team->out_of_step) return;
   call *c = &team->current;
   *c = (call){
       .kernel = kernel,
       .signature = (++team->calls * 0x9e3779b97f4a7c15u) ^ bytes ^ (uint64_t)root << 48 ^
-                   (uint64_t)algorithm << 58,
+                   (uint64_t)algorithm << 57,
       .first_step = team->next_step,
       .bytes = bytes,
       .unit = (uint32_t)unit,
       .root = root,
   };
-  team->mismatch = false;
+  team->spoiled = false;
   if (bytes == HCOLL_TABULATED) read_table(team, algorithm);
   planners[algorithm](team, c);
   if (c->negotiated && c->from != FROM_NOBODY) {
@@ -82,6 +93,22 @@ void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t b
   } else {
     count_steps(team);
   }
+  c->signature = c->signature << 2 | (c->steps > 1 || c->negotiated ? SEVERAL_STEPS : 0);
+}
+
+void hcoll_spoil(hcoll_team *team) { team->spoiled = true; }
+
+/* Ends a call that a peer's does not match. If either takes several steps, their counts may part.
+ */
+static hcoll_status abandon(hcoll_team *team, uint64_t their_signature) {
+  team->out_of_step = (team->current.signature | their_signature) & SEVERAL_STEPS;
+  for (int n = 0; n < SLOTS && team->out_of_step; n++) {
+    slot *own = slot_of(team, team->rank, n);
+    atomic_store_explicit(&own->signature, SEVERAL_STEPS, memory_order_relaxed);
+    atomic_store_explicit(&own->flag, FOR_EVER, memory_order_release);
+  }
+  mark_consumed(team, team->out_of_step ? FOR_EVER : team->next_step - 1);
+  return HCOLL_MISMATCH;
 }
 
 /* Learns the longest block of all from the sources' first slots. */
@@ -122,9 +149,11 @@ static inline hcoll_status arrived(hcoll_team *team, sources from, uint64_t flag
     slot *theirs = slot_of(team, rank, flag / 2);
     if (atomic_load_explicit(&theirs->flag, memory_order_acquire) < flag) {
       status = HCOLL_STALLED;
-    } else if (atomic_load_explicit(&theirs->signature, memory_order_relaxed) != c->signature) {
-      return HCOLL_MISMATCH;
+      continue;
     }
+    uint64_t signature = atomic_load_explicit(&theirs->signature, memory_order_relaxed);
+    if ((signature ^ c->signature) > REMARKS) return abandon(team, signature);
+    team->spoiled |= signature & SPOILED;
   }
   /* A peer that has reached this call has consumed all earlier ones: no need to ask it. */
   if (status == HCOLL_DONE && (from == FROM_ALL || (from == FROM_ROOT && team->size == 2)) &&
@@ -134,19 +163,36 @@ static inline hcoll_status arrived(hcoll_team *team, sources from, uint64_t flag
   return status;
 }
 
-static inline void run(phase work, step *s, size_t index) {
+static inline void run(phase action, step *s, size_t index) {
   const call *c = &s->team->current;
   s->number = c->first_step + index;
   s->offset = index * c->piece;
   s->bytes = c->bytes - s->offset < c->piece ? c->bytes - s->offset : c->piece;
-  if (work != NULL && (s->bytes != 0 || c->negotiated)) work(s);
+  if (action != NULL && (s->bytes != 0 || c->negotiated)) action(s);
 }
 
 static inline void raise_flag(hcoll_team *team, uint64_t flag) {
   slot *own = slot_of(team, team->rank, flag / 2);
-  atomic_store_explicit(&own->signature, team->current.signature, memory_order_relaxed);
+  atomic_store_explicit(&own->signature, team->current.signature | team->spoiled,
+                        memory_order_relaxed);
   if (team->current.negotiated) own->longest = team->current.bytes;
   atomic_store_explicit(&own->flag, flag, memory_order_release);
+}
+
+/*
+ * Takes ownership of the lines that a call like this one would write next, while this one waits.
+ * Peers still share them from their last use, so writing them would otherwise cost a round trip.
+ */
+static inline void prepare_slot(hcoll_team *team, uint64_t step_number) {
+  const call *c = &team->current;
+  if (step_number > team->consumed_by_all + SLOTS) return;
+  slot *own = slot_of(team, team->rank, step_number);
+  prefetch_to_write(own);
+#ifndef NOPAY
+  for (size_t at = 0; !c->small && at < c->bytes && at < 2048; at += 64) {
+    prefetch_to_write(own->large + at);
+  }
+#endif
 }
 
 /* Takes each phase at most one step further. A step is posted, relayed and collected in order. */
@@ -157,6 +203,8 @@ static inline hcoll_status turn(hcoll_team *team, step *s) {
       slot_is_free(team, c->first_step + c->posted)) {
     run(c->post, s, c->posted++);
     raise_flag(team, 2 * s->number);
+    if (AHEAD && c->steps == 1) prepare_slot(team, s->number + AHEAD);
+    if (LAG && c->posted < c->steps && c->posted <= c->collected + LAG) return HCOLL_MOVED;
     status = HCOLL_MOVED;
   }
   if (c->relay != NULL && c->relayed < c->posted) {
@@ -182,15 +230,14 @@ static inline hcoll_status turn(hcoll_team *team, step *s) {
     }
   }
   if (c->posted < c->steps || c->collected < c->steps) return status;
-  return team->mismatch ? HCOLL_MISMATCH : HCOLL_DONE;
+  return team->spoiled ? HCOLL_MISMATCH : HCOLL_DONE;
 }
 
-hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, unsigned spins) {
-  step s = {.team = team, .input = input, .output = output, .mismatch = &team->mismatch};
+static inline hcoll_status work(hcoll_team *team, const void *input, void *output, unsigned spins) {
+  step s = {.team = team, .input = input, .output = output, .spoiled = &team->spoiled};
   unsigned moves = 0;
   for (unsigned idle = 0;;) {
     hcoll_status status = turn(team, &s);
-    if (status == HCOLL_MISMATCH) mark_consumed(team, team->next_step - 1);
     if (status == HCOLL_DONE || status == HCOLL_MISMATCH) return status;
     if (status == HCOLL_MOVED) {
       if (++moves == STEPS_PER_ADVANCE) return HCOLL_MOVED;
@@ -201,4 +248,11 @@ hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, un
       return moves > 0 && spins == 0 ? HCOLL_MOVED : HCOLL_STALLED;
     }
   }
+}
+
+hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, unsigned spins) {
+  if (team->out_of_step) return HCOLL_MISMATCH;
+  hcoll_status status = work(team, input, output, spins);
+  if (team->current.streams) hcoll_finish_streams();
+  return status;
 }

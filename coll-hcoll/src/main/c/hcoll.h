@@ -33,7 +33,7 @@ typedef enum {
 } hcoll_algorithm;
 
 typedef enum {
-  HCOLL_MISMATCH = -1, /* over, because a peer made another call */
+  HCOLL_MISMATCH = -1, /* over, because a peer made another call or spoiled this one */
   HCOLL_STALLED,
   HCOLL_MOVED,
   HCOLL_DONE
@@ -80,8 +80,16 @@ void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t b
                  tutti_kernel kernel, size_t unit);
 
 /*
+ * Says that this rank's input to the call just started is no good. The call runs as usual, and ends
+ * in HCOLL_MISMATCH on every rank whose result depends on that input.
+ */
+void hcoll_spoil(hcoll_team *team);
+
+/*
  * Works on the call until it is over, has moved about a mebibyte, or has found nothing to do
- * `spins` times in a row. The buffers may move between calls. A reduction's may be the same.
+ * `spins` times in a row. If ranks have made different calls and that has put them out of step, all
+ * later calls on the team end in HCOLL_MISMATCH too. The buffers may move between calls. A
+ * reduction's may be the same.
  */
 hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, unsigned spins);
 

@@ -6,13 +6,37 @@
 
 #include "team.h"
 
-/* Reduces the bytes at `at` of every rank's piece, with this rank's taken from `own`. */
-static inline void combine(const step *s, const char *own, size_t at, size_t bytes, char *to) {
+/* Reduces the bytes at `at` of what every peer posted for this rank, and this rank's `own`. */
+static inline void combine(const step *s, bool in_lanes, const char *own, size_t at, size_t bytes,
+                           char *to) {
   const hcoll_team *team = s->team;
-  const char *left = team->rank == 0 ? own : payload(s, 0) + at;
-  for (int rank = 1; rank < team->size; rank++) {
-    team->current.kernel(left, rank == team->rank ? own : payload(s, rank) + at, to, bytes);
-    left = to;
+  const char *left = NULL;
+  for (int rank = 0; rank < team->size; rank++) {
+    const char *operand = rank == team->rank ? own
+                          : in_lanes         ? lane_of(s, rank, team->rank) + at
+                                             : payload(s, rank) + at;
+    if (rank > 0) team->current.kernel(left, operand, to, bytes);
+    left = rank > 0 ? to : operand;
+  }
+}
+
+#ifndef TILE
+#define TILE 3072
+#endif
+/* A multiple of the cache line and of every element size. */
+
+/* Combines into the output. One that is streamed passes through a tile that stays in the cache. */
+static inline void combine_out(const step *s, bool in_lanes, const char *own, size_t bytes,
+                               char *to) {
+  if (!s->team->current.streams || TILE == 1) {
+    combine(s, in_lanes, own, 0, bytes, to);
+    return;
+  }
+  alignas(64) char tile[TILE];
+  for (size_t at = 0; at < bytes; at += TILE) {
+    size_t length = bytes - at < TILE ? bytes - at : TILE;
+    combine(s, in_lanes, own + at, at, length, tile);
+    hcoll_stream(to + at, tile, length);
   }
 }
 
@@ -31,7 +55,7 @@ static void post_if_overwritten(const step *s) {
 
 static void collect_whole(const step *s) {
   const char *own = overwrites_operand(s) ? payload(s, s->team->rank) : s->input + s->offset;
-  combine(s, own, 0, s->bytes, s->output + s->offset);
+  combine_out(s, false, own, s->bytes, s->output + s->offset);
 }
 
 /* Every rank posts its input and the root reduces it all. */
@@ -82,7 +106,7 @@ static void post_others_slices(const step *s) {
 static void relay_own_slice(const step *s) {
   size_t at = slice_start(s, s->team->rank);
   size_t bytes = slice_start(s, s->team->rank + 1) - at;
-  combine(s, s->input + s->offset + at, at, bytes, payload(s, s->team->rank) + at);
+  combine(s, false, s->input + s->offset + at, at, bytes, payload(s, s->team->rank) + at);
 }
 
 static void collect_slices(const step *s) {
@@ -90,7 +114,7 @@ static void collect_slices(const step *s) {
   int rank = 0;
   for (size_t at = 0; at < s->bytes; at += width, rank++) {
     size_t bytes = s->bytes - at < width ? s->bytes - at : width;
-    memcpy(s->output + s->offset + at, payload(s, rank) + at, bytes);
+    deliver(s, s->output + s->offset + at, payload(s, rank) + at, bytes);
   }
 }
 
@@ -120,17 +144,11 @@ static void post_others_blocks(const step *s) {
 }
 
 static void collect_own_block(const step *s) {
-  const hcoll_team *team = s->team;
-  int self = team->rank;
+  int self = s->team->rank;
   span block = span_of(s, INPUT, self, true);
   if (block.bytes == 0) return;
-  const char *own = s->input + block.at;
-  char *to = s->output + span_of(s, OUTPUT, self, false).at;
-  const char *left = self == 0 ? own : lane_of(s, 0, self);
-  for (int rank = 1; rank < team->size; rank++) {
-    team->current.kernel(left, rank == self ? own : lane_of(s, rank, self), to, block.bytes);
-    left = to;
-  }
+  combine_out(s, true, s->input + block.at, block.bytes,
+              s->output + span_of(s, OUTPUT, self, false).at);
 }
 
 /* Every rank posts a lane for each peer, and reduces the lanes meant for it. */

@@ -41,7 +41,7 @@ void hcoll_team_destroy(hcoll_team *team) {
     region *it = team->regions[rank];
     if (rank == team->rank) {
       it->peers = (uint32_t)team->size - 1;
-      it->steps = team->next_step - 1;
+      it->steps = team->out_of_step ? SLOTS : team->next_step - 1;
     } else {
       atomic_fetch_add_explicit(&it->departed, 1, memory_order_release);
     }

@@ -17,6 +17,9 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
+#include <string.h>
+
+#include "copy.h"
 #include "hcoll.h"
 
 /* Two cache lines, since processors fetch them in pairs. */
@@ -28,6 +31,12 @@
 #ifndef SLOT_BYTES
 #define SLOT_BYTES 16384
 #endif
+
+/* The low bits of a signature, which say something of the poster's call and do not identify it. */
+enum { SPOILED = 1, SEVERAL_STEPS = 2, REMARKS = SPOILED | SEVERAL_STEPS };
+
+/* A rank that is out of step sets its flags and `consumed` to this, so that nobody waits for it. */
+#define FOR_EVER (UINT64_C(1) << 62)
 
 typedef struct {
   /* 2n once step n is posted, and 2n + 1 once its second phase is. */
@@ -75,6 +84,7 @@ typedef struct {
   uint32_t lane; /* how far apart a slot holds the pieces for different ranks */
   bool small;    /* whether the payload goes beside the flag */
   bool tabulated;
+  bool streams;    /* whether the output is too large to be worth keeping in the cache */
   bool negotiated; /* whether the sources' first slots tell how many steps there are */
 } call;
 
@@ -85,7 +95,8 @@ struct hcoll_team {
   uint64_t calls;
   uint64_t next_step;
   uint64_t consumed_by_all; /* a lower bound, refreshed only when it is too low */
-  bool mismatch;            /* whether a peer's block had another size than expected */
+  bool spoiled;             /* whether the call will end in a mismatch, though it keeps in step */
+  bool out_of_step;
   int rank, size;
   hcoll_block *table;
   region *regions[];
@@ -97,7 +108,7 @@ struct step {
   size_t offset, bytes; /* the piece of the longest block */
   const char *input;
   char *output;
-  bool *mismatch;
+  bool *spoiled;
 };
 
 static inline slot *slot_of(const hcoll_team *team, int rank, uint64_t step_number) {
@@ -107,6 +118,15 @@ static inline slot *slot_of(const hcoll_team *team, int rank, uint64_t step_numb
 static inline char *payload(const step *s, int rank) {
   slot *it = slot_of(s->team, rank, s->number);
   return s->team->current.small ? it->small : it->large;
+}
+
+/* Copies into the output. */
+static inline void deliver(const step *s, char *to, const char *from, size_t bytes) {
+  if (s->team->current.streams) {
+    hcoll_stream(to, from, bytes);
+  } else {
+    memcpy(to, from, bytes);
+  }
 }
 
 /* The part of a block that a step covers. */

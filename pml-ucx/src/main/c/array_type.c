@@ -64,6 +64,7 @@ static size_t pack(void *state, size_t offset, void *fragment, size_t room) {
   tutti_pin pin = tutti_pin_memory(env, range->array, range->at);
   memcpy(fragment, pin.at + offset, bytes);
   tutti_unpin_read(env, pin);
+  ucx.fragments++;
   return bytes;
 }
 

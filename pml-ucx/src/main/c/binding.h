@@ -30,6 +30,8 @@ typedef struct {
   ucp_worker_h worker;
   ucp_datatype_t array_type;
   completion_stack *completions;
+  /* Fragments of arrays sent, which the worker's own count of events leaves out. */
+  unsigned fragments;
 } binding;
 
 extern binding ucx;

@@ -73,7 +73,9 @@ JNIEXPORT jboolean UCP(freeIfComplete)(JNIEnv *env, jclass type, jlong request) 
 
 JNIEXPORT jint UCP(progress)(JNIEnv *env, jclass type) {
   (void)env, (void)type;
-  return (jint)ucp_worker_progress(ucx.worker);
+  ucx.fragments = 0;
+  unsigned events = ucp_worker_progress(ucx.worker);
+  return (jint)(events + ucx.fragments);
 }
 
 JNIEXPORT void UCP(reportTo)(JNIEnv *env, jclass type, jlong completions) {

@@ -61,6 +61,7 @@ final class Hcoll {
       long bytes,
       long kernel,
       int unit,
+      boolean spoiled,
       @Nullable Object inputArray,
       long input,
       @Nullable Object outputArray,

@@ -171,7 +171,7 @@ final class NodeTeam implements Handshake, Tunable {
                   + operation.input().bytes()
                   + " bytes in, "
                   + operation.output().bytes()
-                  + " out) does not match another rank's call; make the same collectives in the same order, with matching counts and roots"));
+                  + " out) does not match another rank's call, or that or an earlier one failed; make the same collectives in the same order, with matching counts and roots"));
     } else if (status != Hcoll.DONE) {
       return false;
     }

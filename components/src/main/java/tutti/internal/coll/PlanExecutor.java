@@ -150,7 +150,7 @@ final class PlanExecutor implements Transport.Listener, Operation.Listener {
     child.address(root, parent.tag());
     child.listen(this);
     pending++;
-    child.start();
+    child.start(parent.failure());
     child.dispose();
   }
 

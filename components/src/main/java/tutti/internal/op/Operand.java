@@ -70,14 +70,20 @@ public final class Operand {
   public void bindRoom(
       String name, @Nullable Object buffer, int count, Layout layout, String label) {
     user.set(name, buffer, true);
-    long items = count;
-    if (user.isDirect() && count > 0 && layout.size() > 0 && layout.extent() > 0) {
+    boolean overstated =
+        user.isDirect()
+            && count > 0
+            && layout.size() > 0
+            && layout.extent() > 0
+            && layout.endByte(count) > user.capacity();
+    if (!overstated) {
+      describe(name, WRITE, count, 1, layout, label);
+    } else if (layout.isContiguous(count) && layout.trueLowerBound() == 0) {
+      describe(name, WRITE, user.capacity(), 1, Layout.of(Element.BYTE), label);
+    } else {
       long spare = user.capacity() - layout.endByte(1);
-      if (layout.endByte(count) > user.capacity()) {
-        items = spare < 0 ? 0 : spare / layout.extent() + 1;
-      }
+      describe(name, WRITE, spare < 0 ? 0 : spare / layout.extent() + 1, 1, layout, label);
     }
-    describe(name, WRITE, items, 1, layout, label);
   }
 
   private void describe(

@@ -100,10 +100,17 @@ public final class Operation implements Transport.Listener, AutoCloseable {
 
   /** Retains the arguments and hands the operation to its driver. Errors go to {@link #failure}. */
   public void start() {
+    start(null);
+  }
+
+  /**
+   * Starts as part of an operation that may already have failed, for the peers to learn of that.
+   */
+  public void start(@Nullable Throwable inherited) {
     owner().retain();
     pool.started();
     active = true;
-    failure = null;
+    failure = inherited;
     cancelled = false;
     source = Channel.ANY;
     sourceTag = Channel.ANY;

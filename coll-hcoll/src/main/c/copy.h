@@ -1,0 +1,22 @@
+/* What the processor offers for moving bytes beyond memcpy. */
+#ifndef HCOLL_COPY_H
+#define HCOLL_COPY_H
+
+#include <stddef.h>
+
+/* Copies past the caches, which saves reading the destination first. */
+void hcoll_stream(char *to, const char *from, size_t bytes);
+
+/* Orders the streamed stores before all later ones. */
+void hcoll_finish_streams(void);
+
+/* Asks for a cache line that is about to be written. Processors that cannot, ignore it. */
+static inline void prefetch_to_write(const void *line) {
+#if defined(__x86_64__)
+  __asm__ volatile("prefetchw (%0)" : : "r"(line));
+#else
+  __builtin_prefetch(line, 1);
+#endif
+}
+
+#endif

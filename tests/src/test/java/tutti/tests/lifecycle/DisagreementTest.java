@@ -1,0 +1,68 @@
+package tutti.tests.lifecycle;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertThrows;
+
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import mpi.Datatype;
+import mpi.Intracomm;
+import mpi.MPI;
+import mpi.MPIException;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+import tutti.tests.launch.Launch;
+
+/** Ranks that disagree on a size get errors: never a wrong result, and no hang afterwards. */
+public class DisagreementTest {
+  @DataProvider
+  public Object[] radices() {
+    return new Object[] {16, 2};
+  }
+
+  @Test(dataProvider = "radices")
+  public void onCounts(int radix) {
+    Launch.of(DisagreementTest.class)
+        .ranks(4)
+        .parameter("coll_hcoll_radix", radix)
+        .run()
+        .assertSuccess();
+  }
+
+  public static void main(String[] args) throws MPIException {
+    MPI.Init(args);
+    MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+    smallCallsFailEverywhereAndLeaveTheCommunicatorUsable(MPI.COMM_WORLD.dup());
+    callsOfDifferentLengthsFailAllLaterOnes(MPI.COMM_WORLD.split(Ranks.rank() / 2, 0));
+    anOverstatedDirectReceiveTakesPartOfAnItem(MPI.COMM_SELF);
+    MPI.Finalize();
+  }
+
+  private static void smallCallsFailEverywhereAndLeaveTheCommunicatorUsable(Intracomm comm)
+      throws MPIException {
+    int[] values = {1, 1, 1};
+    int count = comm.getRank() == 3 ? 3 : 2;
+    assertThrows(MPIException.class, () -> comm.allReduce(values, count, MPI.INT, MPI.SUM));
+    Arrays.fill(values, 1);
+    comm.allReduce(values, 3, MPI.INT, MPI.SUM);
+    assertEquals(values, new int[] {4, 4, 4});
+  }
+
+  private static void callsOfDifferentLengthsFailAllLaterOnes(Intracomm pair) throws MPIException {
+    int[] values = new int[100_000];
+    int count = pair.getRank() == 0 ? values.length : 10_000;
+    assertThrows(MPIException.class, () -> pair.allReduce(values, count, MPI.INT, MPI.SUM));
+    assertThrows(MPIException.class, pair::barrier);
+  }
+
+  private static void anOverstatedDirectReceiveTakesPartOfAnItem(Intracomm self)
+      throws MPIException {
+    Datatype hundred = Datatype.createContiguous(100, MPI.INT);
+    hundred.commit();
+    IntBuffer room = MPI.newIntBuffer(10);
+    int[] message = {1, 2, 3, 4, 5};
+    assertEquals(
+        self.sendRecv(message, 5, MPI.INT, 0, 0, room, 1, hundred, 0, 0).getElements(hundred), 5);
+    assertEquals(room.get(4), 5);
+  }
+}
