@@ -13,7 +13,8 @@
 enum { MAX_CHOSEN = 256, SMALL_BYTES = 1024, WARM_CALLS = 20000, WARM_LIMIT = 8, PAGE = 4096 };
 
 static int rank, ranks;
-static double *input, *output;
+static double *input, *output, *original;
+static int rewrite, report_memory;
 static double cell_seconds = 0.040;
 
 static void fail(const char *complaint, const char *value) {
@@ -78,9 +79,9 @@ static double value(int of_rank, long i) { return of_rank + (double)ranks * i; }
 static double sum(long i) { return ranks * (ranks - 1.0) / 2 + (double)ranks * ranks * i; }
 
 // What element i of one block of the output must be. The input has `count` elements a block.
-static double from_first(int block, long count, long i) {
+static double from_root(int block, long count, long i) {
   (void)block, (void)count;
-  return value(0, i);
+  return value(rewrite ? ranks - 1 : 0, i);
 }
 
 static double summed(int block, long count, long i) {
@@ -113,7 +114,7 @@ typedef struct {
 
 static const operation OPERATIONS[] = {
     {"barrier", barrier, NULL},
-    {"bcast", bcast, from_first},
+    {"bcast", bcast, from_root},
     {"reduce", reduce, summed},
     {"allreduce", allreduce, summed},
     {"iallreduce", iallreduce, summed},
@@ -127,6 +128,17 @@ enum { OPERATION_COUNT = sizeof OPERATIONS / sizeof OPERATIONS[0] };
 static int output_blocks(const operation *op) {
   if (op->call == allgather || op->call == alltoall) return ranks;
   return op->call == pingpong && rank > 1 ? 0 : 1;
+}
+
+// Writes anew what this rank is about to send, so that no peer's cache still holds it.
+static void rewrite_sent(const operation *op, int count, int root) {
+  size_t block = count * sizeof(double);
+  if (op->call != bcast) {
+    int blocks = op->call == alltoall || op->call == reduce_scatter_block ? ranks : 1;
+    memcpy(input, original, blocks * block);
+  } else if (rank == root) {
+    memcpy(output, original, block);
+  }
 }
 
 static void reset(const operation *op, int count) {
@@ -158,6 +170,7 @@ static double time_calls(const operation *op, int count, long calls) {
   double start = now();
   int root = 0;
   for (long i = 0; i < calls; i++) {
+    if (rewrite) rewrite_sent(op, count, root);
     op->call(count, root);
     root = root + 1 == ranks ? 0 : root + 1;
   }
@@ -242,10 +255,10 @@ static void add_each(char *list, void (*add)(const char *)) {
 }
 
 static void read_options(int argc, char **argv) {
-  static const struct option OPTIONS[] = {{"cells", required_argument, NULL, 'c'},
-                                          {"sizes", required_argument, NULL, 's'},
-                                          {"time", required_argument, NULL, 't'},
-                                          {NULL, 0, NULL, 0}};
+  static const struct option OPTIONS[] = {
+      {"cells", required_argument, NULL, 'c'},    {"sizes", required_argument, NULL, 's'},
+      {"time", required_argument, NULL, 't'},     {"rewrite", no_argument, &rewrite, 1},
+      {"memory", no_argument, &report_memory, 1}, {NULL, 0, NULL, 0}};
   int option;
   while ((option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1 && option != '?') {
     if (option == 'c') add_each(optarg, add_cell);
@@ -256,7 +269,9 @@ static void read_options(int argc, char **argv) {
       if (*end != '\0' || cell_seconds <= 0) fail("not a number of milliseconds", optarg);
     }
   }
-  if (option == '?' || optind < argc) fail("usage", "[--cells A,B] [--sizes A,B] [--time MS]");
+  if (option == '?' || optind < argc) {
+    fail("usage", "[--cells A,B] [--sizes A,B] [--time MS] [--rewrite] [--memory]");
+  }
   if (cell_count == 0) {
     for (int i = 0; i < OPERATION_COUNT; i++) {
       if (OPERATIONS[i].call != pingpong || ranks > 1) add_cell(OPERATIONS[i].name);
@@ -274,8 +289,40 @@ static void allocate(void) {
   size_t bytes = (largest * blocks + PAGE - 1) / PAGE * PAGE;
   input = aligned_alloc(PAGE, bytes);
   output = aligned_alloc(PAGE, bytes);
-  if (input == NULL || output == NULL) fail("out of memory", "choose smaller --sizes");
-  for (size_t i = 0; i < bytes / sizeof(double); i++) input[i] = value(rank, i);
+  original = rewrite ? aligned_alloc(PAGE, bytes) : input;
+  if (!input || !output || !original) fail("out of memory", "choose smaller --sizes");
+  for (size_t i = 0; i < bytes / sizeof(double); i++) {
+    input[i] = original[i] = value(rank, i);
+    output[i] = -1;
+  }
+}
+
+// Returns the bytes that a line of the kernel's account of this process gives.
+static long status_bytes(const char *label) {
+  FILE *status = fopen("/proc/self/status", "r");
+  char line[256];
+  long kib = -1;
+  while (status != NULL && fgets(line, sizeof line, status) != NULL) {
+    if (strncmp(line, label, strlen(label)) == 0) kib = atol(line + strlen(label));
+  }
+  if (kib < 0) fail("/proc/self/status has no line", label);
+  fclose(status);
+  return kib * 1024;
+}
+
+// Returns the resident bytes, and makes the kernel forget any higher peak.
+static long start_footprint(void) {
+  FILE *file = fopen("/proc/self/clear_refs", "w");
+  if (file == NULL || fputs("5", file) < 0 || fclose(file) != 0) {
+    fail("cannot write", "/proc/self/clear_refs");
+  }
+  return status_bytes("VmRSS:");
+}
+
+static void print_footprint(long baseline) {
+  long growth = status_bytes("VmHWM:") - baseline;
+  MPI_Allreduce(MPI_IN_PLACE, &growth, 1, MPI_LONG, MPI_MAX, MPI_COMM_WORLD);
+  if (rank == 0) printf("memory,%ld,0,0\n", growth < 0 ? 0 : growth);
 }
 
 static void for_each_cell(void (*action)(const operation *, long)) {
@@ -294,10 +341,13 @@ int main(int argc, char **argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   read_options(argc, argv);
   allocate();
+  long baseline = report_memory ? start_footprint() : 0;
   if (rank == 0) puts("operation,bytes,calls,microseconds");
   for_each_cell(warm_up);
   for_each_cell(warm_up_if_small);
   for_each_cell(measure);
+  if (report_memory) print_footprint(baseline);
+  if (rewrite) free(original);
   free(input);
   free(output);
   MPI_Finalize();

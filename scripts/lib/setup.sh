@@ -56,6 +56,7 @@ has() {
     libucx-dev) pkg-config --exists ucx 2>/dev/null ;;
     libpmix-dev) pkg-config --exists pmix 2>/dev/null ;;
     openmpi-bin) on_path mpirun ;;
+    iproute2) PATH=$PATH:/usr/sbin:/sbin on_path ip ;;
     libopenmpi-dev) mpicc -E -include mpi.h -x c /dev/null &>/dev/null ;;
     *) on_path "$1" ;;
   esac

@@ -55,6 +55,16 @@ final class BenchCommand implements Callable<Integer> {
       description = "Milliseconds for which each cell is timed (default: ${DEFAULT-VALUE}).")
   int millis = 40;
 
+  @Option(
+      names = "--rewrite",
+      description = "Write the send buffer before each call, as programs do. The time includes it.")
+  boolean rewrite;
+
+  @Option(
+      names = "--memory",
+      description = "Also print the most resident memory that a rank took beyond its buffers.")
+  boolean memory;
+
   @Option(names = "--csv", description = "Print comma-separated rows instead of a table.")
   boolean csv;
 
@@ -88,14 +98,23 @@ final class BenchCommand implements Callable<Integer> {
     if (rank == 0) {
       System.out.println(heading(ranks));
     }
+    long baseline = memory ? Footprint.start() : 0;
     benchmark.warmUp(cells);
     // Formatting wakes the JIT, which shares the rank's core, so it waits until all is timed.
     List<Timing> timings = new ArrayList<>();
     for (Cell cell : cells) {
       timings.add(benchmark.measure(cell));
     }
+    long[] growth = {memory ? Footprint.growthSince(baseline) : 0};
+    MPI.COMM_WORLD.allReduce(growth, 1, MPI.LONG, MPI.MAX);
     for (int i = 0; rank == 0 && i < cells.size(); i++) {
       System.out.println(row(cells.get(i), timings.get(i)));
+    }
+    if (rank == 0 && memory) {
+      System.out.println(
+          csv
+              ? "memory," + growth[0] + ",0,0"
+              : String.format(Locale.ROOT, "%nExtra memory: %.1f MiB a rank.", growth[0] / 0x1p20));
     }
     MPI.Finalize();
     return 0;
@@ -129,12 +148,12 @@ final class BenchCommand implements Callable<Integer> {
       doubles = Math.max(doubles, cell.count() * blocks);
     }
     try {
-      return new Workspace(kind, doubles, rank, ranks);
+      return new Workspace(kind, doubles, rank, ranks, rewrite);
     } catch (OutOfMemoryError e) {
       String size = Sizes.format((long) doubles * Double.BYTES);
       throw new Failure(
           ErrorClass.NO_MEM,
-          "no room for two buffers of " + size + "; raise -Xmx or choose smaller --sizes",
+          "no room for the buffers of " + size + "; raise -Xmx or choose smaller --sizes",
           e);
     }
   }

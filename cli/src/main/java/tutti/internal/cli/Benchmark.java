@@ -98,6 +98,9 @@ final class Benchmark {
   private void repeat(Operation operation, int count, long calls) throws MPIException {
     int root = 0;
     for (long i = 0; i < calls; i++) {
+      if (workspace.rewrites) {
+        workspace.rewriteSent(operation, count, root);
+      }
       operation.call(workspace, count, root);
       root = root + 1 == workspace.ranks ? 0 : root + 1;
     }

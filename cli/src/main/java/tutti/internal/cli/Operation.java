@@ -72,7 +72,11 @@ enum Operation {
 
   /** Returns how many blocks the larger of the two buffers must hold. */
   int bufferBlocks(int ranks) {
-    return this == REDUCE_SCATTER_BLOCK ? ranks : outputBlocks(0, ranks);
+    return Math.max(inputBlocks(ranks), outputBlocks(0, ranks));
+  }
+
+  int inputBlocks(int ranks) {
+    return this == ALLTOALL || this == REDUCE_SCATTER_BLOCK ? ranks : 1;
   }
 
   int outputBlocks(int rank, int ranks) {
@@ -86,7 +90,7 @@ enum Operation {
   /** Returns element i of a block of the output, once every rank has been the root. */
   double expected(Workspace w, int count, int block, int i) {
     return switch (this) {
-      case BARRIER, BCAST -> w.value(0, i);
+      case BARRIER, BCAST -> w.value(w.rewrites ? w.ranks - 1 : 0, i);
       case REDUCE, ALLREDUCE, IALLREDUCE -> w.sum(i);
       case ALLGATHER -> w.value(block, i);
       case ALLTOALL -> w.value(block, w.rank * count + i);

@@ -23,15 +23,20 @@ final class Workspace {
   final int ranks;
   final Object input;
   final Object output;
+  final boolean rewrites;
+  private final DoubleBuffer values;
   private final DoubleBuffer results;
+  private final DoubleBuffer original;
 
-  Workspace(Kind kind, int doubles, int rank, int ranks) {
+  Workspace(Kind kind, int doubles, int rank, int ranks, boolean rewrites) {
     this.rank = rank;
     this.ranks = ranks;
-    DoubleBuffer values = allocate(kind, doubles);
+    this.rewrites = rewrites;
+    values = allocate(kind, doubles);
     for (int i = 0; i < doubles; i++) {
       values.put(i, value(rank, i));
     }
+    original = rewrites ? allocate(kind, doubles).put(0, values, 0, doubles) : values;
     results = allocate(kind, doubles);
     input = kind == Kind.ARRAY ? values.array() : values;
     output = kind == Kind.ARRAY ? results.array() : results;
@@ -49,6 +54,15 @@ final class Workspace {
   /** Returns the sum of element i of every rank's input. */
   double sum(int i) {
     return ranks * (ranks - 1.0) / 2 + (double) ranks * ranks * i;
+  }
+
+  /** Writes anew what this rank is about to send, so that no peer's cache still holds it. */
+  void rewriteSent(Operation operation, int count, int root) {
+    if (operation != Operation.BCAST) {
+      values.put(0, original, 0, operation.inputBlocks(ranks) * count);
+    } else if (rank == root) {
+      results.put(0, original, 0, count);
+    }
   }
 
   /** Spoils the output, so that only calls made from here on can pass {@link #check}. */

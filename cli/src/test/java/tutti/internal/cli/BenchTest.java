@@ -8,6 +8,8 @@ import static org.testng.Assert.expectThrows;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.internal.Failure;
@@ -17,7 +19,7 @@ public class BenchTest {
   @Test
   public void oneWrongElementIsNamed() {
     // Rank 1 of 2 gets the second blocks of the inputs 0, 2, 4, 6 and 1, 3, 5, 7.
-    Workspace workspace = new Workspace(Workspace.Kind.ARRAY, 4, 1, 2);
+    Workspace workspace = new Workspace(Workspace.Kind.ARRAY, 4, 1, 2, false);
     double[] output = (double[]) workspace.output;
     System.arraycopy(new double[] {4, 6, 5, 7}, 0, output, 0, 4);
     workspace.check(Operation.ALLTOALL, 2);
@@ -30,12 +32,31 @@ public class BenchTest {
   @Test
   public void anOperationThatDoesNothingFailsItsCheck() {
     for (Workspace.Kind kind : Workspace.Kind.values()) {
-      Workspace workspace = new Workspace(kind, 2, 1, 2);
+      Workspace workspace = new Workspace(kind, 2, 1, 2, false);
       for (Operation operation : Operation.values()) {
         workspace.reset(operation, 1);
         assertThrows(Failure.class, () -> workspace.check(operation, 1));
       }
     }
+  }
+
+  @Test
+  public void rewritingCoversWhatIsSentAndNoMore() {
+    Workspace workspace = new Workspace(Workspace.Kind.ARRAY, 3, 1, 2, true);
+    double[] input = (double[]) workspace.input;
+    Arrays.fill(input, 0);
+    workspace.rewriteSent(Operation.ALLTOALL, 1, 0);
+    assertEquals(input, new double[] {1, 3, 0});
+    workspace.rewriteSent(Operation.BCAST, 2, 0);
+    workspace.rewriteSent(Operation.BCAST, 1, 1);
+    assertEquals((double[]) workspace.output, new double[] {1, 0, 0});
+  }
+
+  @Test
+  public void theFootprintSeesMemoryThatIsTouched() {
+    long baseline = Footprint.start();
+    int bytes = ByteBuffer.allocateDirect(64 << 20).capacity();
+    assertTrue(Footprint.growthSince(baseline) > bytes / 2);
   }
 
   @DataProvider

@@ -1,7 +1,6 @@
 package tutti.tests.tools;
 
 import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertTrue;
 
 import java.io.File;
 import java.io.IOException;
@@ -10,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import javax.xml.parsers.DocumentBuilderFactory;
 import org.testng.SkipException;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
@@ -18,7 +16,7 @@ import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.Project;
 
-/** The parts of scripts/compare: the benchmark, its C twin and the report. */
+/** What scripts/compare runs: the benchmark and its C twin. */
 public class ComparisonTest {
   private static final List<String> SIZED =
       List.of(
@@ -38,23 +36,30 @@ public class ComparisonTest {
     folder = Files.createDirectories(Project.built("tests/target").resolve("comparison"));
   }
 
-  private static void assertAllCells(String csv) {
+  private static void assertAllCells(String csv, boolean memory) {
     List<String> expected = new ArrayList<>(List.of("operation,bytes,calls,microseconds"));
     expected.add("barrier,0");
     SIZED.forEach(name -> expected.addAll(List.of(name + ",24", name + ",65536")));
-    assertEquals(csv.replaceAll("(?m),[1-9]\\d*,\\d+\\.\\d{4}$", "").lines().toList(), expected);
+    if (memory) {
+      expected.add("memory");
+    }
+    String figures = "(?m),[1-9]\\d*,\\d+\\.\\d{4}$|(?<=^memory),\\d+,0,0$";
+    assertEquals(csv.replaceAll(figures, "").lines().toList(), expected);
   }
 
   @DataProvider
-  Object[] kinds() {
-    return new Object[] {"array", "direct"};
+  Object[][] kinds() {
+    return new Object[][] {{"array", false}, {"direct", true}};
   }
 
   @Test(dataProvider = "kinds")
-  public void theBenchmarkRunsEveryCell(String kind) {
+  public void theBenchmarkRunsEveryCell(String kind, boolean options) {
     Launch job = Launch.of(InfoTest.MAIN).ranks(3);
     job.args("bench", "--csv", "--sizes=24,64k", "--time=1", "--buffer", kind);
-    assertAllCells(job.run().assertSuccess().stdout());
+    if (options) {
+      job.args("--rewrite", "--memory");
+    }
+    assertAllCells(job.run().assertSuccess().stdout(), options);
   }
 
   @Test
@@ -69,9 +74,11 @@ public class ComparisonTest {
       throw new SkipException("the C twin needs mpi.h, from Debian's libopenmpi-dev");
     }
     assertEquals(run("mpicc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", "twin", source), 0);
-    assertEquals(
-        run("mpirun", "--oversubscribe", "-n", "3", "./twin", "--sizes=24,64k", "--time=1"), 0);
-    assertAllCells(Files.readString(folder.resolve("stdout")));
+    String job = "mpirun --oversubscribe -n 3 ./twin --sizes=24,64k --time=1";
+    for (boolean options : new boolean[] {false, true}) {
+      assertEquals(run((options ? job + " --rewrite --memory" : job).split(" ", -1)), 0);
+      assertAllCells(Files.readString(folder.resolve("stdout")), options);
+    }
   }
 
   private int run(String... command) throws IOException, InterruptedException {
@@ -86,45 +93,5 @@ public class ComparisonTest {
         .redirectError(folder.resolve("stderr").toFile())
         .start()
         .waitFor();
-  }
-
-  @Test
-  public void theReportSetsEachBestRoundAgainstTheFastestPeer() throws Exception {
-    String samples =
-        """
-        setting,contender,role,round,operation,bytes,calls,microseconds
-        s,java,tutti,1,bcast,1024,1,1
-        s,java,tutti,2,bcast,1024,1,5
-        s,one,peer,1,bcast,1024,1,9
-        s,two,peer,1,bcast,1024,1,8
-        s,java,tutti,1,alltoall,8,1,4
-        s,one,peer,1,alltoall,8,1,2
-        s,two,peer,1,alltoall,8,1,3
-        start-up,InitFinalize,tutti,1,launch,0,1,150000
-        start-up,Empty,peer,1,launch,0,1,100000
-        """;
-    String table =
-        Launch.of(Project.built("bench/Report.java").toString())
-            .singleton()
-            .args(Files.writeString(folder.resolve("samples.csv"), samples), "a \"b\" & <c>")
-            .run()
-            .assertSuccess()
-            .stdout()
-            .replaceAll(" +", " ");
-    for (String row :
-        List.of(
-            "| bcast | 1 KiB | 1.00 | 9.00 | 8.00 | 8.00x |",
-            "| alltoall | 8 B | 4.00 | 2.00 | 3.00 | 0.50x |",
-            "| barrier, bcast, reduce, allreduce | java | 8.00x | 1 of 1 (100%) |",
-            "| all collectives | java | 2.00x | 1 of 2 (50%) |",
-            "1.50x as long")) {
-      assertTrue(table.contains(row), row + " is not in\n" + table);
-    }
-    String json = Files.readString(folder.resolve("results.json"));
-    assertTrue(json.contains("\"a \\\"b\\\" & <c>\"") && json.contains("{\"java\": 0.5000}"), json);
-    var parser = DocumentBuilderFactory.newInstance().newDocumentBuilder();
-    String labels =
-        parser.parse(folder.resolve("plot.svg").toFile()).getDocumentElement().getTextContent();
-    assertTrue(labels.contains("8x") && labels.contains("alltoall"), labels);
   }
 }

@@ -1,0 +1,178 @@
+package report;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import report.Sample.Role;
+
+/** Each contender's best times in one row of bench/settings.conf. */
+final class Setting {
+  static final String TWO_RANKS = "2-ranks";
+  static final String FOUR_RANKS = "4-ranks";
+  static final String TWO_HOSTS = "2-hosts";
+  static final String LARGE = "large";
+  static final String SWEEP = "sweep";
+  static final String REWRITE = "rewrite";
+  static final String START_UP = "start-up";
+
+  /** The ratio from which a cell counts as level with the peers. */
+  static final double PAR = 0.9;
+
+  static final Cell LINE = new Cell("line", 64);
+
+  private static final Map<String, String> TITLES =
+      Map.of(
+          TWO_RANKS, "2 ranks",
+          FOUR_RANKS, "4 ranks on 2 cores",
+          TWO_HOSTS, "2 hosts of 2 ranks, over TCP",
+          LARGE, "Large allreduce, 2 ranks",
+          SWEEP, "Sizes between the cells, 2 ranks",
+          REWRITE, "Send buffer rewritten before each call, 2 ranks",
+          START_UP, "Start-up, 2 ranks");
+  private static final Set<String> TWO_BLOCKS = Set.of("allgather", "alltoall");
+
+  /** How some cells compare with the peers. */
+  record Summary(double mean, long atPar, int cells) {
+    String share() {
+      return "%d of %d (%d%%)".formatted(atPar, cells, 100 * atPar / cells);
+    }
+  }
+
+  /** Two neighbouring sizes, and by what factor their times are further apart than they explain. */
+  record Cliff(Cell below, Cell above, double factor) {
+    String place() {
+      return below + " to " + above.size();
+    }
+  }
+
+  final String name;
+  private final Map<String, Role> roles = new LinkedHashMap<>();
+  private final Map<Cell, Map<String, Double>> times = new LinkedHashMap<>();
+  private final Map<Cell, Double> limits = new LinkedHashMap<>();
+  private final Map<String, Long> memory = new LinkedHashMap<>();
+  private int rounds;
+
+  Setting(String name) {
+    this.name = name;
+  }
+
+  void add(Sample sample) {
+    rounds = Math.max(rounds, sample.round());
+    if (sample.role() == Role.LIMIT) {
+      limits.merge(sample.cell(), sample.micros(), Math::min);
+    } else if (sample.isMemory()) {
+      memory.merge(sample.contender(), sample.cell().bytes(), Math::max);
+    } else {
+      roles.put(sample.contender(), sample.role());
+      times
+          .computeIfAbsent(sample.cell(), cell -> new HashMap<>())
+          .merge(sample.contender(), sample.micros(), Math::min);
+    }
+  }
+
+  String title() {
+    return TITLES.getOrDefault(name, name);
+  }
+
+  int rounds() {
+    return rounds;
+  }
+
+  List<Cell> cells() {
+    return List.copyOf(times.keySet());
+  }
+
+  List<Cell> cells(Predicate<Cell> filter) {
+    return times.keySet().stream().filter(filter).toList();
+  }
+
+  List<String> contenders() {
+    return List.copyOf(roles.keySet());
+  }
+
+  List<String> contenders(Role role) {
+    return roles.keySet().stream().filter(who -> roles.get(who) == role).toList();
+  }
+
+  /** Returns Tutti's contenders, or none if there is no peer to set them against. */
+  List<String> rated() {
+    return roles.containsValue(Role.PEER) ? contenders(Role.TUTTI) : List.of();
+  }
+
+  /** Returns the most extra memory that each contender's ranks took in any round, if measured. */
+  Map<String, Long> memory() {
+    return memory;
+  }
+
+  /** Returns the probe's best times, if it ran. */
+  Map<Cell, Double> limits() {
+    return limits;
+  }
+
+  double best(Cell cell, String contender) {
+    Double micros = times.get(cell).get(contender);
+    if (micros == null) {
+      throw new IllegalArgumentException(contender + " has no time for " + cell + " in " + name);
+    }
+    return micros;
+  }
+
+  /** Returns the fastest peer's time over the contender's. */
+  double ratio(Cell cell, String contender) {
+    return ratio(cell, contender, contenders(Role.PEER));
+  }
+
+  private double ratio(Cell cell, String contender, List<String> peers) {
+    return peers.stream().mapToDouble(peer -> best(cell, peer)).min().orElseThrow()
+        / best(cell, contender);
+  }
+
+  /** Returns the time of one line transfer and of copying what a rank of two receives. */
+  double limit(Cell cell) {
+    double copy = cell.bytes() == 0 ? 0 : limits.get(new Cell("copy", cell.bytes()));
+    return limits.get(LINE) + copy * (TWO_BLOCKS.contains(cell.operation()) ? 2 : 1);
+  }
+
+  /** Sums up the collectives against the fastest peer in each. */
+  Optional<Summary> summary(String contender) {
+    return summary(contender, Cell::isCollective, contenders(Role.PEER));
+  }
+
+  /** Is empty if no such cell ran, or not all of the peers. */
+  Optional<Summary> summary(String contender, Predicate<Cell> filter, List<String> peers) {
+    List<Cell> cells = cells(filter);
+    if (cells.isEmpty() || peers.isEmpty() || !roles.keySet().containsAll(peers)) {
+      return Optional.empty();
+    }
+    List<Double> ratios = cells.stream().map(cell -> ratio(cell, contender, peers)).toList();
+    double mean = Math.exp(ratios.stream().mapToDouble(Math::log).sum() / ratios.size());
+    long atPar = ratios.stream().filter(ratio -> ratio >= PAR).count();
+    return Optional.of(new Summary(mean, atPar, ratios.size()));
+  }
+
+  /**
+   * Returns the steepest step between neighbouring sizes. Time may stay level or grow in proportion
+   * to size; it is a cliff if it grows faster, or if the smaller message is the slower.
+   */
+  Optional<Cliff> worstCliff(String contender, Predicate<Cell> filter) {
+    List<Cell> cells = new ArrayList<>(cells(filter));
+    cells.sort(Comparator.comparing(Cell::operation).thenComparing(Cell::bytes));
+    List<Cliff> steps = new ArrayList<>();
+    for (int i = 1; i < cells.size(); i++) {
+      Cell below = cells.get(i - 1);
+      Cell above = cells.get(i);
+      if (below.operation().equals(above.operation())) {
+        double growth = best(above, contender) / best(below, contender);
+        double excess = Math.max(growth * below.bytes() / above.bytes(), 1 / growth);
+        steps.add(new Cliff(below, above, Math.max(1, excess)));
+      }
+    }
+    return steps.stream().max(Comparator.comparing(Cliff::factor));
+  }
+}

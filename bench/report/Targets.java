@@ -1,0 +1,146 @@
+package report;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import report.Sample.Role;
+
+/** The project's targets of speed and memory, each with what was measured for it. */
+final class Targets {
+  /** The system's Open MPI. */
+  private static final String SYSTEM = "openmpi-4";
+
+  private static final Set<String> BASIC = Set.of("barrier", "bcast", "reduce", "allreduce");
+  private static final Cell HUGE = new Cell("allreduce", 1L << 30);
+  private static final Cell BIG = new Cell("allreduce", 128L << 20);
+
+  /** A step counts as a cliff from this factor, which noise between best rounds stays below. */
+  private static final double CLIFF = 1.5;
+
+  /** A figure and the bound that it must reach, or stay within. */
+  record Target(
+      String what, String contender, double figure, String unit, boolean atLeast, double bound) {
+    boolean met() {
+      return atLeast ? figure >= bound : figure <= bound;
+    }
+
+    String format(double value) {
+      return (unit.equals("x") ? "%.2f%s" : "%.0f%s").formatted(value, unit);
+    }
+  }
+
+  private final Map<String, Setting> settings;
+  private final List<Target> targets = new ArrayList<>();
+
+  private Targets(Map<String, Setting> settings) {
+    this.settings = settings;
+  }
+
+  /** Returns the targets whose settings and cells were run. */
+  static List<Target> of(Map<String, Setting> settings) {
+    Targets all = new Targets(settings);
+    all.setting(Setting.TWO_RANKS).ifPresent(s -> all.speed(s, 1.3, true));
+    all.setting(Setting.FOUR_RANKS).ifPresent(s -> all.speed(s, 1.3, true));
+    all.setting(Setting.TWO_HOSTS).ifPresent(s -> all.speed(s, 1.0, false));
+    all.setting(Setting.LARGE).ifPresent(all::large);
+    all.setting(Setting.SWEEP).ifPresent(all::sweep);
+    all.setting(Setting.REWRITE).ifPresent(all::rewrite);
+    all.setting(Setting.TWO_RANKS).ifPresent(all::againstTheSystem);
+    all.setting(Setting.START_UP).ifPresent(all::startUp);
+    return all.targets;
+  }
+
+  private Optional<Setting> setting(String name) {
+    return Optional.ofNullable(settings.get(name));
+  }
+
+  private void atLeast(double bound, String unit, String what, String who, double figure) {
+    targets.add(new Target(what, who, figure, unit, true, bound));
+  }
+
+  private void atMost(double bound, String unit, String what, String who, double figure) {
+    targets.add(new Target(what, who, figure, unit, false, bound));
+  }
+
+  private void speed(Setting setting, double mean, boolean nineInTen) {
+    for (String who : setting.rated()) {
+      setting
+          .summary(who)
+          .ifPresent(
+              summary -> {
+                atLeast(mean, "x", setting.title() + ": geometric mean", who, summary.mean());
+                if (nineInTen) {
+                  String what = setting.title() + ": cells at " + Setting.PAR + "x or better";
+                  atLeast(90, "%", what, who, 100.0 * summary.atPar() / summary.cells());
+                }
+              });
+    }
+  }
+
+  private void large(Setting setting) {
+    if (!setting.cells().containsAll(List.of(BIG, HUGE))) {
+      return;
+    }
+    for (String who : setting.contenders(Role.TUTTI)) {
+      atMost(64, " MiB", HUGE + ": extra memory a rank", who, setting.memory().get(who) / 0x1p20);
+      double growth = setting.best(HUGE, who) / setting.best(BIG, who);
+      String what = HUGE + ": time a byte over that at " + BIG.size();
+      atMost(1.2, "x", what, who, growth * BIG.bytes() / HUGE.bytes());
+    }
+  }
+
+  private void sweep(Setting setting) {
+    for (String who : setting.contenders(Role.TUTTI)) {
+      setting
+          .worstCliff(who, Cell::isCollective)
+          .ifPresent(c -> atMost(CLIFF, "x", "Worst cliff: " + c.place(), who, c.factor()));
+    }
+  }
+
+  /** Rewriting takes time itself, so what counts is how far behind C it puts a cell. */
+  private void rewrite(Setting setting) {
+    Setting plain = settings.get(Setting.TWO_RANKS);
+    if (plain == null) {
+      return;
+    }
+    String what = "Worst shortfall against C that rewriting causes: ";
+    for (String who : setting.rated()) {
+      setting.cells(cell -> cell.isCollective() && cell.bytes() > 0).stream()
+          .map(
+              cell -> {
+                double loss = Math.min(1, plain.ratio(cell, who)) / setting.ratio(cell, who);
+                return new Target(what + cell, who, loss, "x", false, CLIFF);
+              })
+          .max(Comparator.comparing(Target::figure))
+          .ifPresent(targets::add);
+    }
+  }
+
+  private void againstTheSystem(Setting setting) {
+    for (String who : setting.rated()) {
+      String basic = "barrier, bcast, reduce, allreduce";
+      againstTheSystem(setting, who, basic, cell -> BASIC.contains(cell.operation()), 1.0);
+      double bound = who.endsWith("direct") ? 0.8 : 0.6;
+      againstTheSystem(setting, who, "ping-pong", cell -> !cell.isCollective(), bound);
+    }
+  }
+
+  private void againstTheSystem(
+      Setting setting, String who, String label, Predicate<Cell> cells, double bound) {
+    String what = "Against " + SYSTEM + " alone: " + label;
+    setting
+        .summary(who, cells, List.of(SYSTEM))
+        .ifPresent(summary -> atLeast(bound, "x", what, who, summary.mean()));
+  }
+
+  private void startUp(Setting setting) {
+    for (String who : setting.rated()) {
+      double ratio = setting.ratio(setting.cells().get(0), who);
+      atMost(1.6, "x", "Start-up over an empty Java program's", who, 1 / ratio);
+    }
+  }
+}

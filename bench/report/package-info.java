@@ -1,0 +1,2 @@
+/** Turns the samples of scripts/compare into a table, JSON and a plot. */
+package report;

@@ -1,0 +1,108 @@
+package tutti.tests.tools;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import javax.tools.ToolProvider;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.testng.annotations.BeforeClass;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+import tutti.tests.launch.Launch;
+import tutti.tests.launch.Project;
+
+/** The report of scripts/compare, on samples whose figures are easy to work out. */
+public class ReportTest {
+  private static final String SAMPLES =
+      """
+      setting,contender,role,round,operation,bytes,calls,microseconds
+      2-ranks,java,tutti,1,bcast,1024,1,1
+      2-ranks,java,tutti,2,bcast,1024,1,5
+      2-ranks,openmpi-4,peer,1,bcast,1024,1,9
+      2-ranks,other,peer,1,bcast,1024,1,8
+      2-ranks,java,tutti,1,alltoall,8,1,4
+      2-ranks,openmpi-4,peer,1,alltoall,8,1,2
+      2-ranks,other,peer,1,alltoall,8,1,3
+      2-ranks,limits,limit,1,line,64,1,0.1
+      2-ranks,limits,limit,1,copy,8,1,0.05
+      2-ranks,limits,limit,1,copy,1024,1,0.4
+      large,java,tutti,1,allreduce,134217728,1,100
+      large,java,tutti,1,allreduce,1073741824,1,880
+      large,java,tutti,1,memory,1048576,0,0
+      large,java,tutti,2,memory,73400320,0,0
+      sweep,java,tutti,1,bcast,1024,1,1
+      sweep,java,tutti,1,bcast,2048,1,2
+      sweep,java,tutti,1,bcast,2056,1,1.6
+      sweep,java,tutti,1,reduce,8,1,10
+      sweep,java,tutti,1,reduce,16,1,60
+      rewrite,java,tutti,1,bcast,1024,1,10
+      rewrite,other,peer,1,bcast,1024,1,8
+      start-up,InitFinalize,tutti,1,launch,0,1,150000
+      start-up,Empty,peer,1,launch,0,1,100000
+      """;
+
+  private Path folder;
+  private String table;
+
+  @BeforeClass
+  void report() throws IOException {
+    folder = Files.createDirectories(Project.built("tests/target").resolve("report"));
+    List<String> options = new ArrayList<>(List.of("-Xlint:all", "-Werror", "-proc:none"));
+    options.addAll(List.of("-encoding", "UTF-8", "-cp", "" + folder, "-d", "" + folder));
+    try (var sources = Files.list(Project.built("bench/report"))) {
+      sources.map(Path::toString).forEach(options::add);
+    }
+    var compiler = ToolProvider.getSystemJavaCompiler();
+    assertEquals(compiler.run(null, null, null, options.toArray(String[]::new)), 0);
+    table =
+        Launch.of("report.Report")
+            .classPath(folder)
+            .singleton()
+            .args(Files.writeString(folder.resolve("samples.csv"), SAMPLES), "a \"b\" & <c>")
+            .run()
+            .assertSuccess()
+            .stdout()
+            .replaceAll(" +", " ");
+  }
+
+  @DataProvider
+  Object[] rows() {
+    return new Object[] {
+      "| bcast | 1 KiB | 1.00 | 9.00 | 8.00 | 8.00x | 0.50 | 2.0x |",
+      "| alltoall | 8 B | 4.00 | 2.00 | 3.00 | 0.50x | 0.20 | 20.0x |",
+      "| 2 ranks: geometric mean | java | 2.00x | at least 1.30x | yes |",
+      "| 2 ranks: cells at 0.9x or better | java | 50% | at least 90% | NO |",
+      "alone: barrier, bcast, reduce, allreduce | java | 9.00x | at least 1.00x | yes |",
+      "extra memory a rank | java | 70 MiB | at most 64 MiB | NO |",
+      "time a byte over that at 128 MiB | java | 1.10x | at most 1.20x | yes |",
+      "| bcast 2 KiB to 2 KiB + 8 | java | 2.00 | 1.60 | 1.25x |",
+      "| Worst cliff: reduce 8 B to 16 B | java | 3.00x | at most 1.50x | NO |",
+      "rewriting causes: bcast 1 KiB | java | 1.25x |",
+      "| InitFinalize | 1.50x | at most 1.60x | yes |",
+    };
+  }
+
+  @Test(dataProvider = "rows")
+  public void theTableHolds(String row) {
+    assertTrue(table.contains(row), row + " is not in\n" + table);
+  }
+
+  @Test
+  public void theJsonQuotesItsTextAndGivesRatios() throws IOException {
+    String json = Files.readString(folder.resolve("results.json"));
+    assertTrue(json.contains("\"a \\\"b\\\" & <c>\"") && json.contains("{\"java\": 0.5000}"), json);
+  }
+
+  @Test
+  public void thePlotIsWellFormedAndItsScaleFits() throws Exception {
+    var parser = DocumentBuilderFactory.newInstance().newDocumentBuilder();
+    String labels =
+        parser.parse(folder.resolve("plot.svg").toFile()).getDocumentElement().getTextContent();
+    assertTrue(labels.contains("8×") && labels.contains("alltoall"), labels);
+  }
+}
