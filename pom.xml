@@ -26,6 +26,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <tutti.root>${maven.multiModuleProjectDirectory}</tutti.root>
+    <!-- Slow and root-only tests. -DexcludedGroups= runs them too. -->
+    <excludedGroups>full</excludedGroups>
     <native.warnings>-Wall -Wextra</native.warnings>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
