@@ -22,7 +22,6 @@ static void collect_message(const step *s) {
 
 /* The root copies pieces in while the others copy earlier ones out. */
 void hcoll_plan_bcast(const hcoll_team *team, call *c) {
-  divide_slot(c, 1, 0);
   if (team->rank == c->root) {
     c->post = post_message;
   } else {

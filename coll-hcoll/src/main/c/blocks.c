@@ -7,8 +7,6 @@
 
 #include "team.h"
 
-static inline size_t header_of(const call *c) { return c->negotiated ? sizeof(uint64_t) : 0; }
-
 static inline void put(const step *s, char *lane, span block) {
   size_t header = header_of(&s->team->current);
   if (header != 0) memcpy(lane, &(uint64_t){block.block_bytes}, sizeof(uint64_t));
@@ -28,9 +26,7 @@ static inline void take(const step *s, const char *lane, span block) {
 static inline void keep(const step *s, bool input_for_each, bool output_for_each) {
   span from = span_of(s, INPUT, s->team->rank, input_for_each);
   span to = span_of(s, OUTPUT, s->team->rank, output_for_each);
-  if (to.bytes != 0 && s->input + from.at != s->output + to.at) {
-    deliver(s, s->output + to.at, s->input + from.at, to.bytes);
-  }
+  if (to.bytes != 0) deliver(s, s->output + to.at, s->input + from.at, to.bytes);
 }
 
 static void post_one(const step *s) {
@@ -70,15 +66,16 @@ static void keep_roots_block(const step *s) { keep(s, true, false); }
 
 void hcoll_plan_allgather(const hcoll_team *team, call *c) {
   (void)team;
-  divide_slot(c, 1, header_of(c));
   c->post = post_one;
   c->collect = collect_slots;
+  c->symmetric = c->output_for_each = true;
   c->from = FROM_ALL;
 }
 
 /* In a gatherv all ranks see each other's first flags, to learn how many steps the call takes. */
 void hcoll_plan_gather(const hcoll_team *team, call *c) {
   hcoll_plan_allgather(team, c);
+  c->symmetric = false;
   if (team->rank == c->root) {
     c->post = c->negotiated ? post_nothing : NULL;
   } else {
@@ -88,7 +85,7 @@ void hcoll_plan_gather(const hcoll_team *team, call *c) {
 }
 
 void hcoll_plan_scatter(const hcoll_team *team, call *c) {
-  divide_slot(c, team->size - 1, header_of(c));
+  c->lanes = true;
   if (team->rank == c->root) {
     c->post = post_each;
     c->collect = keep_roots_block;
@@ -99,8 +96,10 @@ void hcoll_plan_scatter(const hcoll_team *team, call *c) {
 }
 
 void hcoll_plan_alltoall(const hcoll_team *team, call *c) {
-  divide_slot(c, team->size - 1, header_of(c));
+  (void)team;
+  c->lanes = true;
   c->post = post_each;
   c->collect = collect_lanes;
+  c->symmetric = c->input_for_each = c->output_for_each = true;
   c->from = FROM_ALL;
 }

@@ -6,15 +6,14 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-#ifndef PF
-#define PF 2048
-#endif
+/* The processor's own prefetching stops at each page's end. */
+#define READ_AHEAD 2048
 
 /* A line goes out fastest in one store, so there is a loop for each width of vector. */
 #define STREAM_LINES(name, features, vector, load, store)                                        \
   __attribute__((target(features))) static void name(char *to, const char *from, size_t bytes) { \
     for (size_t line = 0; line < bytes; line += 64) {                                            \
-      if (PF) __builtin_prefetch((const void *)((uintptr_t)from + line + PF), 0, 2);             \
+      __builtin_prefetch((const void *)((uintptr_t)from + line + READ_AHEAD), 0, 2);             \
       for (size_t at = line; at < line + 64; at += sizeof(vector)) {                             \
         store((vector *)(to + at), load((const vector *)(from + at)));                           \
       }                                                                                          \

@@ -10,6 +10,15 @@ void hcoll_stream(char *to, const char *from, size_t bytes);
 /* Orders the streamed stores before all later ones. */
 void hcoll_finish_streams(void);
 
+/* Orders all earlier loads, the kernel's included, before later ones. */
+static inline void finish_loads(void) {
+#if defined(__x86_64__)
+  __asm__ volatile("lfence" : : : "memory");
+#else
+  __atomic_thread_fence(__ATOMIC_ACQUIRE);
+#endif
+}
+
 /* Asks for a cache line that is about to be written. Processors that cannot, ignore it. */
 static inline void prefetch_to_write(const void *line) {
 #if defined(__x86_64__)

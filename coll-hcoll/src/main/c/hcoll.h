@@ -14,6 +14,9 @@
 /* The most ranks in a team: each needs a slice of a slot that holds an element. */
 #define HCOLL_MAX_RANKS 256
 
+/* A call whose blocks are regular and no larger writes all its output as it ends. */
+#define HCOLL_ONE_STEP_BYTES 256
+
 typedef enum {
   HCOLL_BARRIER,
   HCOLL_BCAST,
@@ -61,6 +64,9 @@ bool hcoll_region_reclaim(void *region);
 hcoll_team *hcoll_team_create(int rank, int size);
 
 void hcoll_team_attach(hcoll_team *team, int rank, void *region);
+
+/* Keeps this rank from reading its peer's memory through the kernel. Call it after attaching. */
+void hcoll_team_refuse_loans(hcoll_team *team);
 
 /*
  * Returns the table to fill before a tabulated call: the input's block for each rank, then the

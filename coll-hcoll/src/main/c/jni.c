@@ -12,6 +12,7 @@
 #define SAME(name) _Static_assert(tutti_internal_hcoll_Hcoll_##name == HCOLL_##name, "Hcoll.java")
 
 SAME(MAX_RANKS);
+SAME(ONE_STEP_BYTES);
 SAME(MISMATCH);
 SAME(STALLED);
 SAME(DONE);
@@ -78,6 +79,11 @@ JNIEXPORT jlong HCOLL(createTeam)(JNIEnv *env, jclass type, jint rank, jint size
 JNIEXPORT void HCOLL(attach)(JNIEnv *env, jclass type, jlong team, jint rank, jlong region) {
   (void)env, (void)type;
   hcoll_team_attach(POINTER(team), rank, POINTER(region));
+}
+
+JNIEXPORT void HCOLL(refuseLoans)(JNIEnv *env, jclass type, jlong team) {
+  (void)env, (void)type;
+  hcoll_team_refuse_loans(POINTER(team));
 }
 
 JNIEXPORT jlong HCOLL(table)(JNIEnv *env, jclass type, jlong team) {

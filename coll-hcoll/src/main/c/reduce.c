@@ -20,15 +20,13 @@ static inline void combine(const step *s, bool in_lanes, const char *own, size_t
   }
 }
 
-#ifndef TILE
-#define TILE 3072
-#endif
 /* A multiple of the cache line and of every element size. */
+#define TILE 1536
 
 /* Combines into the output. One that is streamed passes through a tile that stays in the cache. */
 static inline void combine_out(const step *s, bool in_lanes, const char *own, size_t bytes,
                                char *to) {
-  if (!s->team->current.streams || TILE == 1) {
+  if (!s->team->current.streams) {
     combine(s, in_lanes, own, 0, bytes, to);
     return;
   }
@@ -60,7 +58,6 @@ static void collect_whole(const step *s) {
 
 /* Every rank posts its input and the root reduces it all. */
 void hcoll_plan_reduce(const hcoll_team *team, call *c) {
-  divide_slot(c, 1, 0);
   if (team->rank == c->root) {
     c->post = team->rank >= 2 ? post_if_overwritten : NULL;
     c->collect = collect_whole;
@@ -73,9 +70,9 @@ void hcoll_plan_reduce(const hcoll_team *team, call *c) {
 /* Every rank posts its input and reduces it all: one hop, but p times the arithmetic. */
 void hcoll_plan_allreduce(const hcoll_team *team, call *c) {
   (void)team;
-  divide_slot(c, 1, 0);
   c->post = post_input;
   c->collect = collect_whole;
+  c->symmetric = true;
   c->from = FROM_ALL;
 }
 
@@ -120,7 +117,6 @@ static void collect_slices(const step *s) {
 
 void hcoll_plan_allreduce_sliced(const hcoll_team *team, call *c) {
   (void)team;
-  divide_slot(c, 1, 0);
   c->post = post_others_slices;
   c->relay = relay_own_slice;
   c->collect = collect_slices;
@@ -153,8 +149,10 @@ static void collect_own_block(const step *s) {
 
 /* Every rank posts a lane for each peer, and reduces the lanes meant for it. */
 void hcoll_plan_reduce_scatter(const hcoll_team *team, call *c) {
-  divide_slot(c, team->size - 1, 0);
+  (void)team;
+  c->lanes = true;
   c->post = post_others_blocks;
   c->collect = collect_own_block;
+  c->symmetric = c->input_for_each = true;
   c->from = FROM_ALL;
 }

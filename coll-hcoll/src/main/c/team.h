@@ -25,12 +25,8 @@
 /* Two cache lines, since processors fetch them in pairs. */
 #define APART 128
 
-#ifndef SLOTS
-#define SLOTS 16
-#endif
-#ifndef SLOT_BYTES
-#define SLOT_BYTES 16384
-#endif
+#define SLOTS 8
+#define SLOT_BYTES 65536
 
 /* The low bits of a signature, which say something of the poster's call and do not identify it. */
 enum { SPOILED = 1, SEVERAL_STEPS = 2, REMARKS = SPOILED | SEVERAL_STEPS };
@@ -43,14 +39,21 @@ typedef struct {
   alignas(APART) _Atomic uint64_t flag;
   /* Identifies the call, so that ranks which disagree get an error and not each other's bytes. */
   _Atomic uint64_t signature;
-  /* The longest block that this rank knows of, where the ranks do not all know the sizes. */
-  uint64_t longest;
+  union {
+    /* In a negotiated call, the longest block that this rank knows of. */
+    uint64_t longest;
+    /* In a call that allows loans, where the piece lies in its owner, or 0 if it is in the slot. */
+    _Atomic uint64_t loan;
+  };
   alignas(8) char small[APART - 24];
   char large[SLOT_BYTES];
 } slot;
 
 typedef struct {
   alignas(APART) _Atomic uint64_t consumed;
+  /* Read only as a large call goes on, like `consumed`. See loan.c. */
+  _Atomic bool refuses_loans;
+  int32_t pid;
   /* How many peers have left the team and will read this region no more. */
   alignas(APART) _Atomic uint32_t departed;
   /* The owner's notes for hcoll_region_reclaim. */
@@ -84,6 +87,10 @@ typedef struct {
   uint32_t lane; /* how far apart a slot holds the pieces for different ranks */
   bool small;    /* whether the payload goes beside the flag */
   bool tabulated;
+  bool symmetric; /* whether every rank posts to and collects from all, in one phase */
+  bool input_for_each, output_for_each; /* whether that side has a block for each rank */
+  bool lanes;                           /* whether a slot has a lane for each peer */
+  bool loans;
   bool streams;    /* whether the output is too large to be worth keeping in the cache */
   bool negotiated; /* whether the sources' first slots tell how many steps there are */
 } call;
@@ -109,19 +116,26 @@ struct step {
   const char *input;
   char *output;
   bool *spoiled;
+  char *borrowed; /* where the peer's piece is, if it was not in its slot */
 };
 
 static inline slot *slot_of(const hcoll_team *team, int rank, uint64_t step_number) {
   return &team->regions[rank]->slots[step_number % SLOTS];
 }
 
+static inline void mark_consumed(hcoll_team *team, uint64_t step_number) {
+  atomic_store_explicit(&team->regions[team->rank]->consumed, step_number, memory_order_release);
+}
+
 static inline char *payload(const step *s, int rank) {
+  if (s->borrowed != NULL && rank != s->team->rank) return s->borrowed;
   slot *it = slot_of(s->team, rank, s->number);
   return s->team->current.small ? it->small : it->large;
 }
 
 /* Copies into the output. */
 static inline void deliver(const step *s, char *to, const char *from, size_t bytes) {
+  if (to == from) return;
   if (s->team->current.streams) {
     hcoll_stream(to, from, bytes);
   } else {
@@ -152,21 +166,29 @@ static inline span span_of(const step *s, side which, int rank, bool one_for_eac
                 left < c->piece ? left : c->piece, block.bytes};
 }
 
+/* Returns the bytes before a piece, which in a negotiated call hold the size of its block. */
+static inline size_t header_of(const call *c) { return c->negotiated ? sizeof(uint64_t) : 0; }
+
 /* Returns the part of one rank's slot that is meant for another. */
 static inline char *lane_of(const step *s, int from, int to) {
   return payload(s, from) + (size_t)(to > from ? to - 1 : to) * s->team->current.lane;
 }
 
-/* Divides a slot into lanes that hold whole elements, each after `header` bytes. */
-static inline void divide_slot(call *c, int lanes, size_t header) {
-  size_t widest = SLOT_BYTES / (size_t)lanes / 64 * 64;
-  bool fits = !c->negotiated && c->bytes <= widest;
-  c->lane = (uint32_t)(fits ? c->bytes : widest);
-  c->piece = fits ? c->bytes : (widest - header) / c->unit * c->unit;
-  c->small = fits && c->bytes * (size_t)lanes <= sizeof(((slot *)NULL)->small);
-}
+/* Learns how many steps a negotiated call takes, once the sources' first slots are posted. */
+void hcoll_negotiate(hcoll_team *team);
 
-/* Each fills in the phases, the sources and the division of the slot for this rank. */
+/* Returns whether this rank may lend the call's pieces in place of posting them. */
+bool hcoll_can_lend(const step *s);
+
+void hcoll_lend(const step *s);
+
+/* Posts a piece after all, if it is on loan. */
+void hcoll_recall(const step *s);
+
+/* Fetches the peer's piece if it is on loan. Returns false if that must wait for the recall. */
+bool hcoll_borrow(step *s);
+
+/* Each fills in the phases, the sources and the shape of the call for this rank. */
 typedef void planner(const hcoll_team *team, call *c);
 planner hcoll_plan_barrier, hcoll_plan_bcast;
 planner hcoll_plan_reduce, hcoll_plan_reduce_sliced, hcoll_plan_allreduce,

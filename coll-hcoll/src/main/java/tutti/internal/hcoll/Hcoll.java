@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** The C core, which hcoll.h and arena.h describe. */
 final class Hcoll {
   static final int MAX_RANKS = 256;
+  static final int ONE_STEP_BYTES = 256;
 
   static final int MISMATCH = -1;
   static final int STALLED = 0;
@@ -47,6 +48,8 @@ final class Hcoll {
   static native long createTeam(int rank, int size);
 
   static native void attach(long team, int rank, long region);
+
+  static native void refuseLoans(long team);
 
   /** Returns the address of the team's table of blocks. */
   static native long table(long team);

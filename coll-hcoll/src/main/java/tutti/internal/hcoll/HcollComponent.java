@@ -45,6 +45,12 @@ public final class HcollComponent implements CollComponent, JobMember {
           1 << 30,
           "The size of the pieces in which a large message is pipelined through the levels.");
 
+  static final Parameter<Boolean> SINGLE_COPY =
+      Parameter.flag(
+          "coll_hcoll_single_copy",
+          true,
+          "Let a pair of ranks read each other's buffers with process_vm_readv. Where the system refuses that, they go through shared memory anyway.");
+
   private @Nullable Host host;
 
   @Override
@@ -64,7 +70,7 @@ public final class HcollComponent implements CollComponent, JobMember {
 
   @Override
   public List<Parameter<?>> parameters() {
-    return List.of(REGIONS, RADIX, LEADERS, SEGMENT);
+    return List.of(REGIONS, RADIX, LEADERS, SEGMENT, SINGLE_COPY);
   }
 
   @Override

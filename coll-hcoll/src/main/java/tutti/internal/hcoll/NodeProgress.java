@@ -14,10 +14,7 @@ import tutti.internal.reduce.Kernel;
 /** Takes operations into the C core, and resumes those of every team that has some waiting. */
 final class NodeProgress implements Poller {
   /** Up to this size, copying a piece of an array in Java is quicker than pinning it. */
-  private static final int BOUNCE_LIMIT = 256;
-
-  /** Up to this many ranks, a slot has that much room for each, so such a call is one step. */
-  private static final int BOUNCE_RANKS = 64;
+  private static final int BOUNCE_LIMIT = Hcoll.ONE_STEP_BYTES;
 
   /** Some microseconds, which is as long as an array may stay pinned while nothing moves. */
   private static final int SPINS = 100;
@@ -62,10 +59,8 @@ final class NodeProgress implements Poller {
     long inAt = in.at();
     long outAt = out.at();
     boolean tabulated = isTabulated(operation);
-    boolean small =
-        !tabulated
-            && operation.channel().size() <= BOUNCE_RANKS
-            && Math.max(in.bytes(), out.bytes()) <= BOUNCE_LIMIT;
+    boolean small = !tabulated && Math.max(in.bytes(), out.bytes()) <= BOUNCE_LIMIT;
+
     if (small && inArray != null) {
       inputBounce.load(inArray, inAt, in.bytes());
       inArray = null;

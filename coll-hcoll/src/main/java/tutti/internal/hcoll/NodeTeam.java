@@ -96,6 +96,9 @@ final class NodeTeam implements Handshake, Tunable {
     for (int rank = 0; rank < processes.length; rank++) {
       Hcoll.attach(team, rank, arenas.address(processes[rank], (int) tokens[rank]));
     }
+    if (!host.parameters.get(HcollComponent.SINGLE_COPY)) {
+      Hcoll.refuseLoans(team);
+    }
   }
 
   @Override

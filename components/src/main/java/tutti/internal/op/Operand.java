@@ -95,6 +95,14 @@ public final class Operand {
     this.access = access;
     this.layout = layout;
     long items = count * blocks;
+    if (layout.isPlain() && items * layout.size() <= user.capacity()) {
+      // The usual case, which is most of what a small call costs, without the general arithmetic.
+      blockBytes = count * layout.size();
+      bytes = items * layout.size();
+      first = 0;
+      end = bytes;
+      return;
+    }
     bytes = BlockTable.packedBytes(items, layout);
     blockBytes = count * layout.size();
     if (bytes > 0) {

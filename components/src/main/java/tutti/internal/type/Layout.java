@@ -33,6 +33,8 @@ public final class Layout {
   /** Whether an item is one ascending run, and not empty. */
   private final boolean dense;
 
+  private final boolean plain;
+
   private final @Nullable Element element;
 
   // Null where the element implies them.
@@ -48,6 +50,7 @@ public final class Layout {
     trueExtent = (long) element.indexOffset() + element.indexBytes;
     extent = (trueExtent + alignment - 1) / alignment * alignment;
     dense = size == trueExtent;
+    plain = size == extent;
     lowerBound = 0;
     trueLowerBound = 0;
     start = 0;
@@ -66,10 +69,16 @@ public final class Layout {
     sticky = bounds.sticky();
     alignment = bounds.alignment();
     dense = size > 0 && shape instanceof Shape.Run;
+    plain = false;
     this.start = start;
     this.shape = shape;
     this.element = element;
     this.signature = signature;
+  }
+
+  /** Returns whether this is a predefined type without gaps, of 16 bytes at most. */
+  public boolean isPlain() {
+    return plain;
   }
 
   private static Layout[] predefined() {

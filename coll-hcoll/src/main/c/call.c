@@ -1,0 +1,127 @@
+/* Sets a call up: which phases this rank has, and how the message is cut into steps. */
+#include "team.h"
+
+/*
+ * A pipeline wants some four pieces, so that it fills quickly; but pieces long enough to hide the
+ * flags' latency, and short enough to stay in the first-level cache.
+ */
+#define LEAST_PIECE 8192
+#define MOST_PIECE 32768
+
+/* Below this, a system call costs more than the copy that a loan saves. */
+#define LEAST_LOAN 16384
+
+/* Blocks above this leave a core's cache anyway, and are faster written past it. */
+#define MOST_CACHED (2 << 20)
+
+_Static_assert(SLOT_BYTES / (HCOLL_MAX_RANKS - 1) >= HCOLL_ONE_STEP_BYTES, "hcoll.h");
+
+static planner *const planners[HCOLL_ALGORITHMS] = {
+    [HCOLL_BARRIER] = hcoll_plan_barrier,
+    [HCOLL_BCAST] = hcoll_plan_bcast,
+    [HCOLL_REDUCE] = hcoll_plan_reduce,
+    [HCOLL_REDUCE_SLICED] = hcoll_plan_reduce_sliced,
+    [HCOLL_ALLREDUCE] = hcoll_plan_allreduce,
+    [HCOLL_ALLREDUCE_SLICED] = hcoll_plan_allreduce_sliced,
+    [HCOLL_REDUCE_SCATTER] = hcoll_plan_reduce_scatter,
+    [HCOLL_GATHER] = hcoll_plan_gather,
+    [HCOLL_GATHERV] = hcoll_plan_gather,
+    [HCOLL_SCATTER] = hcoll_plan_scatter,
+    [HCOLL_SCATTERV] = hcoll_plan_scatter,
+    [HCOLL_ALLGATHER] = hcoll_plan_allgather,
+    [HCOLL_ALLTOALL] = hcoll_plan_alltoall,
+    [HCOLL_ALLTOALLV] = hcoll_plan_alltoall,
+};
+
+/* Sets the number of steps from the longest block. A phase that this rank lacks is finished. */
+static inline void count_steps(hcoll_team *team) {
+  call *c = &team->current;
+  c->steps = c->bytes <= c->piece ? 1 : (c->bytes + c->piece - 1) / c->piece;
+  team->next_step = c->first_step + c->steps;
+  c->streams = c->bytes > MOST_CACHED;
+  if (c->post == NULL) c->posted = c->steps;
+  if (c->from == FROM_NOBODY && c->relay == NULL && c->collect == NULL) {
+    c->collected = c->steps;
+    mark_consumed(team, team->next_step - 1);
+  }
+}
+
+/* Finds the longest block, and signs the sizes that all ranks know. */
+static void read_table(hcoll_team *team, hcoll_algorithm algorithm) {
+  call *c = &team->current;
+  c->tabulated = true;
+  c->negotiated =
+      algorithm == HCOLL_GATHERV || algorithm == HCOLL_SCATTERV || algorithm == HCOLL_ALLTOALLV;
+  c->bytes = 0;
+  for (int i = 0; i < 2 * team->size; i++) {
+    if (team->table[i].bytes > c->bytes) c->bytes = team->table[i].bytes;
+  }
+  const hcoll_block *common = team->table + (algorithm == HCOLL_ALLGATHER ? team->size : 0);
+  for (int rank = 0; rank < team->size && !c->negotiated; rank++) {
+    c->signature = (c->signature ^ common[rank].bytes) * 0x100000001b3u;
+  }
+}
+
+/* Chooses the pieces, from what all ranks know. */
+static inline void cut(const hcoll_team *team, call *c) {
+  size_t lanes = c->lanes ? (size_t)team->size - 1 : 1;
+  if (!c->negotiated && c->bytes * lanes <= LEAST_PIECE) {
+    c->lane = (uint32_t)(c->piece = c->bytes);
+    c->small = c->bytes * lanes <= sizeof(((slot *)NULL)->small);
+    return;
+  }
+  c->loans = c->symmetric && team->size == 2 && !c->tabulated && c->bytes >= LEAST_LOAN &&
+             c->bytes <= MOST_CACHED;
+  size_t best = c->negotiated ? MOST_PIECE : c->bytes / 4;
+  best = c->loans             ? SLOT_BYTES
+         : best < LEAST_PIECE ? LEAST_PIECE
+         : best > MOST_PIECE  ? MOST_PIECE
+                              : best;
+  if (c->relay != NULL) best *= (size_t)team->size;
+  size_t widest = SLOT_BYTES / lanes;
+  c->lane = (uint32_t)((best < widest ? best : widest) / 64 * 64);
+  c->piece = (c->lane - header_of(c)) / c->unit * c->unit;
+}
+
+void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t bytes,
+                 tutti_kernel kernel, size_t unit) {
+  if (team->out_of_step) return;
+  call *c = &team->current;
+  *c = (call){
+      .kernel = kernel,
+      .signature = (++team->calls * 0x9e3779b97f4a7c15u) ^ bytes ^ (uint64_t)root << 48 ^
+                   (uint64_t)algorithm << 57,
+      .first_step = team->next_step,
+      .bytes = bytes,
+      .unit = (uint32_t)unit,
+      .root = root,
+  };
+  team->spoiled = false;
+  if (bytes == HCOLL_TABULATED) read_table(team, algorithm);
+  planners[algorithm](team, c);
+  cut(team, c);
+  if (c->negotiated && c->from != FROM_NOBODY) {
+    c->steps = 1;
+    c->posted = c->post == NULL;
+    team->next_step++;
+  } else {
+    count_steps(team);
+  }
+  c->signature = c->signature << 2 | (c->steps > 1 || c->negotiated ? SEVERAL_STEPS : 0);
+}
+
+void hcoll_spoil(hcoll_team *team) { team->spoiled = true; }
+
+/* Learns the longest block of all from the sources' first slots. */
+void hcoll_negotiate(hcoll_team *team) {
+  call *c = &team->current;
+  size_t longest = c->from == FROM_ROOT ? 0 : c->bytes;
+  for (int rank = 0; rank < team->size; rank++) {
+    if (rank == team->rank || (c->from == FROM_ROOT && rank != c->root)) continue;
+    uint64_t theirs = slot_of(team, rank, c->first_step)->longest;
+    if (theirs > longest) longest = theirs;
+  }
+  c->bytes = longest;
+  if (c->collect == NULL) c->from = FROM_NOBODY;
+  count_steps(team);
+}

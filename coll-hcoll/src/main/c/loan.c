@@ -1,0 +1,64 @@
+/*
+ * Single copies between the two ranks of a pair. Where both send and receive, copying through a
+ * slot is a third of each one's work. So a rank may instead lend a piece: it posts the piece's
+ * address, and the peer has the kernel copy it straight into the output.
+ *
+ * A Java array stays put only during hcoll_advance, which cannot wait long for the peer. So before
+ * it returns, the lender recalls what the peer has not consumed: it copies the piece into the slot
+ * after all, and then clears the address. The peer looks at the address again after its read. If it
+ * is still there, the array cannot have moved; if not, what was read is overwritten from the slot.
+ * The read itself is harmless either way, since the kernel checks it.
+ */
+#include <sys/uio.h>
+
+#include "team.h"
+
+/* A reduction in place overwrites each piece while the peer could be reading it. */
+static inline bool overwrites_input(const step *s) {
+  return s->team->current.kernel != NULL && s->input == s->output;
+}
+
+static inline region *peers_region(const hcoll_team *team) { return team->regions[1 - team->rank]; }
+
+bool hcoll_can_lend(const step *s) {
+  return !overwrites_input(s) &&
+         !atomic_load_explicit(&peers_region(s->team)->refuses_loans, memory_order_relaxed);
+}
+
+void hcoll_lend(const step *s) {
+  const hcoll_team *team = s->team;
+  const char *piece = s->input + span_of(s, INPUT, 1 - team->rank, team->current.input_for_each).at;
+  atomic_store_explicit(&slot_of(team, team->rank, s->number)->loan, (uintptr_t)piece,
+                        memory_order_relaxed);
+}
+
+void hcoll_recall(const step *s) {
+  slot *own = slot_of(s->team, s->team->rank, s->number);
+  if (atomic_load_explicit(&own->loan, memory_order_relaxed) == 0) return;
+  s->team->current.post(s);
+  atomic_store_explicit(&own->loan, 0, memory_order_seq_cst);
+}
+
+bool hcoll_borrow(step *s) {
+  const hcoll_team *team = s->team;
+  int peer = 1 - team->rank;
+  _Atomic uint64_t *loan = &slot_of(team, peer, s->number)->loan;
+  _Atomic bool *refuses = &team->regions[team->rank]->refuses_loans;
+  uint64_t address = atomic_load_explicit(loan, memory_order_acquire);
+  if (address == 0) return true;
+  if (overwrites_input(s) || atomic_load_explicit(refuses, memory_order_relaxed)) return false;
+
+  char *landing = s->output + span_of(s, OUTPUT, peer, team->current.output_for_each).at;
+  struct iovec to = {landing, s->bytes};
+  struct iovec from = {(void *)(uintptr_t)address, s->bytes};
+  ssize_t bytes = process_vm_readv(peers_region(team)->pid, &to, 1, &from, 1, 0);
+  finish_loads();
+  if (atomic_load_explicit(loan, memory_order_acquire) == 0) return true;
+  if (bytes != (ssize_t)s->bytes) {
+    /* The system forbids it. The peer recalls this loan in a moment, and makes no more. */
+    atomic_store_explicit(refuses, true, memory_order_relaxed);
+    return false;
+  }
+  s->borrowed = landing;
+  return true;
+}
