@@ -147,15 +147,7 @@ final class BenchCommand implements Callable<Integer> {
       }
       doubles = Math.max(doubles, cell.count() * blocks);
     }
-    try {
-      return new Workspace(kind, doubles, rank, ranks, rewrite);
-    } catch (OutOfMemoryError e) {
-      String size = Sizes.format((long) doubles * Double.BYTES);
-      throw new Failure(
-          ErrorClass.NO_MEM,
-          "no room for the buffers of " + size + "; raise -Xmx or choose smaller --sizes",
-          e);
-    }
+    return Workspace.of(kind, doubles, rank, ranks, rewrite, "--sizes");
   }
 
   private String heading(int ranks) {

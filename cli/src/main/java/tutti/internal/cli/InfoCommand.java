@@ -7,6 +7,8 @@ import picocli.CommandLine.Option;
 import tutti.internal.param.Settings;
 import tutti.internal.param.Sizes;
 import tutti.internal.runtime.Catalog;
+import tutti.internal.tuning.TuningFile;
+import tutti.internal.tuning.TuningRow;
 import tutti.spi.Component;
 import tutti.spi.Parameter;
 
@@ -35,6 +37,12 @@ final class InfoCommand implements Runnable {
     printComponents(catalog, settings);
     System.out.println();
     printParameters(parameters, settings);
+    TuningFile tuning = Catalog.tuning(settings);
+    if (tuning != null) {
+      System.out.println();
+      System.out.println("Tuning rows (" + String.join(", ", TuningRow.COLUMNS) + ")");
+      tuning.meaning().forEach(row -> System.out.println("  " + row));
+    }
   }
 
   private static void printComponents(Catalog catalog, Settings settings) {

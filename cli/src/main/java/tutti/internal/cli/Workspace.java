@@ -5,8 +5,9 @@ import java.util.Locale;
 import mpi.MPI;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.param.Sizes;
 
-/** One rank's buffers for the benchmark, and the numbers in them. */
+/** One rank's buffers for timing collectives, and the numbers in them. */
 final class Workspace {
   /** What a program passes as a buffer. */
   enum Kind {
@@ -17,6 +18,11 @@ final class Workspace {
     public String toString() {
       return name().toLowerCase(Locale.ROOT);
     }
+  }
+
+  /** Gives element i of a block of a correct output. */
+  interface Oracle {
+    double expected(int block, int i);
   }
 
   final int rank;
@@ -40,6 +46,20 @@ final class Workspace {
     results = allocate(kind, doubles);
     input = kind == Kind.ARRAY ? values.array() : values;
     output = kind == Kind.ARRAY ? results.array() : results;
+  }
+
+  /** Makes the buffers, or throws a failure that names the option which sets their size. */
+  static Workspace of(
+      Kind kind, int doubles, int rank, int ranks, boolean rewrites, String option) {
+    try {
+      return new Workspace(kind, doubles, rank, ranks, rewrites);
+    } catch (OutOfMemoryError e) {
+      String size = Sizes.format((long) doubles * Double.BYTES);
+      throw new Failure(
+          ErrorClass.NO_MEM,
+          "no room for the buffers of " + size + "; raise -Xmx or lower " + option,
+          e);
+    }
   }
 
   private static DoubleBuffer allocate(Kind kind, int doubles) {
@@ -67,23 +87,34 @@ final class Workspace {
 
   /** Spoils the output, so that only calls made from here on can pass {@link #check}. */
   void reset(Operation operation, int count) {
-    boolean seeds = operation == Operation.BCAST && rank == 0;
-    int end = operation.outputBlocks(rank, ranks) * count;
-    for (int i = 0; i < end; i++) {
-      results.put(i, seeds ? value(0, i) : -1);
+    reset(operation.outputBlocks(rank, ranks) * count, operation == Operation.BCAST && rank == 0);
+  }
+
+  /** Spoils the start of the output, or, for the root of a bcast, copies the input there. */
+  void reset(int doubles, boolean seeds) {
+    for (int i = 0; i < doubles; i++) {
+      results.put(i, seeds ? value(rank, i) : -1);
     }
   }
 
   void check(Operation operation, int count) {
-    for (int block = 0; block < operation.outputBlocks(rank, ranks); block++) {
+    check(
+        operation.toString(),
+        operation.outputBlocks(rank, ranks),
+        count,
+        (block, i) -> operation.expected(this, count, block, i));
+  }
+
+  void check(String what, int blocks, int count, Oracle oracle) {
+    for (int block = 0; block < blocks; block++) {
       for (int i = 0; i < count; i++) {
-        double expected = operation.expected(this, count, block, i);
+        double expected = oracle.expected(block, i);
         int index = block * count + i;
         if (results.get(index) != expected) {
           throw new Failure(
               ErrorClass.INTERN,
               "WRONG RESULT on rank %d: %s of %d doubles left %s at index %d, not %s"
-                  .formatted(rank, operation, count, results.get(index), index, expected));
+                  .formatted(rank, what, count, results.get(index), index, expected));
         }
       }
     }

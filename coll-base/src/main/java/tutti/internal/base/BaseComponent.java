@@ -3,6 +3,7 @@ package tutti.internal.base;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.coll.Fallback;
+import tutti.internal.coll.Tunable;
 import tutti.spi.CollModule;
 import tutti.spi.Parameter;
 import tutti.spi.Parameters;
@@ -11,7 +12,17 @@ import tutti.spi.Team;
 
 /** The component of last resort: it serves every call on every communicator. */
 public final class BaseComponent implements Fallback {
-  private record BaseModule(List<Rule> rules) implements CollModule {}
+  private record BaseModule(Catalogue catalogue, List<Rule> rules) implements Tunable {
+    @Override
+    public List<Rule> candidates() {
+      return catalogue.candidates();
+    }
+
+    @Override
+    public List<Rule> forced() {
+      return catalogue.forced();
+    }
+  }
 
   private @Nullable Parameters catalogueParameters;
   private @Nullable Catalogue catalogue;
@@ -42,6 +53,6 @@ public final class BaseComponent implements Fallback {
       catalogue = new Catalogue(parameters);
       catalogueParameters = parameters;
     }
-    return new BaseModule(catalogue.rules(team.size()));
+    return new BaseModule(catalogue, catalogue.rules(team.size()));
   }
 }

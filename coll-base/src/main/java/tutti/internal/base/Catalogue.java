@@ -15,6 +15,7 @@ public final class Catalogue {
   private final Parameters parameters;
   private final List<Threshold> thresholds = Threshold.load(THRESHOLDS);
   private final Map<Integer, List<Rule>> rulesBySize = new HashMap<>();
+  private List<Rule> candidates = List.of();
 
   public Catalogue(Parameters parameters) {
     this.parameters = parameters;
@@ -33,7 +34,22 @@ public final class Catalogue {
     return rules;
   }
 
-  private List<Rule> build(int teamSize) {
+  /** Returns a rule for each algorithm, covering all that it can serve. */
+  synchronized List<Rule> candidates() {
+    if (candidates.isEmpty()) {
+      List<Rule> rules = new ArrayList<>();
+      for (Collective collective : Collective.values()) {
+        for (String name : BaseAlgorithm.names(collective)) {
+          rules.add(rule(collective, 0, Long.MAX_VALUE, name));
+        }
+      }
+      candidates = List.copyOf(rules);
+    }
+    return candidates;
+  }
+
+  /** Returns a rule for each algorithm that a parameter forces. */
+  List<Rule> forced() {
     List<Rule> rules = new ArrayList<>();
     for (Collective collective : Collective.values()) {
       String forced = parameters.get(Tuning.algorithm(collective));
@@ -41,6 +57,11 @@ public final class Catalogue {
         rules.add(rule(collective, 0, Long.MAX_VALUE, forced));
       }
     }
+    return rules;
+  }
+
+  private List<Rule> build(int teamSize) {
+    List<Rule> rules = new ArrayList<>(forced());
     for (Threshold row : thresholds) {
       if (row.servesTeamOf(teamSize)) {
         rules.add(rule(row.collective(), row.minBytes(), row.maxBytes(), row.algorithm()));

@@ -16,8 +16,12 @@ import tutti.spi.Rule;
  * local can sway the choice.
  */
 public final class SelectionTable {
-  /** One module's rules. */
-  public record Offer(String module, List<Rule> rules) {
+  /** Rules of one module, with a note to print after each of their algorithms. */
+  public record Offer(String module, List<Rule> rules, String note) {
+    public Offer(String module, List<Rule> rules) {
+      this(module, rules, "");
+    }
+
     /** Copies the rules, and throws if the framework cannot run one. */
     public static Offer of(String module, List<Rule> rules) {
       for (Rule rule : rules) {
@@ -30,7 +34,7 @@ public final class SelectionTable {
     }
   }
 
-  private record Row(String module, Rule rule, long minBytes, long maxBytes, Driver driver) {
+  private record Row(Offer offer, Rule rule, long minBytes, long maxBytes, Driver driver) {
     boolean serves(long bytes, OpClass ops) {
       return bytes >= minBytes && bytes <= maxBytes && ops.compareTo(rule.ops()) <= 0;
     }
@@ -51,8 +55,7 @@ public final class SelectionTable {
                 : executors.driverFor((PlanAlgorithm) rule.algorithm());
         int index = indexOf(rule.collective());
         Row[] longer = Arrays.copyOf(rows[index], rows[index].length + 1);
-        longer[longer.length - 1] =
-            new Row(offer.module(), rule, rule.minBytes(), rule.maxBytes(), driver);
+        longer[longer.length - 1] = new Row(offer, rule, rule.minBytes(), rule.maxBytes(), driver);
         rows[index] = longer;
       }
     }
@@ -105,8 +108,9 @@ public final class SelectionTable {
     for (long from = 0; from >= 0; ) {
       Row row = rowFor(collective, from, ops);
       long to = Collectives.isSized(collective) ? lastServedBy(row, from, ops) : Long.MAX_VALUE;
-      String algorithm = row.rule().algorithm().name();
-      text.append(line(collective.toString(), range(from, to), label, row.module(), algorithm));
+      String algorithm = row.rule().algorithm().name() + row.offer().note();
+      text.append(
+          line(collective.toString(), range(from, to), label, row.offer().module(), algorithm));
       from = to + 1;
     }
     return text.toString();

@@ -8,4 +8,9 @@ import tutti.spi.Rule;
 public interface Tunable extends CollModule {
   /** Returns one rule for each algorithm of each collective, covering all that it can serve. */
   List<Rule> candidates();
+
+  /** Returns the rules that the user forced, which hold even where a tuning file names others. */
+  default List<Rule> forced() {
+    return List.of();
+  }
 }

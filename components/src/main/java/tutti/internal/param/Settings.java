@@ -168,17 +168,35 @@ public final class Settings implements Parameters {
     return VARIABLE + name.toUpperCase(Locale.ROOT);
   }
 
+  /** Returns the path in a parameter, whether or not there is such a file. */
+  public String pathOf(Parameter<String> parameter) {
+    return expand(get(parameter));
+  }
+
+  /** Returns the file to read for a parameter: none if it is empty, or its default is missing. */
+  public @Nullable String fileOf(Parameter<String> parameter) {
+    return fileOf(parameter, find(parameter.name()));
+  }
+
+  private @Nullable String fileOf(Parameter<String> parameter, @Nullable Assignment named) {
+    String path = expand(named == null ? parameter.defaultValue() : named.text().strip());
+    return path.isEmpty() || (named == null && !new File(path).exists()) ? null : path;
+  }
+
+  /** No shell expands the tilde of -Dtutti.param_file=~/x. */
+  private String expand(String path) {
+    if (!path.startsWith("~/")) {
+      return path;
+    }
+    String home = environment.get("HOME");
+    return (home != null ? home : properties.getProperty("user.home")) + path.substring(1);
+  }
+
   private Map<String, Assignment> readFile() {
     Assignment named = findOutsideFile(FILE.name());
-    String path = named == null ? FILE.defaultValue() : named.text().strip();
-    // No shell expands the tilde of -Dtutti.param_file=~/x.
-    if (path.startsWith("~/")) {
-      String home = environment.get("HOME");
-      path = (home != null ? home : properties.getProperty("user.home")) + path.substring(1);
-    }
-    if (path.isEmpty() || (named == null && !new File(path).exists())) {
-      return Map.of();
-    }
-    return ParameterFile.read(path, named == null ? FILE.name() : named.source());
+    String path = fileOf(FILE, named);
+    return path == null
+        ? Map.of()
+        : ParameterFile.read(path, named == null ? FILE.name() : named.source());
   }
 }

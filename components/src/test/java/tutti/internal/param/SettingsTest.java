@@ -144,9 +144,9 @@ public class SettingsTest {
     assertFails("TUTTI_PARAM_FILE: cannot read " + file, this::load);
     Files.writeString(file, "coll = base", StandardCharsets.UTF_16);
     assertFails("TUTTI_PARAM_FILE: " + file + " is UTF-16", this::load);
-    Files.writeString(file, "#".repeat(ParameterFile.MAX_BYTES));
+    Files.writeString(file, "#".repeat(TextFile.MAX_BYTES));
     assertRadix(2, "default");
-    Files.writeString(file, "#".repeat(ParameterFile.MAX_BYTES + 1));
+    Files.writeString(file, "#".repeat(TextFile.MAX_BYTES + 1));
     assertFails("TUTTI_PARAM_FILE: " + file + " is over the limit of 256 KiB", this::load);
     properties.put("tutti.param_file", "");
     assertRadix(2, "default");

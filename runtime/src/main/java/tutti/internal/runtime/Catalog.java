@@ -6,12 +6,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.coll.Fallback;
 import tutti.internal.param.NameList;
 import tutti.internal.param.Settings;
 import tutti.internal.pml.PmlComponent;
+import tutti.internal.tuning.TuningFile;
 import tutti.spi.CollComponent;
 import tutti.spi.Component;
 import tutti.spi.Parameter;
@@ -35,6 +37,11 @@ public final class Catalog {
           "coll_cut_user_ops",
           false,
           "Let a user operation be applied to parts of a message, whole datatype items each, which allows faster algorithms.");
+  public static final Parameter<String> TUNING_FILE =
+      Parameter.text(
+          "coll_tuning_file",
+          "~/.tutti/tuning.conf",
+          "The file of algorithm choices that the tune command writes and every rank reads. Only the default may be missing. Empty reads no file.");
   static final Parameter<Boolean> LEAK_CHECK =
       Parameter.flag(
           "leak_check",
@@ -43,7 +50,8 @@ public final class Catalog {
 
   private final List<Component> components = new ArrayList<>();
   private final List<Parameter<?>> parameters =
-      new ArrayList<>(List.of(Settings.FILE, LEAK_CHECK, PML, COLL, VERBOSE, CUT_USER_OPS));
+      new ArrayList<>(
+          List.of(Settings.FILE, LEAK_CHECK, PML, COLL, VERBOSE, CUT_USER_OPS, TUNING_FILE));
   private final IdentityHashMap<Component, Parameter<Boolean>> switches = new IdentityHashMap<>();
   private final IdentityHashMap<Component, Parameter<Integer>> priorities = new IdentityHashMap<>();
 
@@ -140,10 +148,24 @@ public final class Catalog {
         "the base collective component is missing; if mpi.jar was merged into another jar, merge its META-INF/services files too");
   }
 
+  /** Reads the tuning file, if there is one. */
+  public static @Nullable TuningFile tuning(Settings settings) {
+    String path = settings.fileOf(TUNING_FILE);
+    if (path == null) {
+      return null;
+    }
+    String source = settings.sourceOf(TUNING_FILE);
+    return TuningFile.read(path, source.equals("default") ? TUNING_FILE.name() : source);
+  }
+
   /** Describes all that decides which algorithm runs, on which every rank must agree. */
-  String selectionSettings(Settings settings) {
+  String selectionSettings(Settings settings, @Nullable TuningFile tuning) {
     StringBuilder text = new StringBuilder(Product.NAME_AND_VERSION).append('\n');
     text.append(CUT_USER_OPS.name()).append('=').append(settings.get(CUT_USER_OPS));
+    List<String> rows = tuning == null ? List.of() : tuning.meaning();
+    String hash = Long.toHexString(Roster.hash(String.join("\n", rows)));
+    text.append(rows.isEmpty() ? "\nno tuning rows" : "\ntuning rows with hash " + hash);
+    text.append(" from ").append(TUNING_FILE.name());
     List<CollComponent> used = colls(settings);
     text.append("\ncomponents=");
     for (CollComponent component : used) {

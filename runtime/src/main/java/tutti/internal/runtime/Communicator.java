@@ -6,11 +6,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.coll.Placement;
 import tutti.internal.coll.SelectionTable;
+import tutti.internal.coll.SelectionTable.Offer;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Retained;
 import tutti.internal.pml.Channel;
 import tutti.internal.reduce.Kernel;
 import tutti.internal.reduce.Reducer;
+import tutti.internal.tuning.Candidates;
 import tutti.spi.CollModule;
 import tutti.spi.Collective;
 import tutti.spi.OpClass;
@@ -27,6 +29,7 @@ public final class Communicator extends Retained {
   private final Placement team;
   private final int context;
   private final List<CollModule> modules = new ArrayList<>();
+  private List<Offer> offers = List.of();
   private @Nullable Channel channel;
   private @Nullable SelectionTable table;
   private int sequence;
@@ -74,6 +77,21 @@ public final class Communicator extends Retained {
     operation.address(root, nextSequence());
   }
 
+  /** Returns all that its modules can run. */
+  public Candidates candidates() {
+    return new Candidates(modules, offers);
+  }
+
+  /** Returns a table for {@link #use}, of offers that come from its {@link #candidates}. */
+  public SelectionTable tableOf(List<Offer> chosen) {
+    return new SelectionTable(chosen, home.executors());
+  }
+
+  /** Selects from another table. Every rank must change alike, between the same two calls. */
+  public void use(SelectionTable other) {
+    table = other;
+  }
+
   /** Gives up the handle's reference. */
   public void free() {
     freed = true;
@@ -97,9 +115,10 @@ public final class Communicator extends Retained {
     return freed;
   }
 
-  void form(Channel channel, SelectionTable table, List<CollModule> modules) {
+  void form(Channel channel, SelectionTable table, List<CollModule> modules, List<Offer> offers) {
     this.channel = channel;
     this.table = table;
+    this.offers = offers;
     this.modules.addAll(modules);
   }
 

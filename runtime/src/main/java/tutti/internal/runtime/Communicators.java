@@ -15,6 +15,7 @@ import tutti.internal.op.Operation;
 import tutti.internal.op.Operations;
 import tutti.internal.pml.Channel;
 import tutti.internal.pml.Transport;
+import tutti.internal.tuning.TuningFile;
 import tutti.internal.type.Element;
 import tutti.internal.type.Layout;
 import tutti.spi.CollComponent;
@@ -36,17 +37,23 @@ public final class Communicators {
   private final List<CollComponent> components;
   private final Parameters parameters;
   private final int[] hosts;
+  private final @Nullable TuningFile tuning;
   private final boolean cutsUserOps;
   private final Map<Integer, Communicator> live = new HashMap<>();
   private final Set<String> faulty = new HashSet<>();
   private int lastContext = BOOTSTRAP;
 
   Communicators(
-      Executors executors, List<CollComponent> components, Parameters parameters, int[] hosts) {
+      Executors executors,
+      List<CollComponent> components,
+      Parameters parameters,
+      int[] hosts,
+      @Nullable TuningFile tuning) {
     this.executors = executors;
     this.components = components;
     this.parameters = parameters;
     this.hosts = hosts;
+    this.tuning = tuning;
     operations = executors.operations();
     cutsUserOps = parameters.get(Catalog.CUT_USER_OPS);
   }
@@ -165,6 +172,14 @@ public final class Communicators {
 
   boolean isFirstFault(CollComponent component) {
     return faulty.add(component.name());
+  }
+
+  @Nullable TuningFile tuning() {
+    return tuning;
+  }
+
+  Executors executors() {
+    return executors;
   }
 
   boolean cutsUserOps() {

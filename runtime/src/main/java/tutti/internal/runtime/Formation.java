@@ -13,6 +13,8 @@ import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Retained;
 import tutti.internal.pml.Channel;
+import tutti.internal.tuning.Candidates;
+import tutti.internal.tuning.TuningFile;
 import tutti.internal.type.Element;
 import tutti.internal.type.Layout;
 import tutti.spi.CollComponent;
@@ -143,10 +145,16 @@ final class Formation implements Operation.Listener {
       elected.add(module);
       offered.add(offers[i]);
     }
-    SelectionTable table = new SelectionTable(offered, executors);
-    communicator.form(channel, table, elected);
+    TuningFile tuning = communicator.home().tuning();
+    StringBuilder notes = new StringBuilder();
+    List<Offer> tuned =
+        tuning == null
+            ? offered
+            : new Candidates(elected, offered).tunedBy(tuning, communicator.team(), notes);
+    SelectionTable table = new SelectionTable(tuned, executors);
+    communicator.form(channel, table, elected, offered);
     if (title != null) {
-      System.err.print("tutti: " + title + "\n" + table);
+      System.err.print("tutti: " + title + "\n" + table + notes);
     }
   }
 

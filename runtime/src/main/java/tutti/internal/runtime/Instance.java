@@ -4,6 +4,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -16,6 +17,7 @@ import tutti.internal.op.Progress;
 import tutti.internal.param.Settings;
 import tutti.internal.pml.Channel;
 import tutti.internal.pml.Transport;
+import tutti.internal.tuning.TuningFile;
 import tutti.spi.CollComponent;
 
 /** The MPI library in this process, from Init to Finalize. */
@@ -28,6 +30,8 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
 
   /** Kept from a start-up that failed: a launcher must not think that the rank left properly. */
   private static @Nullable Launcher connected;
+
+  private static @Nullable Instance running;
 
   private final long startNanos = System.nanoTime();
   private final Thread mainThread = Thread.currentThread();
@@ -61,13 +65,25 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
     settings.check(catalog.parameters(), connected.rank() == 0);
     Instance instance = new Instance(connected, catalog, settings);
     instance.mainThread.setUncaughtExceptionHandler(instance);
+    running = instance;
     return instance;
+  }
+
+  /** Returns the instance that Init started on this thread, for Tutti's own commands. */
+  public static Instance running() {
+    return Objects.requireNonNull(running);
   }
 
   private Instance(Launcher launcher, Catalog catalog, Settings settings) {
     this.launcher = launcher;
     checksLeaks = settings.get(Catalog.LEAK_CHECK);
     List<CollComponent> components = catalog.colls(settings);
+    TuningFile tuning;
+    try {
+      tuning = Catalog.tuning(settings);
+    } catch (Failure unfit) {
+      throw Roster.withdraw(launcher, unfit);
+    }
     transport = catalog.pml(settings).open(launcher, settings, operations.blocks());
     Executors executors = new Executors(operations);
     progress.register(transport);
@@ -79,7 +95,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
           members.add(member);
         }
       }
-      int[] hosts = Roster.exchange(launcher, catalog.selectionSettings(settings));
+      int[] hosts = Roster.exchange(launcher, catalog.selectionSettings(settings, tuning));
       for (JobMember member : members) {
         member.connect();
       }
@@ -87,7 +103,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
       for (int process = 0; process < everyone.length; process++) {
         everyone[process] = process;
       }
-      communicators = new Communicators(executors, components, settings, hosts);
+      communicators = new Communicators(executors, components, settings, hosts, tuning);
       world = communicators.predefined(transport, launcher.rank(), everyone, "MPI_COMM_WORLD");
       self = communicators.predefined(transport, 0, new int[] {launcher.rank()}, null);
     } catch (RuntimeException e) {
@@ -116,6 +132,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
       fence();
       progress.close();
       stopped = true;
+      running = null;
       leaks += count(communicators.destroyAll(), "freed communicators still in use");
       for (JobMember member : members) {
         leaks += count(member.leases(), "leases");

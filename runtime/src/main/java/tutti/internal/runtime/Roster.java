@@ -14,16 +14,14 @@ final class Roster {
   private static final String ENTRY_KEY = "tutti.rank";
   private static final String SETTINGS_KEY = "tutti.settings";
 
+  /** Starts the settings of a process that cannot start, and is followed by the reason. */
+  private static final String WITHDRAWN = "!";
+
   private Roster() {}
 
   /** Publishes this process's entry, runs the launcher's exchange, and returns each one's host. */
   static int[] exchange(Launcher launcher, String settings) {
-    long hash = hash(settings);
-    launcher.publish(
-        ENTRY_KEY,
-        ByteBuffer.allocate(12).putInt(launcher.localProcesses()[0]).putLong(hash).array());
-    launcher.publish(SETTINGS_KEY, settings.getBytes(StandardCharsets.UTF_8));
-    launcher.exchange();
+    long hash = announce(launcher, settings);
     int[] hosts = new int[launcher.size()];
     for (int process = 0; process < hosts.length; process++) {
       ByteBuffer entry = ByteBuffer.wrap(launcher.lookup(process, ENTRY_KEY));
@@ -36,7 +34,31 @@ final class Roster {
     return hosts;
   }
 
+  /**
+   * Takes the place of {@link #exchange} in a process that cannot start, so that the others fail
+   * too instead of waiting for it. Returns the reason.
+   */
+  static Failure withdraw(Launcher launcher, Failure reason) {
+    announce(launcher, WITHDRAWN + reason.getMessage());
+    return reason;
+  }
+
+  private static long announce(Launcher launcher, String settings) {
+    long hash = hash(settings);
+    launcher.publish(
+        ENTRY_KEY,
+        ByteBuffer.allocate(12).putInt(launcher.localProcesses()[0]).putLong(hash).array());
+    launcher.publish(SETTINGS_KEY, settings.getBytes(StandardCharsets.UTF_8));
+    launcher.exchange();
+    return hash;
+  }
+
   private static Failure disagreement(int rank, String ours, int other, String theirs) {
+    if (theirs.startsWith(WITHDRAWN)) {
+      return new Failure(
+          ErrorClass.NOT_SAME,
+          "rank " + other + " cannot start: " + theirs.substring(WITHDRAWN.length()));
+    }
     String[] ourLines = ours.split("\n", -1);
     String[] theirLines = theirs.split("\n", -1);
     int line = 0;
@@ -54,11 +76,11 @@ final class Roster {
             + other
             + " has "
             + theirLines[line]
-            + "; give every rank the same jars and coll parameters");
+            + "; give every rank the same jars, coll parameters and tuning file");
   }
 
   /** FNV-1a. */
-  private static long hash(String text) {
+  static long hash(String text) {
     long hash = 0xcbf29ce484222325L;
     for (int i = 0; i < text.length(); i++) {
       hash = (hash ^ text.charAt(i)) * 0x100000001b3L;

@@ -46,6 +46,8 @@ final class Job {
             .redirectOutput(stdout.toFile())
             .redirectError(stderr.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("TUTTI_"));
+    // The user's own parameter and tuning files must sway no test.
+    builder.environment().put("HOME", folder.toString());
     // Launchers that share a session folder race to create and remove it.
     builder.environment().put("TMPDIR", folder.toString());
     builder.environment().putAll(environment);
