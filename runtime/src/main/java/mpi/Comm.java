@@ -4,6 +4,7 @@ import static mpi.Collectives.IN_PLACE;
 import static mpi.Form.BLOCKING;
 import static mpi.Form.IMMEDIATE;
 import static mpi.Form.PERSISTENT;
+import static mpi.Form.PERSISTENT_COLLECTIVE;
 
 import java.nio.Buffer;
 import java.util.Objects;
@@ -22,6 +23,10 @@ import tutti.spi.Collective;
  * <p>Every rank makes a communicator's collective calls, blocking or not, in the same order. The
  * buffers of a non-blocking call belong to it until its request completes. Its overloads for {@link
  * Buffer} and for {@code Object} do the same.
+ *
+ * <p>A call that makes a persistent collective, such as {@link #barrierInit}, is itself collective
+ * and may wait for the other ranks. It reads its counts, displacements and datatypes at once. Ranks
+ * may then start such requests in different orders, among any other calls.
  */
 public class Comm implements Freeable, Cloneable {
   /** The kind of {@link Intracomm#splitType} that groups the ranks of each host. */
@@ -501,6 +506,11 @@ public class Comm implements Freeable, Cloneable {
     return Collectives.barrier(this, "iBarrier", IMMEDIATE);
   }
 
+  /** Makes a persistent request for {@link #barrier()}. */
+  public Prequest barrierInit() throws MPIException {
+    return (Prequest) Collectives.barrier(this, "barrierInit", PERSISTENT_COLLECTIVE);
+  }
+
   /** Copies the root's buffer to every rank. */
   public void bcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
     Collectives.bcast(this, "bcast", BLOCKING, buf, count, type, root);
@@ -516,6 +526,13 @@ public class Comm implements Freeable, Cloneable {
   public Request iBcast(@Nullable Buffer buf, int count, Datatype type, int root)
       throws MPIException {
     return iBcast((Object) buf, count, type, root);
+  }
+
+  /** Makes a persistent request for {@link #bcast(Object, int, Datatype, int)}. */
+  public Prequest bcastInit(@Nullable Object buf, int count, Datatype type, int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.bcast(this, "bcastInit", PERSISTENT_COLLECTIVE, buf, count, type, root);
   }
 
   /** Collects every rank's block at the root, in rank order. */
@@ -584,6 +601,36 @@ public class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype, root);
   }
 
+  /**
+   * Makes a persistent request for {@link #gather(Object, int, Datatype, Object, int, Datatype,
+   * int)}.
+   */
+  public Prequest gatherInit(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype,
+      int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "gatherInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.GATHER,
+            sendbuf,
+            sendcount,
+            sendtype,
+            recvbuf,
+            recvcount,
+            null,
+            null,
+            recvtype,
+            root);
+  }
+
   /** Gathers in place: the root's block is already in its slot; other ranks send from index 0. */
   public void gather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
     Collectives.blocks(
@@ -625,6 +672,26 @@ public class Comm implements Freeable, Cloneable {
   public Request iGather(@Nullable Buffer buf, int count, Datatype type, int root)
       throws MPIException {
     return iGather((Object) buf, count, type, root);
+  }
+
+  /** Makes a persistent request for {@link #gather(Object, int, Datatype, int)}. */
+  public Prequest gatherInit(@Nullable Object buf, int count, Datatype type, int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "gatherInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.GATHER,
+            IN_PLACE,
+            0,
+            type,
+            buf,
+            count,
+            null,
+            null,
+            type,
+            root);
   }
 
   /** Gathers blocks of differing sizes. Displacements count extents of the datatype. */
@@ -703,6 +770,37 @@ public class Comm implements Freeable, Cloneable {
         root);
   }
 
+  /**
+   * Makes a persistent request for {@link #gatherv(Object, int, Datatype, Object, int[], int[],
+   * Datatype, int)}.
+   */
+  public Prequest gathervInit(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int[] recvcounts,
+      int[] displs,
+      Datatype recvtype,
+      int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "gathervInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.GATHERV,
+            sendbuf,
+            sendcount,
+            sendtype,
+            recvbuf,
+            0,
+            recvcounts,
+            displs,
+            recvtype,
+            root);
+  }
+
   /** The root's side of a gatherv in place: its own block is already in its slot. */
   public void gatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype, int root)
@@ -750,6 +848,27 @@ public class Comm implements Freeable, Cloneable {
     return iGatherv((Object) recvbuf, recvcounts, displs, recvtype, root);
   }
 
+  /** Makes a persistent request for {@link #gatherv(Object, int[], int[], Datatype, int)}. */
+  public Prequest gathervInit(
+      @Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype, int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "gathervInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.GATHERV,
+            IN_PLACE,
+            0,
+            recvtype,
+            recvbuf,
+            0,
+            recvcounts,
+            displs,
+            recvtype,
+            root);
+  }
+
   /** The side of a gatherv that ranks other than the root call. */
   public void gatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int root)
       throws MPIException {
@@ -792,6 +911,26 @@ public class Comm implements Freeable, Cloneable {
   public Request iGatherv(@Nullable Buffer sendbuf, int sendcount, Datatype sendtype, int root)
       throws MPIException {
     return iGatherv((Object) sendbuf, sendcount, sendtype, root);
+  }
+
+  /** Makes a persistent request for {@link #gatherv(Object, int, Datatype, int)}. */
+  public Prequest gathervInit(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "gathervInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.GATHERV,
+            sendbuf,
+            sendcount,
+            sendtype,
+            null,
+            0,
+            null,
+            null,
+            sendtype,
+            root);
   }
 
   /** Deals the root's blocks out to the ranks, in rank order. */
@@ -860,6 +999,36 @@ public class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype, root);
   }
 
+  /**
+   * Makes a persistent request for {@link #scatter(Object, int, Datatype, Object, int, Datatype,
+   * int)}.
+   */
+  public Prequest scatterInit(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype,
+      int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "scatterInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.SCATTER,
+            recvbuf,
+            recvcount,
+            recvtype,
+            sendbuf,
+            sendcount,
+            null,
+            null,
+            sendtype,
+            root);
+  }
+
   /** Scatters in place: the root's block stays in its slot; other ranks receive at index 0. */
   public void scatter(@Nullable Object buf, int count, Datatype type, int root)
       throws MPIException {
@@ -902,6 +1071,26 @@ public class Comm implements Freeable, Cloneable {
   public Request iScatter(@Nullable Buffer buf, int count, Datatype type, int root)
       throws MPIException {
     return iScatter((Object) buf, count, type, root);
+  }
+
+  /** Makes a persistent request for {@link #scatter(Object, int, Datatype, int)}. */
+  public Prequest scatterInit(@Nullable Object buf, int count, Datatype type, int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "scatterInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.SCATTER,
+            IN_PLACE,
+            0,
+            type,
+            buf,
+            count,
+            null,
+            null,
+            type,
+            root);
   }
 
   /** Scatters blocks of differing sizes. Displacements count extents of the datatype. */
@@ -980,6 +1169,37 @@ public class Comm implements Freeable, Cloneable {
         root);
   }
 
+  /**
+   * Makes a persistent request for {@link #scatterv(Object, int[], int[], Datatype, Object, int,
+   * Datatype, int)}.
+   */
+  public Prequest scattervInit(
+      @Nullable Object sendbuf,
+      int[] sendcounts,
+      int[] displs,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype,
+      int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "scattervInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.SCATTERV,
+            recvbuf,
+            recvcount,
+            recvtype,
+            sendbuf,
+            0,
+            sendcounts,
+            displs,
+            sendtype,
+            root);
+  }
+
   /** The root's side of a scatterv in place: its own block stays in its slot. */
   public void scatterv(
       @Nullable Object sendbuf, int[] sendcounts, int[] displs, Datatype sendtype, int root)
@@ -1027,6 +1247,27 @@ public class Comm implements Freeable, Cloneable {
     return iScatterv((Object) sendbuf, sendcounts, displs, sendtype, root);
   }
 
+  /** Makes a persistent request for {@link #scatterv(Object, int[], int[], Datatype, int)}. */
+  public Prequest scattervInit(
+      @Nullable Object sendbuf, int[] sendcounts, int[] displs, Datatype sendtype, int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "scattervInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.SCATTERV,
+            IN_PLACE,
+            0,
+            sendtype,
+            sendbuf,
+            0,
+            sendcounts,
+            displs,
+            sendtype,
+            root);
+  }
+
   /** The side of a scatterv that ranks other than the root call. */
   public void scatterv(@Nullable Object recvbuf, int recvcount, Datatype recvtype, int root)
       throws MPIException {
@@ -1069,6 +1310,26 @@ public class Comm implements Freeable, Cloneable {
   public Request iScatterv(@Nullable Buffer recvbuf, int recvcount, Datatype recvtype, int root)
       throws MPIException {
     return iScatterv((Object) recvbuf, recvcount, recvtype, root);
+  }
+
+  /** Makes a persistent request for {@link #scatterv(Object, int, Datatype, int)}. */
+  public Prequest scattervInit(@Nullable Object recvbuf, int recvcount, Datatype recvtype, int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "scattervInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.SCATTERV,
+            recvbuf,
+            recvcount,
+            recvtype,
+            null,
+            0,
+            null,
+            null,
+            recvtype,
+            root);
   }
 
   /** Collects every rank's block at every rank, in rank order. */
@@ -1133,6 +1394,35 @@ public class Comm implements Freeable, Cloneable {
     return iAllGather((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
   }
 
+  /**
+   * Makes a persistent request for {@link #allGather(Object, int, Datatype, Object, int,
+   * Datatype)}.
+   */
+  public Prequest allGatherInit(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "allGatherInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.ALLGATHER,
+            sendbuf,
+            sendcount,
+            sendtype,
+            recvbuf,
+            recvcount,
+            null,
+            null,
+            recvtype,
+            0);
+  }
+
   /** Gathers to all in place: each rank's block of {@code count} items is already in its slot. */
   public void allGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
     Collectives.blocks(
@@ -1172,6 +1462,26 @@ public class Comm implements Freeable, Cloneable {
   /** Starts {@link #allGather(Object, int, Datatype)}. */
   public Request iAllGather(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
     return iAllGather((Object) buf, count, type);
+  }
+
+  /** Makes a persistent request for {@link #allGather(Object, int, Datatype)}. */
+  public Prequest allGatherInit(@Nullable Object buf, int count, Datatype type)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "allGatherInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.ALLGATHER,
+            IN_PLACE,
+            0,
+            type,
+            buf,
+            count,
+            null,
+            null,
+            type,
+            0);
   }
 
   /** Gathers blocks of differing sizes to all. Displacements count extents of the datatype. */
@@ -1240,6 +1550,36 @@ public class Comm implements Freeable, Cloneable {
         (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcounts, displs, recvtype);
   }
 
+  /**
+   * Makes a persistent request for {@link #allGatherv(Object, int, Datatype, Object, int[], int[],
+   * Datatype)}.
+   */
+  public Prequest allGathervInit(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int[] recvcounts,
+      int[] displs,
+      Datatype recvtype)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "allGathervInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.ALLGATHERV,
+            sendbuf,
+            sendcount,
+            sendtype,
+            recvbuf,
+            0,
+            recvcounts,
+            displs,
+            recvtype,
+            0);
+  }
+
   /** Gathers blocks of differing sizes to all in place: each rank's is already in its slot. */
   public void allGatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype)
@@ -1287,6 +1627,27 @@ public class Comm implements Freeable, Cloneable {
     return iAllGatherv((Object) recvbuf, recvcounts, displs, recvtype);
   }
 
+  /** Makes a persistent request for {@link #allGatherv(Object, int[], int[], Datatype)}. */
+  public Prequest allGathervInit(
+      @Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype)
+      throws MPIException {
+    return (Prequest)
+        Collectives.blocks(
+            this,
+            "allGathervInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.ALLGATHERV,
+            IN_PLACE,
+            0,
+            recvtype,
+            recvbuf,
+            0,
+            recvcounts,
+            displs,
+            recvtype,
+            0);
+  }
+
   /** Sends block j of every rank i to block i of rank j. */
   public void allToAll(
       @Nullable Object sendbuf,
@@ -1323,6 +1684,30 @@ public class Comm implements Freeable, Cloneable {
       Datatype recvtype)
       throws MPIException {
     return iAllToAll((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+  }
+
+  /**
+   * Makes a persistent request for {@link #allToAll(Object, int, Datatype, Object, int, Datatype)}.
+   */
+  public Prequest allToAllInit(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype)
+      throws MPIException {
+    return (Prequest)
+        Collectives.allToAll(
+            this,
+            "allToAllInit",
+            PERSISTENT_COLLECTIVE,
+            sendbuf,
+            sendcount,
+            sendtype,
+            recvbuf,
+            recvcount,
+            recvtype);
   }
 
   /** Exchanges blocks of differing sizes. Displacements count extents of the datatype. */
@@ -1395,6 +1780,35 @@ public class Comm implements Freeable, Cloneable {
         recvcounts,
         rdispls,
         recvtype);
+  }
+
+  /**
+   * Makes a persistent request for {@link #allToAllv(Object, int[], int[], Datatype, Object, int[],
+   * int[], Datatype)}.
+   */
+  public Prequest allToAllvInit(
+      @Nullable Object sendbuf,
+      int[] sendcounts,
+      int[] sdispls,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int[] recvcounts,
+      int[] rdispls,
+      Datatype recvtype)
+      throws MPIException {
+    return (Prequest)
+        Collectives.allToAllv(
+            this,
+            "allToAllvInit",
+            PERSISTENT_COLLECTIVE,
+            sendbuf,
+            sendcounts,
+            sdispls,
+            sendtype,
+            recvbuf,
+            recvcounts,
+            rdispls,
+            recvtype);
   }
 
   /** Exchanges blocks that each have a datatype. Displacements count bytes. */
@@ -1474,6 +1888,35 @@ public class Comm implements Freeable, Cloneable {
   }
 
   /**
+   * Makes a persistent request for {@link #allToAllw(Object, int[], int[], Datatype[], Object,
+   * int[], int[], Datatype[])}.
+   */
+  public Prequest allToAllwInit(
+      @Nullable Object sendbuf,
+      int[] sendcounts,
+      int[] sdispls,
+      Datatype[] sendtypes,
+      @Nullable Object recvbuf,
+      int[] recvcounts,
+      int[] rdispls,
+      Datatype[] recvtypes)
+      throws MPIException {
+    return (Prequest)
+        Collectives.allToAllw(
+            this,
+            "allToAllwInit",
+            PERSISTENT_COLLECTIVE,
+            sendbuf,
+            sendcounts,
+            sdispls,
+            sendtypes,
+            recvbuf,
+            recvcounts,
+            rdispls,
+            recvtypes);
+  }
+
+  /**
    * The same as {@link #allToAllw(Object, int[], int[], Datatype[], Object, int[], int[],
    * Datatype[])}.
    */
@@ -1523,6 +1966,24 @@ public class Comm implements Freeable, Cloneable {
     return iReduce((Object) sendbuf, (Object) recvbuf, count, type, op, root);
   }
 
+  /** Makes a persistent request for {@link #reduce(Object, Object, int, Datatype, Op, int)}. */
+  public Prequest reduceInit(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op, int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduce(
+            this,
+            "reduceInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.REDUCE,
+            sendbuf,
+            recvbuf,
+            count,
+            type,
+            op,
+            root);
+  }
+
   /** Reduces in place: the result replaces the root's input. */
   public void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root)
       throws MPIException {
@@ -1541,6 +2002,23 @@ public class Comm implements Freeable, Cloneable {
   public Request iReduce(@Nullable Buffer buf, int count, Datatype type, Op op, int root)
       throws MPIException {
     return iReduce((Object) buf, count, type, op, root);
+  }
+
+  /** Makes a persistent request for {@link #reduce(Object, int, Datatype, Op, int)}. */
+  public Prequest reduceInit(@Nullable Object buf, int count, Datatype type, Op op, int root)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduce(
+            this,
+            "reduceInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.REDUCE,
+            null,
+            buf,
+            count,
+            type,
+            op,
+            root);
   }
 
   /**
@@ -1568,6 +2046,24 @@ public class Comm implements Freeable, Cloneable {
     return iAllReduce((Object) sendbuf, (Object) recvbuf, count, type, op);
   }
 
+  /** Makes a persistent request for {@link #allReduce(Object, Object, int, Datatype, Op)}. */
+  public Prequest allReduceInit(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduce(
+            this,
+            "allReduceInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.ALLREDUCE,
+            sendbuf,
+            recvbuf,
+            count,
+            type,
+            op,
+            0);
+  }
+
   /** Reduces to all in place: the result replaces the input. */
   public void allReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
     Collectives.reduce(
@@ -1585,6 +2081,23 @@ public class Comm implements Freeable, Cloneable {
   public Request iAllReduce(@Nullable Buffer buf, int count, Datatype type, Op op)
       throws MPIException {
     return iAllReduce((Object) buf, count, type, op);
+  }
+
+  /** Makes a persistent request for {@link #allReduce(Object, int, Datatype, Op)}. */
+  public Prequest allReduceInit(@Nullable Object buf, int count, Datatype type, Op op)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduce(
+            this,
+            "allReduceInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.ALLREDUCE,
+            null,
+            buf,
+            count,
+            type,
+            op,
+            0);
   }
 
   /** Reduces, and gives rank i the next {@code recvcounts[i]} items of the result. */
@@ -1628,6 +2141,24 @@ public class Comm implements Freeable, Cloneable {
     return iReduceScatter((Object) sendbuf, (Object) recvbuf, recvcounts, type, op);
   }
 
+  /** Makes a persistent request for {@link #reduceScatter(Object, Object, int[], Datatype, Op)}. */
+  public Prequest reduceScatterInit(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, int[] recvcounts, Datatype type, Op op)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduceScatter(
+            this,
+            "reduceScatterInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.REDUCE_SCATTER,
+            sendbuf,
+            recvbuf,
+            0,
+            recvcounts,
+            type,
+            op);
+  }
+
   /** Reduces and scatters in place: this rank's part of the result starts at index 0. */
   public void reduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op)
       throws MPIException {
@@ -1655,6 +2186,23 @@ public class Comm implements Freeable, Cloneable {
   public Request iReduceScatter(@Nullable Buffer buf, int[] counts, Datatype type, Op op)
       throws MPIException {
     return iReduceScatter((Object) buf, counts, type, op);
+  }
+
+  /** Makes a persistent request for {@link #reduceScatter(Object, int[], Datatype, Op)}. */
+  public Prequest reduceScatterInit(@Nullable Object buf, int[] counts, Datatype type, Op op)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduceScatter(
+            this,
+            "reduceScatterInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.REDUCE_SCATTER,
+            null,
+            buf,
+            0,
+            counts,
+            type,
+            op);
   }
 
   /** Reduces, and gives each rank in turn {@code recvcount} items of the result. */
@@ -1698,6 +2246,26 @@ public class Comm implements Freeable, Cloneable {
     return iReduceScatterBlock((Object) sendbuf, (Object) recvbuf, recvcount, type, op);
   }
 
+  /**
+   * Makes a persistent request for {@link #reduceScatterBlock(Object, Object, int, Datatype, Op)}.
+   */
+  public Prequest reduceScatterBlockInit(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, int recvcount, Datatype type, Op op)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduceScatter(
+            this,
+            "reduceScatterBlockInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.REDUCE_SCATTER_BLOCK,
+            sendbuf,
+            recvbuf,
+            recvcount,
+            null,
+            type,
+            op);
+  }
+
   /** Reduces and scatters equal blocks in place: this rank's starts at index 0. */
   public void reduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op)
       throws MPIException {
@@ -1734,6 +2302,23 @@ public class Comm implements Freeable, Cloneable {
   public Request iReduceScatterBlock(@Nullable Buffer buf, int count, Datatype type, Op op)
       throws MPIException {
     return iReduceScatterBlock((Object) buf, count, type, op);
+  }
+
+  /** Makes a persistent request for {@link #reduceScatterBlock(Object, int, Datatype, Op)}. */
+  public Prequest reduceScatterBlockInit(@Nullable Object buf, int count, Datatype type, Op op)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduceScatter(
+            this,
+            "reduceScatterBlockInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.REDUCE_SCATTER_BLOCK,
+            null,
+            buf,
+            count,
+            null,
+            type,
+            op);
   }
 
   /** Makes {@code copy} a duplicate of this communicator. */
@@ -1816,6 +2401,12 @@ public class Comm implements Freeable, Cloneable {
     }
     if (form == PERSISTENT) {
       return new Prequest(this, call, operation);
+    }
+    if (form == PERSISTENT_COLLECTIVE) {
+      Communicator own = live().isolate(operation);
+      Request made = new Prequest(this, call, operation);
+      own.release();
+      return made;
     }
     Request started = new Request(this, call, operation);
     started.begin();

@@ -7,5 +7,7 @@ enum Form {
   /** At once, and a {@link Request} completes it. */
   IMMEDIATE,
   /** At each {@link Prequest#start}. */
-  PERSISTENT
+  PERSISTENT,
+  /** At each {@link Prequest#start}, outside the order of its communicator's collectives. */
+  PERSISTENT_COLLECTIVE
 }

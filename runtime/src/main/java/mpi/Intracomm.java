@@ -2,6 +2,7 @@ package mpi;
 
 import static mpi.Form.BLOCKING;
 import static mpi.Form.IMMEDIATE;
+import static mpi.Form.PERSISTENT_COLLECTIVE;
 
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
@@ -157,6 +158,24 @@ public class Intracomm extends Comm {
     return iScan((Object) sendbuf, (Object) recvbuf, count, type, op);
   }
 
+  /** Makes a persistent request for {@link #scan(Object, Object, int, Datatype, Op)}. */
+  public Prequest scanInit(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduce(
+            this,
+            "scanInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.SCAN,
+            sendbuf,
+            recvbuf,
+            count,
+            type,
+            op,
+            0);
+  }
+
   /** Scans in place: the result replaces the input. */
   public void scan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
     Collectives.reduce(this, "scan", BLOCKING, Collective.SCAN, null, buf, count, type, op, 0);
@@ -171,6 +190,23 @@ public class Intracomm extends Comm {
   /** Starts {@link #scan(Object, int, Datatype, Op)}. */
   public Request iScan(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
     return iScan((Object) buf, count, type, op);
+  }
+
+  /** Makes a persistent request for {@link #scan(Object, int, Datatype, Op)}. */
+  public Prequest scanInit(@Nullable Object buf, int count, Datatype type, Op op)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduce(
+            this,
+            "scanInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.SCAN,
+            null,
+            buf,
+            count,
+            type,
+            op,
+            0);
   }
 
   /**
@@ -199,6 +235,24 @@ public class Intracomm extends Comm {
     return iExScan((Object) sendbuf, (Object) recvbuf, count, type, op);
   }
 
+  /** Makes a persistent request for {@link #exScan(Object, Object, int, Datatype, Op)}. */
+  public Prequest exScanInit(
+      @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduce(
+            this,
+            "exScanInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.EXSCAN,
+            sendbuf,
+            recvbuf,
+            count,
+            type,
+            op,
+            0);
+  }
+
   /** Scans exclusively in place, leaving rank 0's buffer as it is. */
   public void exScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
     Collectives.reduce(this, "exScan", BLOCKING, Collective.EXSCAN, null, buf, count, type, op, 0);
@@ -215,5 +269,22 @@ public class Intracomm extends Comm {
   public Request iExScan(@Nullable Buffer buf, int count, Datatype type, Op op)
       throws MPIException {
     return iExScan((Object) buf, count, type, op);
+  }
+
+  /** Makes a persistent request for {@link #exScan(Object, int, Datatype, Op)}. */
+  public Prequest exScanInit(@Nullable Object buf, int count, Datatype type, Op op)
+      throws MPIException {
+    return (Prequest)
+        Collectives.reduce(
+            this,
+            "exScanInit",
+            PERSISTENT_COLLECTIVE,
+            Collective.EXSCAN,
+            null,
+            buf,
+            count,
+            type,
+            op,
+            0);
   }
 }

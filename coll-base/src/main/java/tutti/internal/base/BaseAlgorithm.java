@@ -17,6 +17,7 @@ import tutti.internal.base.gather.BinomialGather;
 import tutti.internal.base.gather.LinearGather;
 import tutti.internal.base.reduce.BinomialReduce;
 import tutti.internal.base.reduce.RabenseifnerReduce;
+import tutti.internal.base.reducescatter.OrderedHalvingReduceScatter;
 import tutti.internal.base.reducescatter.PairwiseReduceScatter;
 import tutti.internal.base.reducescatter.RecursiveHalvingReduceScatter;
 import tutti.internal.base.reducescatter.RingReduceScatter;
@@ -71,9 +72,25 @@ public final class BaseAlgorithm implements PlanAlgorithm {
       case "alltoall" -> List.of("bruck", "windowed");
       case "alltoallv", "alltoallw" -> List.of("windowed");
       case "reduce_scatter", "reduce_scatter_block" ->
-          List.of("recursive_halving", "ring", "pairwise");
+          List.of("recursive_halving", "ring", "pairwise", "ordered_halving");
       case "scan", "exscan" -> List.of("recursive_doubling");
       default -> throw new AssertionError(collective);
+    };
+  }
+
+  /**
+   * Returns whether an algorithm reduces along the canonical tree, whatever the root and the size.
+   * For a scan that is the tree of {@link RecursiveDoublingScan}, and for the rest that of {@link
+   * tutti.internal.base.peer.Hypercube}.
+   */
+  static boolean isCanonical(Collective collective, String name) {
+    return switch (collective.toString()) {
+      case "reduce" -> name.equals("binomial") || name.equals("rabenseifner");
+      case "allreduce" -> name.equals("recursive_doubling") || name.equals("rabenseifner");
+      case "reduce_scatter", "reduce_scatter_block" ->
+          name.equals("ordered_halving") || name.equals("pairwise");
+      case "scan", "exscan" -> name.equals("recursive_doubling");
+      default -> false;
     };
   }
 
@@ -126,6 +143,7 @@ public final class BaseAlgorithm implements PlanAlgorithm {
       case "reduce_scatter recursive_halving" -> new RecursiveHalvingReduceScatter(segment);
       case "reduce_scatter ring" -> new RingReduceScatter(segment);
       case "reduce_scatter pairwise" -> new PairwiseReduceScatter(segment);
+      case "reduce_scatter ordered_halving" -> new OrderedHalvingReduceScatter(segment);
       case "scan recursive_doubling" -> new RecursiveDoublingScan(segment);
       case "exscan recursive_doubling" -> new RecursiveDoublingExscan(segment);
       default -> throw new AssertionError(key());

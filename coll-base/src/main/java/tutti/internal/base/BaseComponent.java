@@ -48,11 +48,21 @@ public final class BaseComponent implements Fallback {
   }
 
   @Override
-  public synchronized CollModule open(Team team, Parameters parameters) {
+  public CollModule open(Team team, Parameters parameters) {
+    Catalogue current = catalogue(parameters);
+    return new BaseModule(current, current.rules(team.size()));
+  }
+
+  @Override
+  public List<Rule> canonicalRules(int teamSize, Parameters parameters) {
+    return catalogue(parameters).canonicalRules(teamSize);
+  }
+
+  private synchronized Catalogue catalogue(Parameters parameters) {
     if (catalogue == null || !parameters.equals(catalogueParameters)) {
       catalogue = new Catalogue(parameters);
       catalogueParameters = parameters;
     }
-    return new BaseModule(catalogue, catalogue.rules(team.size()));
+    return catalogue;
   }
 }

@@ -34,6 +34,18 @@ public final class Catalogue {
     return rules;
   }
 
+  /** Returns the thresholds' rules for canonical algorithms alone, whatever is forced. */
+  List<Rule> canonicalRules(int teamSize) {
+    List<Rule> rules = new ArrayList<>();
+    for (Threshold row : thresholds) {
+      if (row.servesTeamOf(teamSize)
+          && BaseAlgorithm.isCanonical(row.collective(), row.algorithm())) {
+        rules.add(rule(row.collective(), row.minBytes(), row.maxBytes(), row.algorithm()));
+      }
+    }
+    return rules;
+  }
+
   /** Returns a rule for each algorithm, covering all that it can serve. */
   synchronized List<Rule> candidates() {
     if (candidates.isEmpty()) {

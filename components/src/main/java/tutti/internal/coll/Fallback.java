@@ -1,9 +1,18 @@
 package tutti.internal.coll;
 
+import java.util.List;
 import tutti.spi.CollComponent;
+import tutti.spi.Parameters;
+import tutti.spi.Rule;
 
 /**
  * Marks the component that is always on and always last. Its module opens for any team and serves
  * every call with plans, so the vote on the other modules can run on it.
  */
-public interface Fallback extends CollComponent {}
+public interface Fallback extends CollComponent {
+  /**
+   * Returns rules for every reduction, size and operation, whose algorithms all group and order
+   * operands in the one way that is fixed for this number of ranks.
+   */
+  List<Rule> canonicalRules(int teamSize, Parameters parameters);
+}

@@ -3,8 +3,11 @@ package tutti.internal.coll;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import tutti.internal.op.Driver;
 import tutti.internal.param.Sizes;
+import tutti.internal.reduce.Kernel;
+import tutti.internal.reduce.Reducer;
 import tutti.spi.Collective;
 import tutti.spi.OpClass;
 import tutti.spi.PlanAlgorithm;
@@ -44,8 +47,17 @@ public final class SelectionTable {
 
   private final Row[][] rows = new Row[Collective.values().length][];
 
+  /** Under {@code coll_reproducible}, what serves every reduction that is not known to be exact. */
+  private final @Nullable SelectionTable inexact;
+
   /** Builds the table from offers in falling priority. The last must serve every call. */
   public SelectionTable(List<Offer> offers, Executors executors) {
+    this(offers, null, executors);
+  }
+
+  /** Builds a table in which only a {@code canonical} offer, if any, serves inexact reductions. */
+  public SelectionTable(List<Offer> offers, @Nullable Offer canonical, Executors executors) {
+    inexact = canonical == null ? null : new SelectionTable(List.of(canonical), executors);
     Arrays.fill(rows, NO_ROWS);
     for (Offer offer : offers) {
       for (Rule rule : offer.rules()) {
@@ -59,6 +71,15 @@ public final class SelectionTable {
         rows[index] = longer;
       }
     }
+  }
+
+  /** Returns the table that serves calls with this operation. */
+  public SelectionTable serving(@Nullable Reducer reducer) {
+    return inexact == null
+            || reducer == null
+            || (reducer instanceof Kernel kernel && kernel.isExact())
+        ? this
+        : inexact;
   }
 
   /** Returns the driver for a call. */
@@ -88,6 +109,11 @@ public final class SelectionTable {
     for (Collective collective : Collective.values()) {
       if (!Collectives.reduces(collective)) {
         text.append(lines(collective, OpClass.PREDEFINED, "-"));
+        continue;
+      }
+      if (inexact != null) {
+        text.append(lines(collective, OpClass.PREDEFINED, "exact"));
+        text.append(inexact.lines(collective, OpClass.ANY, "inexact"));
         continue;
       }
       // A class is shown only where it is served otherwise than the next wider one.

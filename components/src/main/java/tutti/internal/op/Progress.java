@@ -31,6 +31,11 @@ public final class Progress {
   private final long epoch = System.nanoTime() - 1;
   private Poller[] pollers = {};
   private @Nullable Operation awaited;
+  private @Nullable ProgressThread thread;
+
+  /** The threads that have let go of the lock in the midst of a wait. */
+  private int standingAside;
+
   private int crowding;
   private int idleTests;
   private boolean closed;
@@ -61,12 +66,39 @@ public final class Progress {
 
   /** Releases the lock. */
   public void leave() {
+    if (thread != null) {
+      thread.wakeIfNeeded();
+    }
     lock.unlock();
   }
 
-  /** Refuses all further calls, and ends other threads' waits. */
+  void attach(ProgressThread started) {
+    thread = started;
+  }
+
+  /** Takes the lock, unless another thread is in a call or the calls are over. */
+  boolean enterIfUnattended() {
+    if (!lock.tryLock()) {
+      return false;
+    }
+    if (standingAside > 0 || closed) {
+      lock.unlock();
+      return false;
+    }
+    return true;
+  }
+
+  /** Returns whether another thread is queueing for the lock. */
+  boolean isContended() {
+    return lock.hasQueuedThreads();
+  }
+
+  /** Refuses all further calls, and ends other threads' waits and the progress thread. */
   public void close() {
     closed = true;
+    if (thread != null) {
+      thread.stop();
+    }
   }
 
   /** Polls everything once, and returns whether anything moved. */
@@ -140,6 +172,7 @@ public final class Progress {
     long since = idleSince == 0 ? before : idleSince;
     boolean sleep = before - since > SLEEP_AFTER_NANOS;
     long away;
+    standingAside++;
     lock.unlock();
     try {
       if (sleep) {
@@ -151,6 +184,7 @@ public final class Progress {
       away = System.nanoTime() - epoch - before;
     } finally {
       lock.lock();
+      standingAside--;
     }
     if (closed) {
       throw finalized();

@@ -18,13 +18,15 @@ public final class Kernel implements Reducer {
 
   private final long function;
   private final int itemBytes;
+  private final boolean exact;
 
   /** The most whole elements, in whole cache lines, that one native call may work on. */
   private final int pieceBytes;
 
-  private Kernel(long function, int itemBytes) {
+  private Kernel(long function, int itemBytes, boolean exact) {
     this.function = function;
     this.itemBytes = itemBytes;
+    this.exact = exact;
     pieceBytes = Memory.PIN_LIMIT - Memory.PIN_LIMIT % (64 * itemBytes);
   }
 
@@ -43,7 +45,20 @@ public final class Kernel implements Reducer {
   /** Returns the kernel for a CPU level from 0, the baseline, to {@link #bestLevel}. */
   static @Nullable Kernel atLevel(int level, Operator op, Element element) {
     long function = find(level, op.ordinal(), element.ordinal());
-    return function == 0 ? null : new Kernel(function, element.bytes());
+    return function == 0 ? null : new Kernel(function, element.bytes(), !rounds(op, element));
+  }
+
+  private static boolean rounds(Operator op, Element element) {
+    return (op == Operator.SUM || op == Operator.PROD)
+        && (element == Element.FLOAT
+            || element == Element.DOUBLE
+            || element == Element.FLOAT_COMPLEX
+            || element == Element.DOUBLE_COMPLEX);
+  }
+
+  /** Returns whether the result has the same bits however the operands are grouped. */
+  public boolean isExact() {
+    return exact;
   }
 
   /** Returns the address of the {@code tutti_kernel}, for other native libraries to call. */

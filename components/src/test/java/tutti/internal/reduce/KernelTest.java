@@ -6,6 +6,7 @@ import static org.testng.Assert.assertSame;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -26,6 +27,27 @@ public class KernelTest {
   @DataProvider
   public Object[] levels() {
     return IntStream.rangeClosed(0, Kernel.bestLevel()).boxed().toArray();
+  }
+
+  @Test
+  public void aKernelIsExactIfAndOnlyIfGroupingDoesNotMatter() {
+    byte[][] x = new byte[3][48 * 10_000];
+    Stream.of(x).forEach(new Random(1)::nextBytes);
+    int bytes = x[0].length;
+    byte[] leftFirst = new byte[bytes];
+    byte[] rightFirst = new byte[bytes];
+    for (Operator op : Operator.values()) {
+      for (Element element : Element.values()) {
+        Kernel kernel = Kernel.of(op, element);
+        if (kernel != null) {
+          kernel.reduce(x[0], 0, x[1], 0, leftFirst, 0, bytes);
+          kernel.reduce(leftFirst, 0, x[2], 0, leftFirst, 0, bytes);
+          kernel.reduce(x[1], 0, x[2], 0, rightFirst, 0, bytes);
+          kernel.reduce(x[0], 0, rightFirst, 0, rightFirst, 0, bytes);
+          assertEquals(kernel.isExact(), Arrays.equals(leftFirst, rightFirst), op + " " + element);
+        }
+      }
+    }
   }
 
   @Test

@@ -42,6 +42,16 @@ public final class Catalog {
           "coll_tuning_file",
           "~/.tutti/tuning.conf",
           "The file of algorithm choices that the tune command writes and every rank reads. Only the default may be missing. Empty reads no file.");
+  static final Parameter<Boolean> REPRODUCIBLE =
+      Parameter.flag(
+          "coll_reproducible",
+          false,
+          "Make floating-point sums and products, and user operations, combine in one order for each number of ranks.");
+  static final Parameter<Boolean> PROGRESS_THREAD =
+      Parameter.flag(
+          "progress_thread",
+          false,
+          "Move non-blocking and persistent operations along on a thread of their own while the program is outside MPI.");
   static final Parameter<Boolean> LEAK_CHECK =
       Parameter.flag(
           "leak_check",
@@ -51,7 +61,16 @@ public final class Catalog {
   private final List<Component> components = new ArrayList<>();
   private final List<Parameter<?>> parameters =
       new ArrayList<>(
-          List.of(Settings.FILE, LEAK_CHECK, PML, COLL, VERBOSE, CUT_USER_OPS, TUNING_FILE));
+          List.of(
+              Settings.FILE,
+              LEAK_CHECK,
+              PROGRESS_THREAD,
+              PML,
+              COLL,
+              VERBOSE,
+              CUT_USER_OPS,
+              REPRODUCIBLE,
+              TUNING_FILE));
   private final IdentityHashMap<Component, Parameter<Boolean>> switches = new IdentityHashMap<>();
   private final IdentityHashMap<Component, Parameter<Integer>> priorities = new IdentityHashMap<>();
 
@@ -162,6 +181,7 @@ public final class Catalog {
   String selectionSettings(Settings settings, @Nullable TuningFile tuning) {
     StringBuilder text = new StringBuilder(Product.NAME_AND_VERSION).append('\n');
     text.append(CUT_USER_OPS.name()).append('=').append(settings.get(CUT_USER_OPS));
+    text.append('\n').append(REPRODUCIBLE.name()).append('=').append(settings.get(REPRODUCIBLE));
     List<String> rows = tuning == null ? List.of() : tuning.meaning();
     String hash = Long.toHexString(Roster.hash(String.join("\n", rows)));
     text.append(rows.isEmpty() ? "\nno tuning rows" : "\ntuning rows with hash " + hash);

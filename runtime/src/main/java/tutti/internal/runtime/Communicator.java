@@ -72,7 +72,8 @@ public final class Communicator extends Retained {
       unit = cut ? unit : Math.max(1, bytes);
       ops = cut && reducer.commutative() ? OpClass.COMMUTATIVE : OpClass.ANY;
     }
-    operation.route(this, channel(), Objects.requireNonNull(table).select(collective, bytes, ops));
+    SelectionTable serving = Objects.requireNonNull(table).serving(reducer);
+    operation.route(this, channel(), serving.select(collective, bytes, ops));
     operation.describe(collective, bytes, reducer, unit);
     operation.address(root, nextSequence());
   }
@@ -90,6 +91,23 @@ public final class Communicator extends Retained {
   /** Selects from another table. Every rank must change alike, between the same two calls. */
   public void use(SelectionTable other) {
     table = other;
+  }
+
+  /**
+   * Moves a prepared collective to a duplicate of its own, which all ranks make in this call. Alone
+   * there, it may start at any time, and its runs match in order under one sequence number.
+   *
+   * @return the duplicate, with one reference that the caller must release
+   */
+  public Communicator isolate(Operation operation) {
+    Communicator own = home.privateDuplicate(this);
+    own.prepare(
+        operation,
+        operation.collective(),
+        operation.peer(),
+        operation.selectionBytes(),
+        operation.reducer());
+    return own;
   }
 
   /** Gives up the handle's reference. */

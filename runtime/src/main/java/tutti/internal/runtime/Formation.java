@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.coll.Executors;
+import tutti.internal.coll.Fallback;
 import tutti.internal.coll.Handshake;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.Offer;
@@ -40,6 +41,7 @@ final class Formation implements Operation.Listener {
   private final @Nullable String title;
   private final @Nullable CollModule[] modules;
   private final Offer[] offers;
+  private final @Nullable Offer canonical;
   private final @Nullable Throwable[] faults;
 
   /** The context id, then for each component its module's token, or a negative vote. */
@@ -72,6 +74,11 @@ final class Formation implements Operation.Listener {
     for (int i = 0; i < modules.length; i++) {
       ballot[1 + i] = open(i, parameters);
     }
+    Fallback last = (Fallback) components.get(modules.length - 1);
+    canonical =
+        parameters.get(Catalog.REPRODUCIBLE)
+            ? Offer.of(last.name(), last.canonicalRules(communicator.team().size(), parameters))
+            : null;
   }
 
   private long open(int index, Parameters parameters) {
@@ -151,7 +158,7 @@ final class Formation implements Operation.Listener {
         tuning == null
             ? offered
             : new Candidates(elected, offered).tunedBy(tuning, communicator.team(), notes);
-    SelectionTable table = new SelectionTable(tuned, executors);
+    SelectionTable table = new SelectionTable(tuned, canonical, executors);
     communicator.form(channel, table, elected, offered);
     if (title != null) {
       System.err.print("tutti: " + title + "\n" + table + notes);

@@ -14,6 +14,7 @@ import tutti.internal.job.JobMember;
 import tutti.internal.launch.Launcher;
 import tutti.internal.op.Operations;
 import tutti.internal.op.Progress;
+import tutti.internal.op.ProgressThread;
 import tutti.internal.param.Settings;
 import tutti.internal.pml.Channel;
 import tutti.internal.pml.Transport;
@@ -106,6 +107,9 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
       communicators = new Communicators(executors, components, settings, hosts, tuning);
       world = communicators.predefined(transport, launcher.rank(), everyone, "MPI_COMM_WORLD");
       self = communicators.predefined(transport, 0, new int[] {launcher.rank()}, null);
+      if (settings.get(Catalog.PROGRESS_THREAD)) {
+        ProgressThread.start(operations, launcher.rank());
+      }
     } catch (RuntimeException e) {
       release();
       throw e;

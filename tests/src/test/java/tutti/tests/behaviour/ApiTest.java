@@ -17,12 +17,14 @@ import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -55,7 +57,13 @@ public class ApiTest {
 
   private URLClassLoader jar;
 
-  /** The table's rows, and the {@code Object} overloads that Tutti adds. */
+  /** A row of a communicator's non-blocking collective, cut where the persistent form differs. */
+  private static final Pattern COLLECTIVE =
+      Pattern.compile(
+          "(mpi\\.(?:Comm|Intracomm)\tmethod\tpublic\t)i(?=Barrier|Bcast|Gather|Scatter|All|Reduce"
+              + "|Scan|ExScan)(\\w)(\\w+)(\t.*\t)mpi\\.Request(\t.*)");
+
+  /** The table's rows, and the {@code Object} overloads and persistent forms that Tutti adds. */
   private final Set<String> promised = new TreeSet<>();
 
   private final Set<String> present = new TreeSet<>();
@@ -65,7 +73,13 @@ public class ApiTest {
     for (String row : table("api.tsv")) {
       promised.add(row);
       if (row.matches(".*\tmpi\\.(Request|Prequest)\t.*")) {
-        promised.add(row.replace("java.nio.Buffer", "java.lang.Object"));
+        String overload = row.replace("java.nio.Buffer", "java.lang.Object");
+        promised.add(overload);
+        Matcher call = COLLECTIVE.matcher(overload);
+        if (call.matches()) {
+          String initial = call.group(2).toLowerCase(Locale.ROOT);
+          promised.add(call.replaceFirst("$1" + initial + "$3Init$4mpi.Prequest$5"));
+        }
       }
     }
     Path file = Project.mpiJar();

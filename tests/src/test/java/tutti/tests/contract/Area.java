@@ -69,6 +69,10 @@ final class Area {
     return container.allocate(before);
   }
 
+  void refill(boolean zeros) {
+    container.write(zeros ? new byte[before.length] : before);
+  }
+
   void verify() {
     byte[] after = before.clone();
     expected.forEach(content -> unpack(content.packed, content.block, after));

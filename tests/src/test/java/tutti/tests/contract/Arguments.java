@@ -2,7 +2,9 @@ package tutti.tests.contract;
 
 import java.nio.Buffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import mpi.Datatype;
 
 /** The arguments of a call, with the types that pick its overload. */
 final class Arguments {
@@ -37,7 +39,27 @@ final class Arguments {
     return declared;
   }
 
+  /** Returns the values, with copies of the tables of counts, displacements and datatypes. */
   Object[] values() {
-    return values.toArray();
+    Object[] copies = values.toArray();
+    for (int i = 0; i < copies.length; i++) {
+      if (types.get(i) != Object.class && copies[i] instanceof int[] table) {
+        copies[i] = table.clone();
+      } else if (copies[i] instanceof Datatype[] table) {
+        copies[i] = table.clone();
+      }
+    }
+    return copies;
+  }
+
+  /** Overwrites the tables among some {@link #values}, which a call must have read by its end. */
+  void spoilTables(Object[] copies) {
+    for (int i = 0; i < copies.length; i++) {
+      if (types.get(i) != Object.class && copies[i] instanceof int[] table) {
+        Arrays.fill(table, -1);
+      } else if (copies[i] instanceof Datatype[] table) {
+        Arrays.fill(table, null);
+      }
+    }
   }
 }

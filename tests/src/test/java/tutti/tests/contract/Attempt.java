@@ -6,6 +6,7 @@ import java.util.stream.IntStream;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Prequest;
 import mpi.Request;
 import tutti.spi.Collective;
 
@@ -52,8 +53,23 @@ public abstract class Attempt {
   /** Returns a non-blocking call with blocks of about so many bytes. The seed decides the rest. */
   public static Attempt nonBlocking(Collective collective, int bytes, Intracomm comm, long seed)
       throws MPIException {
+    return sized(collective, Form.NONBLOCKING_OBJECT, bytes, comm, seed);
+  }
+
+  /** Does as {@link #nonBlocking} for a persistent call. */
+  public static Attempt persistent(Collective collective, int bytes, Intracomm comm, long seed)
+      throws MPIException {
+    return sized(collective, Form.PERSISTENT, bytes, comm, seed);
+  }
+
+  private static Attempt sized(
+      Collective collective, Form form, int bytes, Intracomm comm, long seed) throws MPIException {
     Dice dice = new Dice(seed);
-    return of(Trials.sized(collective, Form.NONBLOCKING_OBJECT, bytes, 0, dice), comm, dice);
+    return of(Trials.sized(collective, form, bytes, 0, dice), comm, dice);
+  }
+
+  public final boolean hasUserOperation() {
+    return trial.operator() != null && trial.operator().isUser();
   }
 
   private int chooseGrain() {
@@ -101,13 +117,27 @@ public abstract class Attempt {
   /** Makes the areas, says what must become of them, and returns the arguments before the root. */
   abstract Arguments prepare() throws MPIException;
 
-  /** Makes the call, and returns its request if it has one. */
+  /** Makes the call, and returns its request, started, if it has one. */
   public final Request start() throws Exception {
+    Request request = call();
+    if (request instanceof Prequest persistent) {
+      persistent.start();
+    }
+    return request;
+  }
+
+  /** Makes the call, and returns its request if it has one. */
+  public final Request call() throws Exception {
     Arguments arguments = prepare();
     if (trial.hasRoot()) {
       arguments.add(root);
     }
-    return trial.form().start(comm, trial.method(), arguments);
+    return trial.form().call(comm, trial.method(), arguments);
+  }
+
+  /** Fills the buffers with zeros, or else with what they held before the call. */
+  public final void refill(boolean zeros) {
+    areas.forEach(area -> area.refill(zeros));
   }
 
   /** Checks the buffers, once the call is complete. */

@@ -32,6 +32,7 @@ final class Container {
   private final int capacity;
   private final int length;
   private Consumer<byte[]> reader;
+  private Consumer<byte[]> writer;
 
   /** Plans a container that holds at least so many bytes, and often not one more. */
   Container(Kind kind, Scalar scalar, int bytes, Dice dice) {
@@ -66,12 +67,18 @@ final class Container {
     if (isDirect()) {
       ByteBuffer whole = ByteBuffer.allocateDirect(length).put(0, image);
       reader = bytes -> whole.get(0, bytes);
+      writer = bytes -> whole.put(0, bytes);
       return element.view(whole.slice(origin, capacity).order(ByteOrder.nativeOrder()));
     }
     Object array = Array.newInstance(element.type, length / element.bytes);
     element.copyToArray(image, array);
     reader = bytes -> element.copyFromArray(array, bytes);
+    writer = bytes -> element.copyToArray(bytes, array);
     return kind == Kind.HEAP_SLICE ? element.slice(array, origin / element.bytes) : array;
+  }
+
+  void write(byte[] image) {
+    writer.accept(image);
   }
 
   byte[] read() {

@@ -75,6 +75,16 @@ public class ContractTest {
     assertEquals(first.module() + " " + first.algorithm(), "hcoll tree");
   }
 
+  @Test(groups = "full")
+  public void withAProgressThread() {
+    run(Coll.DEFAULT.launch(Suite.class).parameter("progress_thread", true), 3);
+  }
+
+  @Test(groups = "full")
+  public void reproducibly() {
+    run(Coll.DEFAULT.launch(Suite.class).parameter("coll_reproducible", true), 5);
+  }
+
   @Test(dataProvider = "ranks")
   public void baseAlone(int ranks) {
     Selection selection = run(Coll.BASE.launch(Suite.class), ranks);

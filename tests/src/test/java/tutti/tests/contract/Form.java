@@ -11,17 +11,20 @@ import mpi.Request;
 
 /** The ways to call a collective. They differ only in the method's name and its buffers' class. */
 enum Form {
-  BLOCKING("", Object.class),
-  NONBLOCKING_BUFFER("i", Buffer.class),
-  NONBLOCKING_OBJECT("i", Object.class);
+  BLOCKING("", "", Object.class),
+  NONBLOCKING_BUFFER("i", "", Buffer.class),
+  NONBLOCKING_OBJECT("i", "", Object.class),
+  PERSISTENT("", "Init", Object.class);
 
   private static final Map<List<Object>, Method> METHODS = new HashMap<>();
 
   private final String prefix;
+  private final String suffix;
   private final Class<?> bufferClass;
 
-  Form(String prefix, Class<?> bufferClass) {
+  Form(String prefix, String suffix, Class<?> bufferClass) {
     this.prefix = prefix;
+    this.suffix = suffix;
     this.bufferClass = bufferClass;
   }
 
@@ -30,10 +33,10 @@ enum Form {
   }
 
   /** Calls the collective whose blocking name is given, and returns its request if it has one. */
-  Request start(Intracomm comm, String collective, Arguments arguments) throws Exception {
+  Request call(Intracomm comm, String collective, Arguments arguments) throws Exception {
     String name =
         prefix.isEmpty()
-            ? collective
+            ? collective + suffix
             : prefix + Character.toUpperCase(collective.charAt(0)) + collective.substring(1);
     // The one blocking call with two overloads gets the one that a compiler would choose.
     boolean narrower = name.equals("allToAllw") && arguments.holdsOnlyBuffers();
@@ -44,7 +47,10 @@ enum Form {
       METHODS.put(List.of(name, types), method);
     }
     try {
-      return (Request) method.invoke(comm, arguments.values());
+      Object[] values = arguments.values();
+      Request request = (Request) method.invoke(comm, values);
+      arguments.spoilTables(values);
+      return request;
     } catch (InvocationTargetException e) {
       throw e.getCause() instanceof Exception cause ? cause : e;
     }

@@ -113,5 +113,6 @@ public final class Suite {
     } else {
       request.waitFor();
     }
+    request.free();
   }
 }

@@ -107,8 +107,11 @@ final class Trials {
     }
   }
 
+  /** A persistent call makes a communicator, which takes time, so "all" has it one time in four. */
   private static List<Form> forms(boolean all, Dice own) {
-    return all ? List.of(Form.values()) : List.of(own.pick(Form.values()));
+    return all
+        ? Stream.of(Form.values()).filter(f -> f != Form.PERSISTENT || own.oneIn(4)).toList()
+        : List.of(own.pick(Form.values()));
   }
 
   /** Returns a trial whose blocks hold some elements more than fit into so many bytes. */

@@ -11,16 +11,19 @@ import mpi.Datatype;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Prequest;
+import mpi.Request;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.spi.Collective;
+import tutti.tests.contract.Attempt;
 import tutti.tests.launch.Case;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Coll;
 
 /**
- * A blocking collective allocates nothing in steady state. The ranks run without C2, so escape
- * analysis hides nothing.
+ * Neither a blocking collective nor a restart of a persistent one allocates in steady state. The
+ * ranks run without C2, so escape analysis hides nothing.
  */
 public class AllocationTest {
   private static final int RANKS = 3;
@@ -46,6 +49,7 @@ public class AllocationTest {
               collective + "/" + count + (direct ? "/direct" : "/array"),
               () -> assertEquals(leastAllocatedBy(call(collective, count, direct)), 0, "bytes"));
         }
+        cases.add(collective + "/" + count + "/persistent", () -> restarts(collective, count));
       }
     }
     Ranks.run(args, cases);
@@ -55,6 +59,25 @@ public class AllocationTest {
   static void theMeterSeesASingleObject() throws Exception {
     Object[] sink = new Object[1];
     assertTrue(leastAllocatedBy(() -> sink[0] = new Object()) > 0);
+  }
+
+  private static void restarts(Collective collective, int count) throws Exception {
+    Prequest request = null;
+    // Seeds are tried until the operation is predefined: a user's function may allocate.
+    for (int seed = count; request == null; seed++) {
+      Attempt attempt = Attempt.persistent(collective, count, MPI.COMM_WORLD, seed);
+      request = attempt.hasUserOperation() ? null : (Prequest) attempt.call();
+    }
+    Prequest[] all = {request};
+    Cases.Body twice =
+        () -> {
+          all[0].start();
+          all[0].waitFor();
+          Prequest.startAll(all);
+          Request.waitAll(all);
+        };
+    assertEquals(leastAllocatedBy(twice), 0, "bytes");
+    request.free();
   }
 
   /** Pools grow and classes load in some rounds; what each call allocates shows in all of them. */

@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Prequest;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.spi.Collective;
@@ -29,6 +30,7 @@ public class ComponentsTest {
       "coll=base",
       "coll_hcoll_enable=false",
       "coll_base_allreduce_algorithm=ring",
+      "coll_reproducible=true",
       "coll_cut_user_ops=true"
     };
   }
@@ -72,7 +74,7 @@ public class ComponentsTest {
             .assertSuccess();
     Selection selection = new Selection(result);
     assertEquals(selection.rows(Collective.BCAST).get(0).module(), "star");
-    assertEquals(selection.modules(Collective.ALLGATHER), Set.of("base"));
+    assertEquals(selection.modules(Collective.SCAN), Set.of("base"));
     assertEquals(selection.rows(Collective.BARRIER).get(0).module(), "hcoll");
   }
 
@@ -120,7 +122,12 @@ public class ComponentsTest {
       broadcast(fewer);
       assertEquals(PickyComponent.served, fewer.getSize(), "calls served after a won vote");
       three.free();
+      int withFewer = PickyComponent.open;
+      Prequest barrier = fewer.barrierInit();
+      assertEquals(PickyComponent.open, withFewer + 1, "open modules with a persistent call");
       fewer.free();
+      assertEquals(PickyComponent.open, before + 1, "open modules while its request lives");
+      barrier.free();
       assertEquals(PickyComponent.open, before, "open modules after free");
       MPI.Finalize();
     }

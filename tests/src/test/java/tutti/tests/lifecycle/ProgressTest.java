@@ -2,15 +2,14 @@ package tutti.tests.lifecycle;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
+import static tutti.tests.lifecycle.Ranks.await;
 import static tutti.tests.lifecycle.Ranks.rank;
 
 import java.nio.IntBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.FutureTask;
-import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import mpi.Comm;
@@ -30,7 +29,6 @@ import tutti.tests.launch.Coll;
 public class ProgressTest {
   private static final int HEAP_MIB = 48;
   private static final int LONG_MESSAGE = 1 << 19;
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   /** A blocking call that cannot return on rank 0 before rank 1 has made it. */
   private interface Wait {
@@ -143,13 +141,5 @@ public class ProgressTest {
             frame ->
                 frame.getClassName().equals(Comm.class.getName())
                     && !frame.getMethodName().equals("getRank"));
-  }
-
-  private static void await(BooleanSupplier condition, String what) throws InterruptedException {
-    long start = System.nanoTime();
-    while (!condition.getAsBoolean()) {
-      assertTrue(System.nanoTime() - start < PATIENCE.toNanos(), "gave up waiting for " + what);
-      Thread.sleep(1);
-    }
   }
 }

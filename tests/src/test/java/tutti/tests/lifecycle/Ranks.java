@@ -2,7 +2,9 @@ package tutti.tests.lifecycle;
 
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import mpi.MPI;
 import mpi.MPIException;
 import org.testng.Assert;
@@ -11,6 +13,7 @@ import tutti.tests.launch.Cases;
 /** What the ranks of these tests have in common. */
 final class Ranks {
   private static final int SIGNAL_TAG = 999;
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private Ranks() {}
 
@@ -31,6 +34,16 @@ final class Ranks {
 
   static void awaitSignal(int peer) throws MPIException {
     MPI.COMM_WORLD.recv(null, 0, MPI.BYTE, peer, SIGNAL_TAG);
+  }
+
+  /** Waits for a condition without making any MPI call. */
+  static void await(BooleanSupplier condition, String what) throws InterruptedException {
+    long start = System.nanoTime();
+    while (!condition.getAsBoolean()) {
+      Assert.assertTrue(
+          System.nanoTime() - start < PATIENCE.toNanos(), "gave up waiting for " + what);
+      Thread.sleep(1);
+    }
   }
 
   /** Collects garbage, then overwrites whatever memory that freed, on the heap and off it. */

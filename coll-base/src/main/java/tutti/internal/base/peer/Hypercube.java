@@ -10,6 +10,9 @@ package tutti.internal.base.peer;
  * rank     0 1   2 3   4   5
  * corner    0     1    2   3
  * </pre>
+ *
+ * <p>This defines the canonical tree of a reduction: pairs combine first, then neighbouring
+ * corners, then neighbouring groups of two, four and so on, with the lower ranks on the left.
  */
 public final class Hypercube {
   private Hypercube() {}

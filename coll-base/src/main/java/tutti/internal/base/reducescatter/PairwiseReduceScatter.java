@@ -1,18 +1,19 @@
 package tutti.internal.base.reducescatter;
 
 import tutti.internal.base.peer.Cut;
-import tutti.internal.base.peer.Ring;
+import tutti.internal.base.peer.Hypercube;
 import tutti.internal.base.step.Recipe;
 import tutti.internal.base.step.Steps;
 import tutti.spi.Call;
 import tutti.spi.Plan;
 
 /**
- * Pairwise reduce-scatter: in p - 1 rounds every operand goes straight to the rank that wants it,
- * which combines them in rank order. It serves operations that do not commute.
+ * Pairwise reduce-scatter: every operand goes straight to the rank that wants it, which combines
+ * them along the canonical tree. It serves large blocks and any operation.
  *
- * <p>Rank r hears from r - 1 down to 0, and then from p - 1 down to r + 1. Each operand goes on the
- * left of one of two partial results, which meet at the end.
+ * <p>In round k the ranks on corner c of a {@link Hypercube} trade with those on corner c xor k.
+ * Each subtree is then complete before the next begins, so partial results wait on a stack of log p
+ * slots. The slots share the room of two segments.
  */
 public final class PairwiseReduceScatter implements Recipe {
   private final long segmentLimit;
@@ -23,36 +24,57 @@ public final class PairwiseReduceScatter implements Recipe {
 
   @Override
   public void write(Plan plan, Call call) {
-    int rank = call.rank();
-    int size = call.size();
+    int corners = Hypercube.corners(call.size());
+    int slots = Integer.numberOfTrailingZeros(corners) + 2;
     long longest = Blocks.longest(call);
-    long segment = Cut.segment(longest, call.unit(), segmentLimit);
-    long upper = Steps.scratchIf(rank < size - 1, plan, segment);
-    long spare = Steps.scratchIf(size > 1, plan, segment);
+    long slot = Cut.segment(longest, call.unit(), 2 * segmentLimit / slots);
+    long stack = Steps.scratchIf(call.size() > 1, plan, slots * slot);
+    int corner = Hypercube.cornerOf(call.rank(), call.size());
 
-    for (long at = 0; at < longest; at += segment) {
-      long bytes = Cut.segmentAt(at, segment, call.outputBytes());
+    for (long at = 0; at < longest; at += slot) {
       long output = call.output() + at;
-      long lower = call.input(rank) + at;
-      for (int distance = 1; distance < size; distance++) {
-        int source = Ring.behind(rank, distance, size);
-        int target = Ring.ahead(rank, distance, size);
-        long targetBytes = Cut.segmentAt(at, segment, call.inputBytes(target));
-        Steps.send(plan, target, call.input(target) + at, targetBytes);
-        if (source < rank) {
-          Steps.prepend(plan, source, lower, output, bytes, spare);
-          lower = output;
-        } else if (source == size - 1) {
-          Steps.await(plan, source, upper, bytes);
-        } else {
-          Steps.prepend(plan, source, upper, upper, bytes, spare);
-        }
-      }
-      if (rank == size - 1) {
-        Steps.copy(plan, lower, output, bytes);
-      } else {
-        Steps.reduce(plan, lower, upper, output, bytes);
-      }
+      long result = subtree(plan, call, corner, corners, at, slot, stack, output);
+      Steps.copy(plan, result, output, Cut.segmentAt(at, slot, call.outputBytes()));
     }
+  }
+
+  /**
+   * Reduces the aligned group of {@code width} corners around the {@code nearest}, using the stack
+   * from {@code free} on. Returns where the result lies: at {@code to}, unless it is one operand.
+   */
+  private static long subtree(
+      Plan plan, Call call, int nearest, int width, long at, long slot, long free, long to) {
+    long next = free + slot;
+    long left;
+    long right;
+    if (width > 1) {
+      int half = width / 2;
+      long near = subtree(plan, call, nearest, half, at, slot, free, free);
+      long far = subtree(plan, call, nearest ^ half, half, at, slot, next, next);
+      left = (nearest & half) == 0 ? near : far;
+      right = (nearest & half) == 0 ? far : near;
+    } else {
+      int peer = Hypercube.lowestRank(nearest, call.size());
+      left = trade(plan, call, peer, at, slot, free);
+      if (!Hypercube.isPaired(peer, call.size())) {
+        plan.endRound();
+        return left;
+      }
+      right = trade(plan, call, Hypercube.partner(peer), at, slot, next);
+      plan.endRound();
+    }
+    Steps.reduce(plan, left, right, to, Cut.segmentAt(at, slot, call.outputBytes()));
+    return to;
+  }
+
+  /** Starts to swap operands with a rank, and returns where that rank's will lie. */
+  private static long trade(Plan plan, Call call, int peer, long at, long slot, long room) {
+    long operand = call.input(peer) + at;
+    if (peer == call.rank()) {
+      return operand;
+    }
+    Steps.send(plan, peer, operand, Cut.segmentAt(at, slot, call.inputBytes(peer)));
+    Steps.receive(plan, peer, room, Cut.segmentAt(at, slot, call.outputBytes()));
+    return room;
   }
 }

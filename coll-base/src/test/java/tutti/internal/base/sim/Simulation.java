@@ -9,16 +9,27 @@ import tutti.spi.PlanAlgorithm;
 /** Runs all ranks' plans in one thread, and checks the results against the collective's meaning. */
 public final class Simulation {
   private final Scenario scenario;
+  private final boolean canonical;
   private final List<Rank> ranks = new ArrayList<>();
 
-  private Simulation(Scenario scenario) {
+  private Simulation(Scenario scenario, boolean canonical) {
     this.scenario = scenario;
+    this.canonical = canonical;
   }
 
   /** Throws a {@link PlanFault} unless the algorithm is right for the scenario. */
   public static void check(PlanAlgorithm algorithm, Scenario scenario) {
+    check(algorithm, scenario, false);
+  }
+
+  /** Throws a {@link PlanFault} unless each result is that of the {@link CanonicalTree}. */
+  public static void checkCanonical(PlanAlgorithm algorithm, Scenario scenario) {
+    check(algorithm, scenario, true);
+  }
+
+  private static void check(PlanAlgorithm algorithm, Scenario scenario, boolean canonical) {
     try {
-      new Simulation(scenario).run(algorithm);
+      new Simulation(scenario, canonical).run(algorithm);
     } catch (PlanFault fault) {
       throw new PlanFault(algorithm.name() + " in " + scenario, fault);
     }
@@ -35,6 +46,8 @@ public final class Simulation {
     network.requireQuiet(ranks);
     if (scenario.collective() == Collective.BARRIER) {
       verifyBarrier();
+    } else if (canonical) {
+      ranks.forEach(this::verifyTree);
     } else if (scenario.op() == Operation.ROUNDING) {
       verifySameBits();
     } else if (Scenario.reduces(scenario.collective())) {
@@ -80,6 +93,17 @@ public final class Simulation {
           throw new PlanFault("ranks 0 and " + rank.call.rank() + " get different bits");
         }
       }
+    }
+  }
+
+  private void verifyTree(Rank rank) {
+    Arguments call = rank.call;
+    for (int i = 0; call.out.blocks() > 0 && i < call.outputBytes(); i++) {
+      long[] operands = new long[operands(call)];
+      for (int from = 0; from < operands.length; from++) {
+        operands[from] = datum(from, call.in.perRank ? call.rank() : 0, i);
+      }
+      expect(rank, 0, i, CanonicalTree.evaluate(call.collective(), scenario.op(), operands));
     }
   }
 

@@ -1,0 +1,68 @@
+package tutti.internal.base.reducescatter;
+
+import tutti.internal.base.peer.Cut;
+import tutti.internal.base.peer.Hypercube;
+import tutti.internal.base.reduce.OrderedHalving;
+import tutti.internal.base.step.Recipe;
+import tutti.internal.base.step.Steps;
+import tutti.spi.Call;
+import tutti.spi.Plan;
+
+/**
+ * Reduce-scatter along the canonical tree: {@link OrderedHalving} leaves an equal share of the
+ * result on each corner, and one more round takes the shares to the ranks whose blocks they cover.
+ * It serves small blocks and any operation.
+ */
+public final class OrderedHalvingReduceScatter implements Recipe {
+  private final long segmentLimit;
+
+  public OrderedHalvingReduceScatter(long segmentLimit) {
+    this.segmentLimit = segmentLimit;
+  }
+
+  @Override
+  public void write(Plan plan, Call call) {
+    int rank = call.rank();
+    int size = call.size();
+    boolean works = !Hypercube.waits(rank, call.root(), size);
+    long bytes = Blocks.offset(call, size);
+    long segment = Cut.segment(bytes, call.unit(), segmentLimit);
+    long work = Steps.scratchIf(works, plan, segment);
+    long spare = Steps.scratchIf(works && size > 1, plan, segment);
+
+    for (long at = 0; at < bytes; at += segment) {
+      long length = Cut.segmentAt(at, segment, bytes);
+      OrderedHalving.reduceScatter(plan, call, call.input() + at, work, length, spare);
+      for (int peer = 0; peer < size; peer++) {
+        deliver(plan, call, peer, rank, at, length, work);
+        if (peer != rank) {
+          deliver(plan, call, rank, peer, at, length, work);
+        }
+      }
+      plan.endRound();
+    }
+  }
+
+  /** Takes this rank's part in moving what one rank holds of another's block, if anything. */
+  private static void deliver(
+      Plan plan, Call call, int holder, int owner, long at, long length, long work) {
+    int size = call.size();
+    int corners = Hypercube.corners(size);
+    int share = Hypercube.mirror(Hypercube.cornerOf(holder, size), size);
+    long block = Blocks.offset(call, owner) - at;
+    long from = Math.max(Cut.start(share, corners, length, call.unit()), block);
+    long end =
+        Math.min(
+            Cut.start(share + 1, corners, length, call.unit()), block + call.inputBytes(owner));
+    if (from >= end || Hypercube.waits(holder, call.root(), size)) {
+      return;
+    }
+    if (owner != call.rank()) {
+      plan.send(owner, work + from, end - from);
+    } else if (holder != call.rank()) {
+      plan.receive(holder, call.output() + (from - block), end - from);
+    } else {
+      plan.copy(work + from, call.output() + (from - block), end - from);
+    }
+  }
+}
