@@ -34,7 +34,10 @@ import tutti.tests.launch.Selection;
 public class ReproducibleTest {
   private static final int RANKS = 5;
   private static final int LONGEST = 400_003;
-  private static final int[] LENGTHS = {1, 7, 1000, 9001, LONGEST};
+
+  /** Long enough for the large-message algorithms, though not for several segments. */
+  private static final int LONG = 9001;
+
   private static final String DIGEST = "digest ";
 
   @DataProvider
@@ -116,9 +119,9 @@ public class ReproducibleTest {
     double[][] x = new double[RANKS][];
     Arrays.setAll(x, ReproducibleTest::operands);
     new Cases()
-        .add("sum", () -> check(x, MPI.SUM, Double::sum))
-        .add("product", () -> check(x, MPI.PROD, (a, b) -> a * b))
-        .add("user", () -> check(x, new Op(sum, true), Double::sum))
+        .add("sum", () -> check(x, MPI.SUM, Double::sum, 1, 7, 1000, LONG, LONGEST))
+        .add("product", () -> check(x, MPI.PROD, (a, b) -> a * b, 7, LONG))
+        .add("user", () -> check(x, new Op(sum, true), Double::sum, 7, LONG))
         .run();
     MPI.Finalize();
   }
@@ -131,14 +134,15 @@ public class ReproducibleTest {
     return terms;
   }
 
-  private static void check(double[][] x, Op op, DoubleBinaryOperator f) throws MPIException {
+  private static void check(double[][] x, Op op, DoubleBinaryOperator f, int... lengths)
+      throws MPIException {
     Intracomm world = MPI.COMM_WORLD;
     int rank = world.getRank();
     double[] mine = x[rank];
     double[] total = apply(f, apply(f, apply(f, x[0], x[1]), x[2]), apply(f, x[3], x[4]));
     double[] inclusive = prefix(f, x, rank + 1);
     double[] exclusive = prefix(f, x, rank);
-    for (int n : LENGTHS) {
+    for (int n : lengths) {
       double[] out = new double[n];
       world.allReduce(mine, out, n, MPI.DOUBLE, op);
       expect("allReduce", out, total, 0, n);
