@@ -21,7 +21,6 @@ final class Plot {
           "openmpi-5", "Open MPI 5",
           "openmpi-5-ucc", "Open MPI 5 with UCC",
           "mpich-5", "MPICH 5",
-          "iallreduce", "iAllReduce + wait",
           "reduce_scatter_block", "reduce-scatter");
   private static final String PAGE =
       """
@@ -43,6 +42,7 @@ final class Plot {
   private static final int WIDTH = 920;
   private static final int MARGIN = 20;
   private static final int LEFT = 54;
+  private static final int LEGEND = 148;
   private static final int GAP = 7;
   private static final int PIXELS_A_DOUBLING = 34;
   private static final int MOST_PIXELS = 170;
@@ -116,13 +116,13 @@ final class Plot {
     text(MARGIN, top + 43, "class='soft'", against + names);
     List<String> rated = setting.rated();
     for (int i = 0; i < rated.size(); i++) {
-      double left = WIDTH - MARGIN - 150 * (rated.size() - i) + 10;
+      double left = WIDTH - MARGIN - LEGEND * (rated.size() - i);
       double mean = setting.summary(rated.get(i)).orElseThrow().mean();
       rectangle("bar" + i % 2, left, top + 15, 11, 11);
       text(left + 16, top + 26, "font-size='15' font-weight='600'", "%.2f×".formatted(mean));
-      text(left + 66, top + 26, "", label(rated.get(i)));
+      text(left + 72, top + 26, "", label(rated.get(i)));
     }
-    text(WIDTH - MARGIN - 150 * rated.size() + 26, top + 43, "class='soft'", "geometric means");
+    text(WIDTH - MARGIN - LEGEND * rated.size() + 16, top + 43, "class='soft'", "geometric means");
   }
 
   private void fitScale(Setting setting, List<Cell> cells) {
@@ -150,7 +150,7 @@ final class Plot {
     for (int c = 0; c < cells.size(); c++) {
       double middle = left + (c + 0.5) * slot;
       String size = cells.get(c).size().replaceAll(" |iB", "");
-      String style = "class='soft' font-size='9.5' text-anchor='middle'";
+      String style = "class='soft' font-size='9' text-anchor='middle'";
       text(middle, top + depth(lowestPower) + 13, style, size);
       for (int i = 0; i < rated.size(); i++) {
         double end = depth(log2(setting.ratio(cells.get(c), rated.get(i))));

@@ -56,13 +56,7 @@ public class JvmTest {
     Launch launch =
         threaded(
             BufferRules.class, ForeignMemory.class, Structs.class, Signals.class, Threads.class);
-    // Jobs run on the JVM that this property names.
-    String own = System.setProperty("java.home", home.toString());
-    try {
-      launch.withoutJvmDefaults().runCases();
-    } finally {
-      System.setProperty("java.home", own);
-    }
+    launch.javaHome(home).withoutJvmDefaults().runCases();
   }
 
   private static Optional<Path> findJdk25() throws IOException {

@@ -16,6 +16,7 @@ import tutti.internal.base.BaseAlgorithm;
 import tutti.spi.Collective;
 import tutti.tests.launch.Coll;
 import tutti.tests.launch.Launch;
+import tutti.tests.launch.Result;
 import tutti.tests.launch.Selection;
 
 /** Runs the {@link Suite} against every module and algorithm. */
@@ -125,12 +126,14 @@ public class ContractTest {
   }
 
   private static Selection run(Launch launch, int ranks) {
-    return new Selection(
-        launch
-            .ranks(ranks)
-            .property(Suite.SEED, SEED)
-            .parameter("coll_verbose", true)
-            .jvmOption("-Xmx256m")
-            .runCases());
+    return new Selection(run(launch.ranks(ranks)));
+  }
+
+  static Result run(Launch launch) {
+    return launch
+        .property(Suite.SEED, SEED)
+        .parameter("coll_verbose", true)
+        .jvmOption("-Xmx256m")
+        .runCases();
   }
 }

@@ -21,6 +21,10 @@ public final class Suite {
    */
   static final String FORCED = "contract.forced";
 
+  /** The system property that thins the trials out for jobs that are slow: one in so many runs. */
+  static final String ONE_IN = "contract.oneIn";
+
+  private static final int LARGE_BYTES = 32 << 10;
   private static final int BURSTS = 60;
   private static final int LONGEST_BURST = 12;
 
@@ -52,8 +56,11 @@ public final class Suite {
     }
     Trials trials = new Trials(collectives, size, dice.fork("trials"));
     Cases cases = new Cases();
+    Dice sieve = dice.fork("sieve");
     for (Trial trial : trials.all(/* everyForm= */ forced == null)) {
-      cases.add(trial.toString(), () -> attempt(List.of(trial), dice.fork(trial.toString())));
+      if (survives(trial, sieve)) {
+        cases.add(trial.toString(), () -> attempt(List.of(trial), dice.fork(trial.toString())));
+      }
     }
     for (int i = 0; i < BURSTS; i++) {
       Dice burst = dice.fork("burst").fork(i);
@@ -66,6 +73,13 @@ public final class Suite {
     for (Intracomm comm : comms.subList(1, comms.size())) {
       comm.free();
     }
+  }
+
+  /** Large trials are few and alone fill a pipeline, so they get four times the chance. */
+  private static boolean survives(Trial trial, Dice sieve) {
+    int odds = Integer.getInteger(ONE_IN, 1);
+    boolean large = trial.elements() * trial.scalar().size > LARGE_BYTES;
+    return sieve.oneIn(large ? Math.max(1, odds / 4) : odds);
   }
 
   private void split(String name, int colour, int key) throws MPIException {

@@ -4,6 +4,7 @@ import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +14,8 @@ import org.testng.Assert;
 import org.testng.SkipException;
 
 /**
- * Describes a job and runs it on {@code mpi.jar}, with the JVM that runs the tests. Unless told
- * otherwise a job has two ranks, checks for leaks at {@code Finalize} and stays on loopback.
+ * Describes a job and runs it on {@code mpi.jar}. Unless told otherwise a job has two ranks, uses
+ * the JVM that runs the tests, checks for leaks at {@code Finalize} and stays on loopback.
  */
 public final class Launch {
   /** A job that keeps failing is not restarted for ever. */
@@ -28,6 +29,9 @@ public final class Launch {
   private final List<String> arguments = new ArrayList<>();
   private final List<Path> classPath = new ArrayList<>();
   private final Map<Integer, List<String>> rankOptions = new LinkedHashMap<>();
+  private final Map<Integer, List<String>> wrappers = new LinkedHashMap<>();
+  private List<Integer> hosts = List.of();
+  private Path javaHome = Path.of(System.getProperty("java.home"));
   private List<String> jvmDefaults =
       List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xshare:auto");
   private int ranks = 2;
@@ -53,6 +57,27 @@ public final class Launch {
 
   public Launch ranks(int count) {
     ranks = count;
+    return this;
+  }
+
+  /**
+   * Runs a rank on each of the listed hosts of scripts/hosts, which count from 1. Skips the test
+   * where they cannot be made.
+   */
+  public Launch hosts(List<Integer> hostOfEachRank) {
+    Hosts.require();
+    hosts = hostOfEachRank;
+    return ranks(hosts.size());
+  }
+
+  public Launch javaHome(Path home) {
+    javaHome = home;
+    return this;
+  }
+
+  /** Starts one rank's JVM through a command such as {@code taskset} or {@code env}. */
+  public Launch wrapperOnRank(int rank, String... command) {
+    wrappers.computeIfAbsent(rank, r -> new ArrayList<>()).addAll(List.of(command));
     return this;
   }
 
@@ -164,20 +189,28 @@ public final class Launch {
     // Ranks get no time to linger once the job has failed.
     command.addAll(List.of("--mca", "odls_base_sigkill_timeout", "0"));
     command.addAll(mpirunOptions);
-    int groups = rankOptions.isEmpty() ? 1 : ranks;
+    if (!hosts.isEmpty()) {
+      command.addAll(0, Hosts.command(Collections.max(hosts)));
+      // Every host would bind its first rank to the same core.
+      command.addAll(List.of("--bind-to", "none"));
+    }
+    int groups = rankOptions.isEmpty() && wrappers.isEmpty() && hosts.isEmpty() ? 1 : ranks;
     for (int group = 0; group < groups; group++) {
       if (group > 0) {
         command.add(":");
       }
       command.addAll(List.of("-n", Integer.toString(ranks / groups)));
+      if (!hosts.isEmpty()) {
+        command.addAll(List.of("--host", "host" + hosts.get(group)));
+      }
       command.addAll(java(group));
     }
     return command;
   }
 
   private List<String> java(int rank) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    List<String> command = new ArrayList<>(wrappers.getOrDefault(rank, List.of()));
+    command.add(javaHome.resolve("bin/java").toString());
     // A killed JVM would leave its counters' file behind, and a crashed one a core file.
     command.addAll(List.of("-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash"));
     command.addAll(jvmDefaults);

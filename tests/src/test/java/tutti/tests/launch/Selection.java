@@ -13,7 +13,23 @@ public final class Selection {
   private final String stderr;
 
   public Selection(Result result) {
-    stderr = result.stderr();
+    this(result.stderr());
+  }
+
+  private Selection(String stderr) {
+    this.stderr = stderr;
+  }
+
+  /** Returns the table of COMM_WORLD alone. */
+  public static Selection ofWorld(Result result) {
+    return new Selection(
+        result
+            .stderr()
+            .lines()
+            .dropWhile(line -> !line.startsWith("tutti: collectives of MPI_COMM_WORLD "))
+            .skip(1)
+            .takeWhile(line -> line.startsWith(" "))
+            .collect(Collectors.joining("\n")));
   }
 
   public List<Row> rows(Collective collective) {
