@@ -53,7 +53,8 @@ public final class ThroughLeaders implements Composition {
     }
     hand(plan, call, hierarchy.rankAt(hierarchy.start(rootsHost)), root, all, block * call.size());
     for (int place = 0; call.rank() == root && place < call.size(); place++) {
-      plan.copy(all + block * place, call.output(hierarchy.rankAt(place)), block);
+      int rank = hierarchy.rankAt(place);
+      plan.copy(rank == root ? call.input() : all + block * place, call.output(rank), block);
     }
   }
 
@@ -121,13 +122,21 @@ public final class ThroughLeaders implements Composition {
    * Copies the blocks from the order by host into the output, a whole run of neighbours at once.
    */
   private void unpack(NestingPlan plan, Call call, long all) {
+    // In place, this rank's block is its input, which a plan does not write.
+    plan.copy(call.input(), call.output(call.rank()), call.inputBytes());
     long from = all;
     for (int place = 0; place < call.size(); ) {
+      if (hierarchy.rankAt(place) == call.rank()) {
+        from += call.outputBytes(hierarchy.rankAt(place++));
+        continue;
+      }
       long to = call.output(hierarchy.rankAt(place));
       long bytes = 0;
       do {
         bytes += call.outputBytes(hierarchy.rankAt(place++));
-      } while (place < call.size() && call.output(hierarchy.rankAt(place)) == to + bytes);
+      } while (place < call.size()
+          && hierarchy.rankAt(place) != call.rank()
+          && call.output(hierarchy.rankAt(place)) == to + bytes);
       plan.copy(from, to, bytes);
       from += bytes;
     }
