@@ -20,5 +20,12 @@
       <artifactId>tutti-coll-base</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-coll-base</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

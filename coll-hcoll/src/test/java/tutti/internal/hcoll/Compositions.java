@@ -1,0 +1,62 @@
+package tutti.internal.hcoll;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import tutti.internal.base.Threshold;
+import tutti.internal.hcoll.levels.Composition;
+import tutti.internal.hcoll.levels.Hierarchy;
+import tutti.internal.hcoll.levels.Split;
+import tutti.internal.hcoll.levels.ThroughLeaders;
+import tutti.internal.hcoll.levels.Tree;
+import tutti.internal.hcoll.sim.Cluster;
+import tutti.internal.param.Settings;
+import tutti.spi.Collective;
+
+/** Every rank's composition on a simulated cluster, made and chosen as in {@link LayeredModule}. */
+final class Compositions {
+  /** Stands for coll-base's plan on the whole communicator. */
+  static final String BASE = "base";
+
+  private static final Settings DEFAULTS = Settings.of(Map.of());
+  private static final List<Threshold> THRESHOLDS =
+      Threshold.load("tutti/internal/hcoll/thresholds.txt");
+
+  static final long DEFAULT_SEGMENT = DEFAULTS.get(HcollComponent.SEGMENT);
+
+  private Compositions() {}
+
+  /** Returns equal hosts of two sockets, arranged by the default parameters. */
+  static Cluster cluster(int hosts, int ranksOnEach, boolean roundRobin) {
+    return Cluster.regular(
+        hosts,
+        ranksOnEach,
+        roundRobin,
+        DEFAULTS.get(HcollComponent.RADIX),
+        DEFAULTS.get(HcollComponent.LEADERS));
+  }
+
+  /** Returns the name that the thresholds give for a call. */
+  static String chosenFor(Collective collective, int ranks, long bytes) {
+    return THRESHOLDS.stream()
+        .filter(row -> row.collective() == collective && row.servesTeamOf(ranks))
+        .filter(row -> row.minBytes() <= bytes && bytes <= row.maxBytes())
+        .map(Threshold::algorithm)
+        .filter(Algorithms.overLevels(collective)::contains)
+        .findFirst()
+        .orElse(BASE);
+  }
+
+  static IntFunction<Composition> named(String name, Cluster cluster, long segment) {
+    return rank -> {
+      Hierarchy view = cluster.viewOf(rank);
+      return switch (name) {
+        case Algorithms.TREE -> new Tree(view, segment);
+        case Algorithms.LEADERS -> new ThroughLeaders(view, new Tree(view, segment));
+        case Algorithms.SPLIT -> new Split(view);
+        case BASE -> (plan, call) -> Cluster.baseAlgorithm(call).write(plan, call);
+        default -> throw new IllegalArgumentException(name);
+      };
+    };
+  }
+}
