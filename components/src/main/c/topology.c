@@ -64,3 +64,14 @@ JNIEXPORT jint JNICALL Java_tutti_internal_topology_Topology_domain(JNIEnv *env,
   hwloc.topology_destroy(topology);
   return domain;
 }
+
+JNIEXPORT jint JNICALL Java_tutti_internal_topology_Topology_binding(JNIEnv *env, jclass type) {
+  (void)env, (void)type;
+  cpu_set_t allowed[MAX_CPUS / CPU_SETSIZE];
+  if (sched_getaffinity(getpid(), sizeof allowed, allowed) != 0) return 0;
+  unsigned hash = 0;
+  for (unsigned cpu = 0; cpu < MAX_CPUS; cpu++) {
+    if (CPU_ISSET_S(cpu, sizeof allowed, allowed)) hash = hash * 0x01000193u + cpu + 1;
+  }
+  return (jint)hash;
+}

@@ -11,18 +11,12 @@ import tutti.internal.Failure;
  * The one lock, and the one way to wait. Every wait polls every {@link Poller}, then spins, yields
  * and at last sleeps.
  *
- * <p>The lock is taken at every thread level. It costs some ten nanoseconds a call, and a program
- * that asks for too low a level gets right answers instead of a crash inside UCX.
+ * <p>The lock is taken at every thread level. It costs some twenty nanoseconds a call, and a
+ * program that asks for too low a level gets right answers instead of a crash inside UCX.
  */
 public final class Progress {
-  /** Idle polls before the first yield: some ten microseconds. */
-  private static final int SPINS = 200;
-
-  /** A yield this slow let another thread run, so this core is shared. */
-  private static final long SLOW_YIELD_NANOS = 2_000;
-
-  /** Quick yields after which the core counts as this rank's own again. */
-  private static final int QUICK_YIELDS = 32;
+  /** Idle polls before a wait first looks at the clock. */
+  private static final int BLIND_POLLS = 32;
 
   private static final long SLEEP_AFTER_NANOS = 10_000_000;
   private static final long LONGEST_SLEEP_NANOS = 1_000_000;
@@ -36,7 +30,8 @@ public final class Progress {
   /** The threads that have let go of the lock in the midst of a wait. */
   private int standingAside;
 
-  private int crowding;
+  private final Patience patience = new Patience();
+
   private int idleTests;
   private boolean closed;
 
@@ -114,10 +109,21 @@ public final class Progress {
   public void test() {
     if (poll()) {
       idleTests = 0;
-    } else if (++idleTests > SPINS || crowding > 0 || lock.hasQueuedThreads()) {
+    } else if (++idleTests > BLIND_POLLS || !spins() || lock.hasQueuedThreads()) {
       idleTests = 0;
-      standAside(0);
+      if (patience.spinNanos() <= Patience.USUAL_NANOS || lock.hasQueuedThreads()) {
+        standAside(0);
+      }
     }
+  }
+
+  /** Makes every wait yield at once, for a rank that shares its cores with too many others. */
+  public void neverSpin() {
+    patience.neverSpin();
+  }
+
+  private boolean spins() {
+    return patience.spinNanos() > 0;
   }
 
   /** Starts an operation and waits for it. */
@@ -139,7 +145,7 @@ public final class Progress {
    * Returns whether a driver may spin for this operation for some microseconds before it returns.
    */
   public boolean maySpinFor(Operation operation) {
-    return operation == awaited && crowding == 0;
+    return operation == awaited && spins();
   }
 
   /**
@@ -148,40 +154,42 @@ public final class Progress {
    *
    * @param operation the one operation waited for, if there is just one
    * @param idle 0 at first, then what the last turn returned: the idle polls so far, or once they
-   *     are too many, the negated time at which yielding began
+   *     are too many, the negated time at which they became so
    */
   public long advance(@Nullable Operation operation, long idle) {
     awaited = idle == 0 ? operation : null;
     boolean moved = poll();
     awaited = null;
-    if (!lock.hasQueuedThreads()) {
-      if (moved) {
-        return 0;
-      }
-      if (idle >= 0 && idle < SPINS && crowding == 0) {
-        return idle + 1;
-      }
+    boolean contended = lock.hasQueuedThreads();
+    if (!contended && moved) {
+      return 0;
     }
-    long since = standAside(idle < 0 && !moved ? -idle : 0);
+    if (!contended && idle >= 0 && idle < BLIND_POLLS && spins()) {
+      return idle + 1;
+    }
+    long now = System.nanoTime() - epoch;
+    long since = idle < 0 && !moved ? -idle : now;
+    if (contended || now - since >= patience.spinNanos()) {
+      standAside(now - since);
+    }
     return moved ? 0 : -since;
   }
 
-  /** Lets go of the lock and the core, and returns when the idle spell began. */
-  private long standAside(long idleSince) {
-    long before = System.nanoTime() - epoch;
-    long since = idleSince == 0 ? before : idleSince;
-    boolean sleep = before - since > SLEEP_AFTER_NANOS;
+  /** Lets go of the lock and the core. */
+  private void standAside(long idleNanos) {
+    boolean sleep = idleNanos > SLEEP_AFTER_NANOS;
+    long before = System.nanoTime();
     long away;
     standingAside++;
     lock.unlock();
     try {
       if (sleep) {
         // Oversleeping adds at most a hundredth to the wait.
-        LockSupport.parkNanos(Math.min((before - since) / 100, LONGEST_SLEEP_NANOS));
+        LockSupport.parkNanos(Math.min(idleNanos / 100, LONGEST_SLEEP_NANOS));
       } else {
         yieldCore();
       }
-      away = System.nanoTime() - epoch - before;
+      away = System.nanoTime() - before;
     } finally {
       lock.lock();
       standingAside--;
@@ -190,9 +198,8 @@ public final class Progress {
       throw finalized();
     }
     if (!sleep) {
-      crowding = away > SLOW_YIELD_NANOS ? QUICK_YIELDS : Math.max(0, crowding - 1);
+      patience.yielded(away);
     }
-    return since;
   }
 
   @SuppressWarnings("ThreadPriorityCheck") // Yielding is the point: the peer may need this core.

@@ -12,4 +12,7 @@ public final class Topology {
    * process is bound, or {@link #ANYWHERE}.
    */
   public static native int domain();
+
+  /** Returns a number that is equal in processes bound to the same CPUs. It does not load hwloc. */
+  public static native int binding();
 }

@@ -52,8 +52,6 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
 
   /** Joins the job. If it throws, what it had set up is undone. */
   public static synchronized Instance start() {
-    Settings settings = Settings.load();
-    Catalog catalog = Catalog.discover();
     NativeLibrary.loadCore();
     if (connected == null) {
       connected = Launcher.connect();
@@ -63,8 +61,18 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
           ErrorClass.OTHER,
           "the job has " + connected.size() + " ranks; start at most " + Channel.FIELD_SIZE);
     }
-    settings.check(catalog.parameters(), connected.rank() == 0);
-    Instance instance = new Instance(connected, catalog, settings);
+    Settings settings;
+    Catalog catalog;
+    TuningFile tuning;
+    try {
+      settings = Settings.load();
+      catalog = Catalog.discover();
+      settings.check(catalog.parameters(), connected.rank() == 0);
+      tuning = Catalog.tuning(settings);
+    } catch (Failure unfit) {
+      throw Roster.withdraw(connected, unfit);
+    }
+    Instance instance = new Instance(connected, catalog, settings, tuning);
     instance.mainThread.setUncaughtExceptionHandler(instance);
     running = instance;
     return instance;
@@ -75,16 +83,11 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
     return Objects.requireNonNull(running);
   }
 
-  private Instance(Launcher launcher, Catalog catalog, Settings settings) {
+  private Instance(
+      Launcher launcher, Catalog catalog, Settings settings, @Nullable TuningFile tuning) {
     this.launcher = launcher;
     checksLeaks = settings.get(Catalog.LEAK_CHECK);
     List<CollComponent> components = catalog.colls(settings);
-    TuningFile tuning;
-    try {
-      tuning = Catalog.tuning(settings);
-    } catch (Failure unfit) {
-      throw Roster.withdraw(launcher, unfit);
-    }
     transport = catalog.pml(settings).open(launcher, settings, operations.blocks());
     Executors executors = new Executors(operations);
     progress.register(transport);
@@ -96,7 +99,10 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
           members.add(member);
         }
       }
-      int[] hosts = Roster.exchange(launcher, catalog.selectionSettings(settings, tuning));
+      Roster roster = Roster.exchange(launcher, catalog.selectionSettings(settings, tuning));
+      if (roster.isOversubscribed()) {
+        progress.neverSpin();
+      }
       for (JobMember member : members) {
         member.connect();
       }
@@ -104,7 +110,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
       for (int process = 0; process < everyone.length; process++) {
         everyone[process] = process;
       }
-      communicators = new Communicators(executors, components, settings, hosts, tuning);
+      communicators = new Communicators(executors, components, settings, roster.hosts(), tuning);
       world = communicators.predefined(transport, launcher.rank(), everyone, "MPI_COMM_WORLD");
       self = communicators.predefined(transport, 0, new int[] {launcher.rank()}, null);
       if (settings.get(Catalog.PROGRESS_THREAD)) {

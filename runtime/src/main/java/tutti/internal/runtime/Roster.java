@@ -5,10 +5,12 @@ import java.nio.charset.StandardCharsets;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.launch.Launcher;
+import tutti.internal.topology.Topology;
 
 /**
- * What every process learns of every other at start-up: its host, and a hash of its selection
- * settings. It goes through the launcher, since ranks that disagree cannot run a collective.
+ * What every process learns of every other at start-up: its host, its CPUs and a hash of its
+ * selection settings. It goes through the launcher, since ranks that disagree cannot run a
+ * collective.
  */
 final class Roster {
   private static final String ENTRY_KEY = "tutti.rank";
@@ -17,21 +19,40 @@ final class Roster {
   /** Starts the settings of a process that cannot start, and is followed by the reason. */
   private static final String WITHDRAWN = "!";
 
-  private Roster() {}
+  private final int[] hosts;
+  private int ranksOnOwnCpus;
 
-  /** Publishes this process's entry, runs the launcher's exchange, and returns each one's host. */
-  static int[] exchange(Launcher launcher, String settings) {
+  private Roster(int size) {
+    hosts = new int[size];
+  }
+
+  /** Returns for each process a number that those on its host share. */
+  int[] hosts() {
+    return hosts;
+  }
+
+  /** Returns whether more processes are bound to this one's CPUs than it can use. */
+  boolean isOversubscribed() {
+    return ranksOnOwnCpus > Runtime.getRuntime().availableProcessors();
+  }
+
+  /** Publishes this process's entry, runs the launcher's exchange, and reads the others'. */
+  static Roster exchange(Launcher launcher, String settings) {
     long hash = announce(launcher, settings);
-    int[] hosts = new int[launcher.size()];
-    for (int process = 0; process < hosts.length; process++) {
+    Roster roster = new Roster(launcher.size());
+    int binding = Topology.binding();
+    for (int process = 0; process < launcher.size(); process++) {
       ByteBuffer entry = ByteBuffer.wrap(launcher.lookup(process, ENTRY_KEY));
-      hosts[process] = entry.getInt();
+      roster.hosts[process] = entry.getInt();
+      if (entry.getInt() == binding && roster.hosts[process] == launcher.localProcesses()[0]) {
+        roster.ranksOnOwnCpus++;
+      }
       if (entry.getLong() != hash) {
         String theirs = new String(launcher.lookup(process, SETTINGS_KEY), StandardCharsets.UTF_8);
         throw disagreement(launcher.rank(), settings, process, theirs);
       }
     }
-    return hosts;
+    return roster;
   }
 
   /**
@@ -47,7 +68,11 @@ final class Roster {
     long hash = hash(settings);
     launcher.publish(
         ENTRY_KEY,
-        ByteBuffer.allocate(12).putInt(launcher.localProcesses()[0]).putLong(hash).array());
+        ByteBuffer.allocate(16)
+            .putInt(launcher.localProcesses()[0])
+            .putInt(Topology.binding())
+            .putLong(hash)
+            .array());
     launcher.publish(SETTINGS_KEY, settings.getBytes(StandardCharsets.UTF_8));
     launcher.exchange();
     return hash;
