@@ -94,8 +94,8 @@ void hcoll_spoil(hcoll_team *team);
 /*
  * Works on the call until it is over, has moved about a mebibyte, or has found nothing to do
  * `spins` times in a row. If ranks have made different calls and that has put them out of step, all
- * later calls on the team end in HCOLL_MISMATCH too. The buffers may move between calls. A
- * reduction's may be the same.
+ * later calls on the team end in HCOLL_MISMATCH too, as may earlier ones on a rank that lags. The
+ * buffers may move between calls. A reduction's may be the same.
  */
 hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, unsigned spins);
 

@@ -97,21 +97,28 @@
 EACH_KERNEL(BASELINE)
 
 #ifdef __x86_64__
+/* Arrays start anywhere in a cache line, and stores across two lines take half as long again. */
+static inline size_t head_of(const void *to, size_t bytes, size_t element) {
+  size_t head = -(uintptr_t)to % 64;
+  return bytes >= 2048 && head % element == 0 ? head : 0;
+}
+
 /*
- * A wider kernel leaves its tail to the baseline, whose SSE code would stall on the dirty upper
- * halves that GCC leaves before a call within the file.
+ * A wider kernel leaves its head and tail to the baseline, whose SSE code would stall on the dirty
+ * upper halves that GCC leaves before a call within the file.
  */
-#define WIDE(formula, T, level, features, width)                                                 \
+#define WIDE(formula, T, lanes, level, features, width)                                          \
   __attribute__((target(features))) KERNEL(formula##_##T##_##level) {                            \
-    size_t at = 0;                                                                               \
+    size_t at = head_of(to, bytes, lanes * sizeof(T));                                           \
+    if (at != 0) formula##_##T##_baseline(left, right, to, at);                                  \
     LOOP(formula, T, width)                                                                      \
     if (at == bytes) return;                                                                     \
     __builtin_ia32_vzeroupper();                                                                 \
     formula##_##T##_baseline((const char *)left + at, (const char *)right + at, (char *)to + at, \
                              bytes - at);                                                        \
   }
-#define AVX2(formula, T, lanes) WIDE(formula, T, avx2, "avx2", 32)
-#define AVX512(formula, T, lanes) WIDE(formula, T, avx512, "avx512f,avx512bw,avx512dq", 64)
+#define AVX2(formula, T, lanes) WIDE(formula, T, lanes, avx2, "avx2", 32)
+#define AVX512(formula, T, lanes) WIDE(formula, T, lanes, avx512, "avx512f,avx512bw,avx512dq", 64)
 EACH_KERNEL(AVX2)
 EACH_KERNEL(AVX512)
 #define LEVELS(formula, T, lanes) \

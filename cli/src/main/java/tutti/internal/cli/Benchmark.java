@@ -1,5 +1,7 @@
 package tutti.internal.cli;
 
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import mpi.MPI;
 import mpi.MPIException;
@@ -19,6 +21,11 @@ final class Benchmark {
   private static final int SMALL_BYTES = 1024;
   // The most that those calls may take, in units of the time for a cell.
   private static final int WARM_LIMIT = 8;
+
+  // The passes that wait for the compiler: their largest block, their length in cells, their limit.
+  private static final int SETTLING_BYTES = 1 << 20;
+  private static final int SETTLING_CELLS = 10;
+  private static final int SETTLING_PASSES = 10;
 
   private final Workspace workspace;
   private final double cellSeconds;
@@ -48,6 +55,28 @@ final class Benchmark {
       if (cell.bytes() <= SMALL_BYTES) {
         warmUp(cell);
       }
+    }
+    awaitCompiler(cells.stream().filter(cell -> cell.bytes() <= SETTLING_BYTES).toList());
+  }
+
+  /**
+   * Goes on until no rank's JIT compiler is busy, since it takes the rank's core for milliseconds
+   * at a time. This alone has no counterpart in C.
+   */
+  private void awaitCompiler(List<Cell> cells) throws MPIException {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    if (cells.isEmpty() || compiler == null || !compiler.isCompilationTimeMonitoringSupported()) {
+      return;
+    }
+    double passSeconds = SETTLING_CELLS * cellSeconds;
+    double[] busyMillis = {Double.MAX_VALUE};
+    for (int pass = 0; pass < SETTLING_PASSES && busyMillis[0] > 1e3 * passSeconds / 100; pass++) {
+      long before = compiler.getTotalCompilationTime();
+      for (Cell cell : cells) {
+        rehearse(cell, passSeconds / cells.size(), 0);
+      }
+      busyMillis[0] = (double) (compiler.getTotalCompilationTime() - before);
+      MPI.COMM_WORLD.allReduce(busyMillis, 1, MPI.DOUBLE, MPI.MAX);
     }
   }
 

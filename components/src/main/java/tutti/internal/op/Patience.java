@@ -15,10 +15,12 @@ package tutti.internal.op;
  */
 final class Patience {
   static final long USUAL_NANOS = 10_000;
-  static final long LONGEST_NANOS = 5_000_000;
+
+  /** Far less than a slice, or ranks that share a core would take each other for such threads. */
+  static final long LONGEST_NANOS = 150_000;
 
   private static final long SWITCH_NANOS = 2_000;
-  private static final long SLICE_NANOS = 700_000;
+  private static final long SLICE_NANOS = 1_000_000;
 
   /** Quick yields in a row after which the core counts as free. */
   private static final int QUICK_YIELDS = 32;

@@ -16,7 +16,7 @@ import tutti.internal.type.Element;
 
 /** Every kernel, at every CPU level of this machine, must give the very bits that Java does. */
 public class KernelTest {
-  private static final int[] COUNTS = {0, 1, 2, 3, 7, 8, 15, 17, 32, 63, 64, 67, 131, 1001};
+  private static final int[] COUNTS = {0, 1, 2, 3, 7, 8, 15, 17, 32, 63, 64, 67, 131, 1001, 2099};
   private static final int MARGIN = 64;
 
   @BeforeClass

@@ -37,6 +37,10 @@ public final class UcxComponent implements PmlComponent {
     if (adapters == null || adapters.length == 0) {
       Environment.suggest("UCX_MEM_EVENTS", "no");
     }
+    // An array goes over TCP one segment to a system call. UCX's are 8 KiB to send, 64 to receive.
+    if (System.getenv("UCX_TCP_RX_SEG_SIZE") == null) {
+      Environment.suggest("UCX_TCP_TX_SEG_SIZE", "64k");
+    }
     NativeLibrary.load(
         "ucx", "Install UCX 1.13 or later (Debian: libucx0), or add its folder to LD_LIBRARY_PATH");
     return UcxTransport.open(job, blocks);
