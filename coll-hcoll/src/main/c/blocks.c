@@ -68,14 +68,15 @@ void hcoll_plan_allgather(const hcoll_team *team, call *c) {
   (void)team;
   c->post = post_one;
   c->collect = collect_slots;
-  c->symmetric = c->output_for_each = true;
+  c->most_lent = MOST_CACHED;
+  c->output_for_each = true;
   c->from = FROM_ALL;
 }
 
 /* In a gatherv all ranks see each other's first flags, to learn how many steps the call takes. */
 void hcoll_plan_gather(const hcoll_team *team, call *c) {
   hcoll_plan_allgather(team, c);
-  c->symmetric = false;
+  c->most_lent = 0;
   if (team->rank == c->root) {
     c->post = c->negotiated ? post_nothing : NULL;
   } else {
@@ -100,6 +101,7 @@ void hcoll_plan_alltoall(const hcoll_team *team, call *c) {
   c->lanes = true;
   c->post = post_each;
   c->collect = collect_lanes;
-  c->symmetric = c->input_for_each = c->output_for_each = true;
+  c->most_lent = MOST_CACHED;
+  c->input_for_each = c->output_for_each = true;
   c->from = FROM_ALL;
 }

@@ -11,9 +11,6 @@
 /* Below this, a system call costs more than the copy that a loan saves. */
 #define LEAST_LOAN 16384
 
-/* Blocks above this leave a core's cache anyway, and are faster written past it. */
-#define MOST_CACHED (2 << 20)
-
 _Static_assert(SLOT_BYTES / (HCOLL_MAX_RANKS - 1) >= HCOLL_ONE_STEP_BYTES, "hcoll.h");
 
 static planner *const planners[HCOLL_ALGORITHMS] = {
@@ -70,8 +67,7 @@ static inline void cut(const hcoll_team *team, call *c) {
     c->small = c->bytes * lanes <= sizeof(((slot *)NULL)->small);
     return;
   }
-  c->loans = c->symmetric && team->size == 2 && !c->tabulated && c->bytes >= LEAST_LOAN &&
-             c->bytes <= MOST_CACHED;
+  c->loans = team->size == 2 && !c->tabulated && c->bytes >= LEAST_LOAN && c->bytes <= c->most_lent;
   size_t best = c->negotiated ? MOST_PIECE : c->bytes / 4;
   best = c->loans             ? SLOT_BYTES
          : best < LEAST_PIECE ? LEAST_PIECE
@@ -87,15 +83,14 @@ void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t b
                  tutti_kernel kernel, size_t unit) {
   if (team->out_of_step) return;
   call *c = &team->current;
-  *c = (call){
-      .kernel = kernel,
-      .signature = (++team->calls * 0x9e3779b97f4a7c15u) ^ bytes ^ (uint64_t)root << 48 ^
-                   (uint64_t)algorithm << 57,
-      .first_step = team->next_step,
-      .bytes = bytes,
-      .unit = (uint32_t)unit,
-      .root = root,
-  };
+  *c = team->blank;
+  c->kernel = kernel;
+  c->signature = (++team->calls * 0x9e3779b97f4a7c15u) ^ bytes ^ (uint64_t)root << 48 ^
+                 (uint64_t)algorithm << 57;
+  c->first_step = team->next_step;
+  c->bytes = bytes;
+  c->unit = (uint32_t)unit;
+  c->root = root;
   team->spoiled = false;
   if (bytes == HCOLL_TABULATED) read_table(team, algorithm);
   planners[algorithm](team, c);

@@ -1,6 +1,6 @@
 /*
- * Single copies between the two ranks of a pair. Where both send and receive, copying through a
- * slot is a third of each one's work. So a rank may instead lend a piece: it posts the piece's
+ * Single copies between the two ranks of a pair. Copying through a slot is up to half of
+ * their work. So a rank may instead lend a piece: it posts the piece's
  * address, and the peer has the kernel copy it straight into the output.
  *
  * A Java array stays put only during hcoll_advance, which cannot wait long for the peer. So before

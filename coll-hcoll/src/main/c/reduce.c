@@ -58,6 +58,8 @@ static void collect_whole(const step *s) {
 
 /* Every rank posts its input and the root reduces it all. */
 void hcoll_plan_reduce(const hcoll_team *team, call *c) {
+  /* Over more than a few pieces, the peer's copying hides behind the root's work. */
+  c->most_lent = 4 * SLOT_BYTES;
   if (team->rank == c->root) {
     c->post = team->rank >= 2 ? post_if_overwritten : NULL;
     c->collect = collect_whole;
@@ -72,7 +74,7 @@ void hcoll_plan_allreduce(const hcoll_team *team, call *c) {
   (void)team;
   c->post = post_input;
   c->collect = collect_whole;
-  c->symmetric = true;
+  c->most_lent = MOST_CACHED;
   c->from = FROM_ALL;
 }
 
@@ -153,6 +155,7 @@ void hcoll_plan_reduce_scatter(const hcoll_team *team, call *c) {
   c->lanes = true;
   c->post = post_others_blocks;
   c->collect = collect_own_block;
-  c->symmetric = c->input_for_each = true;
+  c->most_lent = MOST_CACHED;
+  c->input_for_each = true;
   c->from = FROM_ALL;
 }

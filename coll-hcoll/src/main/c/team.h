@@ -28,6 +28,9 @@
 #define SLOTS 8
 #define SLOT_BYTES 65536
 
+/* Blocks above this leave a core's cache anyway, and are faster written past it. */
+#define MOST_CACHED (2 << 20)
+
 /* The low bits of a signature, which say something of the poster's call and do not identify it. */
 enum { SPOILED = 1, SEVERAL_STEPS = 2, REMARKS = SPOILED | SEVERAL_STEPS };
 
@@ -82,12 +85,12 @@ typedef struct {
   size_t piece; /* the bytes of a block that a step covers */
   size_t steps, posted, relayed, collected;
   uint32_t unit;
+  uint32_t most_lent; /* the longest block that a pair does better to lend */
   int root;
   sources from;
   uint32_t lane; /* how far apart a slot holds the pieces for different ranks */
   bool small;    /* whether the payload goes beside the flag */
   bool tabulated;
-  bool symmetric; /* whether every rank posts to and collects from all, in one phase */
   bool input_for_each, output_for_each; /* whether that side has a block for each rank */
   bool lanes;                           /* whether a slot has a lane for each peer */
   bool loans;
@@ -99,6 +102,7 @@ _Static_assert(sizeof(call) <= 128, "an operation's native half fits in two cach
 
 struct hcoll_team {
   call current;
+  call blank; /* copying it is ten times quicker than the `rep stos` that would clear `current` */
   uint64_t calls;
   uint64_t next_step;
   uint64_t consumed_by_all; /* a lower bound, refreshed only when it is too low */

@@ -19,6 +19,9 @@ final class NodeProgress implements Poller {
   /** Some microseconds, which is as long as an array may stay pinned while nothing moves. */
   private static final int SPINS = 100;
 
+  /** From this size on, even a call that does not block may spin: lending saves far more. */
+  private static final int WORTH_A_WAIT = 256 << 10;
+
   private final Progress progress;
   private final List<NodeTeam> busy = new ArrayList<>();
 
@@ -73,7 +76,10 @@ final class NodeProgress implements Poller {
       outArray = null;
       outAt = outputBounce.address();
     }
-    int spins = progress.maySpinFor(operation) ? SPINS : 0;
+    int spins =
+        progress.maySpinFor(operation) || (start && in.bytes() >= WORTH_A_WAIT && progress.spins())
+            ? SPINS
+            : 0;
     int status;
     if (start) {
       long kernel = operation.reducer() instanceof Kernel predefined ? predefined.function() : 0;

@@ -122,7 +122,8 @@ public final class Progress {
     patience.neverSpin();
   }
 
-  private boolean spins() {
+  /** Returns whether this rank seems to have its core to itself. */
+  public boolean spins() {
     return patience.spinNanos() > 0;
   }
 
