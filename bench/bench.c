@@ -130,12 +130,13 @@ static int output_blocks(const operation *op) {
   return op->call == pingpong && rank > 1 ? 0 : 1;
 }
 
-// Writes anew what this rank is about to send, so that no peer's cache still holds it.
-static void rewrite_sent(const operation *op, int count, int root) {
+// Writes anew what this rank is about to send, so that no peer's cache still holds it. Shifting
+// it by a few elements changes the values too; the last calls, which are checked, have no shift.
+static void rewrite_sent(const operation *op, int count, int root, int shift) {
   size_t block = count * sizeof(double);
   if (op->call != bcast) {
     int blocks = op->call == alltoall || op->call == reduce_scatter_block ? ranks : 1;
-    memcpy(input, original, blocks * block);
+    memcpy(input, original + shift, blocks * block - shift * sizeof(double));
   } else if (rank == root) {
     memcpy(output, original, block);
   }
@@ -170,7 +171,7 @@ static double time_calls(const operation *op, int count, long calls) {
   double start = now();
   int root = 0;
   for (long i = 0; i < calls; i++) {
-    if (rewrite) rewrite_sent(op, count, root);
+    if (rewrite) rewrite_sent(op, count, root, calls - i > ranks && count > 2 ? i % 3 : 0);
     op->call(count, root);
     root = root + 1 == ranks ? 0 : root + 1;
   }

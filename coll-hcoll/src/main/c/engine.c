@@ -194,7 +194,7 @@ hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, un
   if (team->out_of_step) return HCOLL_MISMATCH;
   call *c = &team->current;
   step s = {.team = team, .input = input, .output = output, .spoiled = &team->spoiled};
-  bool lends = c->loans && c->post != NULL && spins > 0 && hcoll_can_lend(&s);
+  bool lends = c->loans && c->post != NULL && spins > 0 && hcoll_can_lend(team, &s);
   unsigned patience = c->loans ? LENDERS_PATIENCE * spins : spins;
   size_t end = (c->posted < c->collected ? c->posted : c->collected) + STEPS_PER_ADVANCE;
   bool moved = false;

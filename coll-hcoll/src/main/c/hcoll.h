@@ -69,6 +69,12 @@ void hcoll_team_attach(hcoll_team *team, int rank, void *region);
 void hcoll_team_refuse_loans(hcoll_team *team);
 
 /*
+ * Makes this rank lend only an input that looks as it did in the call before. The peer's cache may
+ * still hold such a one. One that was just written is up to a third faster through the slots.
+ */
+void hcoll_team_lend_only_unchanged(hcoll_team *team);
+
+/*
  * Returns the table to fill before a tabulated call: the input's block for each rank, then the
  * output's. Where a side is one block, that is this rank's entry. Unused entries are empty.
  */

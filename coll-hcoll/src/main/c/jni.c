@@ -86,6 +86,11 @@ JNIEXPORT void HCOLL(refuseLoans)(JNIEnv *env, jclass type, jlong team) {
   hcoll_team_refuse_loans(POINTER(team));
 }
 
+JNIEXPORT void HCOLL(lendOnlyUnchanged)(JNIEnv *env, jclass type, jlong team) {
+  (void)env, (void)type;
+  hcoll_team_lend_only_unchanged(POINTER(team));
+}
+
 JNIEXPORT jlong HCOLL(table)(JNIEnv *env, jclass type, jlong team) {
   (void)env, (void)type;
   return (jlong)(uintptr_t)hcoll_team_table(POINTER(team));

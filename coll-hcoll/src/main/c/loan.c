@@ -20,8 +20,26 @@ static inline bool overwrites_input(const step *s) {
 
 static inline region *peers_region(const hcoll_team *team) { return team->regions[1 - team->rank]; }
 
-bool hcoll_can_lend(const step *s) {
-  return !overwrites_input(s) &&
+/* Compares a few words of the block to lend, once a call. A wrong guess costs only time. */
+static bool looks_unchanged(hcoll_team *team, const step *s) {
+  const call *c = &team->current;
+  if (team->sampled_call != team->calls) {
+    const char *block = s->input + (c->input_for_each && team->rank == 0 ? c->bytes : 0);
+    uint64_t sample = c->bytes;
+    for (size_t part = 1; part < 7; part++) {
+      uint64_t word;
+      memcpy(&word, block + c->bytes / 7 * part / 8 * 8, sizeof word);
+      sample = (sample ^ word ^ word >> 32) * 0x100000001b3u;
+    }
+    team->unchanged = sample == team->sample;
+    team->sample = sample;
+    team->sampled_call = team->calls;
+  }
+  return team->unchanged;
+}
+
+bool hcoll_can_lend(hcoll_team *team, const step *s) {
+  return !overwrites_input(s) && (!team->lends_only_unchanged || looks_unchanged(team, s)) &&
          !atomic_load_explicit(&peers_region(s->team)->refuses_loans, memory_order_relaxed);
 }
 

@@ -43,6 +43,8 @@ void hcoll_team_refuse_loans(hcoll_team *team) {
   atomic_store_explicit(&team->regions[team->rank]->refuses_loans, true, memory_order_relaxed);
 }
 
+void hcoll_team_lend_only_unchanged(hcoll_team *team) { team->lends_only_unchanged = true; }
+
 hcoll_block *hcoll_team_table(hcoll_team *team) { return team->table; }
 
 void hcoll_team_destroy(hcoll_team *team) {

@@ -108,6 +108,9 @@ struct hcoll_team {
   uint64_t consumed_by_all; /* a lower bound, refreshed only when it is too low */
   bool spoiled;             /* whether the call will end in a mismatch, though it keeps in step */
   bool out_of_step;
+  bool lends_only_unchanged;
+  bool unchanged; /* whether the input of call `sampled_call` had the last sample */
+  uint64_t sample, sampled_call;
   int rank, size;
   hcoll_block *table;
   region *regions[];
@@ -182,7 +185,7 @@ static inline char *lane_of(const step *s, int from, int to) {
 void hcoll_negotiate(hcoll_team *team);
 
 /* Returns whether this rank may lend the call's pieces in place of posting them. */
-bool hcoll_can_lend(const step *s);
+bool hcoll_can_lend(hcoll_team *team, const step *s);
 
 void hcoll_lend(const step *s);
 

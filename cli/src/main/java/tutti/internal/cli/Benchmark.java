@@ -128,7 +128,8 @@ final class Benchmark {
     int root = 0;
     for (long i = 0; i < calls; i++) {
       if (workspace.rewrites) {
-        workspace.rewriteSent(operation, count, root);
+        workspace.rewriteSent(
+            operation, count, root, calls - i > workspace.ranks && count > 2 ? (int) (i % 3) : 0);
       }
       operation.call(workspace, count, root);
       root = root + 1 == workspace.ranks ? 0 : root + 1;

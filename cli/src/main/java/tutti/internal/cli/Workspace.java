@@ -76,10 +76,13 @@ final class Workspace {
     return ranks * (ranks - 1.0) / 2 + (double) ranks * ranks * i;
   }
 
-  /** Writes anew what this rank is about to send, so that no peer's cache still holds it. */
-  void rewriteSent(Operation operation, int count, int root) {
+  /**
+   * Writes anew what this rank is about to send, so that no peer's cache still holds it. Shifting
+   * it by a few elements changes the values too; the last calls, which are checked, have no shift.
+   */
+  void rewriteSent(Operation operation, int count, int root, int shift) {
     if (operation != Operation.BCAST) {
-      values.put(0, original, 0, operation.inputBlocks(ranks) * count);
+      values.put(0, original, shift, operation.inputBlocks(ranks) * count - shift);
     } else if (rank == root) {
       results.put(0, original, 0, count);
     }

@@ -51,6 +51,8 @@ final class Hcoll {
 
   static native void refuseLoans(long team);
 
+  static native void lendOnlyUnchanged(long team);
+
   /** Returns the address of the team's table of blocks. */
   static native long table(long team);
 

@@ -45,11 +45,11 @@ public final class HcollComponent implements CollComponent, JobMember {
           1 << 30,
           "The size of the pieces in which a large message is pipelined through the levels.");
 
-  static final Parameter<Boolean> SINGLE_COPY =
-      Parameter.flag(
+  static final Parameter<String> SINGLE_COPY =
+      Parameter.choice(
           "coll_hcoll_single_copy",
-          true,
-          "Let a pair of ranks read each other's buffers with process_vm_readv. Where the system refuses that, they go through shared memory anyway.");
+          List.of("auto", "always", "never"),
+          "When a pair of ranks reads each other's send buffers with process_vm_readv: auto does so for a buffer that looks unchanged since the last call. Where the system refuses, they go through shared memory.");
 
   private @Nullable Host host;
 

@@ -96,8 +96,11 @@ final class NodeTeam implements Handshake, Tunable {
     for (int rank = 0; rank < processes.length; rank++) {
       Hcoll.attach(team, rank, arenas.address(processes[rank], (int) tokens[rank]));
     }
-    if (!host.parameters.get(HcollComponent.SINGLE_COPY)) {
+    String singleCopy = host.parameters.get(HcollComponent.SINGLE_COPY);
+    if (singleCopy.equals("never")) {
       Hcoll.refuseLoans(team);
+    } else if (singleCopy.equals("auto")) {
+      Hcoll.lendOnlyUnchanged(team);
     }
   }
 
