@@ -86,7 +86,7 @@ void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t b
   *c = team->blank;
   c->kernel = kernel;
   c->signature = (++team->calls * 0x9e3779b97f4a7c15u) ^ bytes ^ (uint64_t)root << 48 ^
-                 (uint64_t)algorithm << 57;
+                 (uint64_t)unit << 42 ^ (uint64_t)algorithm << 57;
   c->first_step = team->next_step;
   c->bytes = bytes;
   c->unit = (uint32_t)unit;
@@ -103,6 +103,10 @@ void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t b
     count_steps(team);
   }
   c->signature = c->signature << 2 | (c->steps > 1 || c->negotiated ? SEVERAL_STEPS : 0);
+}
+
+void hcoll_label(hcoll_team *team, uint32_t label) {
+  team->current.signature ^= (uint64_t)label * 0xc2b2ae3d27d4eb4fu << 2;
 }
 
 void hcoll_spoil(hcoll_team *team) { team->spoiled = true; }

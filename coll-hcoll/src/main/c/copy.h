@@ -19,6 +19,15 @@ static inline void finish_loads(void) {
 #endif
 }
 
+/* Orders all earlier stores before later ones, as x86 does anyway. */
+static inline void finish_stores(void) {
+#if defined(__x86_64__)
+  __asm__ volatile("" : : : "memory");
+#else
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+#endif
+}
+
 /* Asks for a cache line that is about to be written. Processors that cannot, ignore it. */
 static inline void prefetch_to_write(const void *line) {
 #if defined(__x86_64__)

@@ -1,8 +1,8 @@
 /* Runs a call's phases over its steps as a pipeline. The protocol is in team.h. */
 #include "team.h"
 
-/* About a mebibyte of pieces. */
-#define STEPS_PER_ADVANCE 24
+/* What bounds the time for which arrays stay pinned. */
+#define BYTES_PER_ADVANCE (3 << 20)
 
 /* A lender waits this many times longer, since the peer needs some microseconds for a piece. */
 #define LENDERS_PATIENCE 4
@@ -190,13 +190,20 @@ static void settle_loans(hcoll_team *team, step *s, unsigned patience) {
   }
 }
 
+/* A step may move a piece for every rank. A negotiated call may yet turn out to have more steps. */
+static inline size_t steps_per_advance(const hcoll_team *team) {
+  const call *c = &team->current;
+  if (c->steps == 1) return 2;
+  return 2 + BYTES_PER_ADVANCE / (c->piece * (size_t)team->size);
+}
+
 hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, unsigned spins) {
   if (team->out_of_step) return HCOLL_MISMATCH;
   call *c = &team->current;
   step s = {.team = team, .input = input, .output = output, .spoiled = &team->spoiled};
   bool lends = c->loans && c->post != NULL && spins > 0 && hcoll_can_lend(team, &s);
   unsigned patience = c->loans ? LENDERS_PATIENCE * spins : spins;
-  size_t end = (c->posted < c->collected ? c->posted : c->collected) + STEPS_PER_ADVANCE;
+  size_t end = (c->posted < c->collected ? c->posted : c->collected) + steps_per_advance(team);
   bool moved = false;
   hcoll_status status;
   for (unsigned idle = 0; (status = turn(team, &s, end, lends)) != HCOLL_MISMATCH;) {

@@ -92,13 +92,19 @@ void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t b
                  tutti_kernel kernel, size_t unit);
 
 /*
+ * Adds a number to what ranks must agree on in the call just started. With the caller's own count
+ * of calls, a rank that dropped one gets a mismatch instead of pairing the next with it.
+ */
+void hcoll_label(hcoll_team *team, uint32_t label);
+
+/*
  * Says that this rank's input to the call just started is no good. The call runs as usual, and ends
  * in HCOLL_MISMATCH on every rank whose result depends on that input.
  */
 void hcoll_spoil(hcoll_team *team);
 
 /*
- * Works on the call until it is over, has moved about a mebibyte, or has found nothing to do
+ * Works on the call until it is over, has moved a few mebibytes, or has found nothing to do
  * `spins` times in a row. If ranks have made different calls and that has put them out of step, all
  * later calls on the team end in HCOLL_MISMATCH too, as may earlier ones on a rank that lags. The
  * buffers may move between calls. A reduction's may be the same.

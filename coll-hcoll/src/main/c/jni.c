@@ -113,11 +113,12 @@ JNIEXPORT jint HCOLL(resume)(JNIEnv *env, jclass type, jlong team, jobject input
 }
 
 JNIEXPORT jint HCOLL(start)(JNIEnv *env, jclass type, jlong team, jint algorithm, jint root,
-                            jlong bytes, jlong kernel, jint unit, jboolean spoiled,
+                            jlong bytes, jlong kernel, jint unit, jint label, jboolean spoiled,
                             jobject input_array, jlong input, jobject output_array, jlong output,
                             jint spins) {
   hcoll_start(POINTER(team), (hcoll_algorithm)algorithm, root, (size_t)bytes,
               (tutti_kernel)(uintptr_t)kernel, (size_t)unit);
+  hcoll_label(POINTER(team), (uint32_t)label);
   if (spoiled) hcoll_spoil(POINTER(team));
   return Java_tutti_internal_hcoll_Hcoll_resume(env, type, team, input_array, input, output_array,
                                                 output, spins);

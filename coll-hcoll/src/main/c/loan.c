@@ -54,7 +54,8 @@ void hcoll_recall(const step *s) {
   slot *own = slot_of(s->team, s->team->rank, s->number);
   if (atomic_load_explicit(&own->loan, memory_order_relaxed) == 0) return;
   s->team->current.post(s);
-  atomic_store_explicit(&own->loan, 0, memory_order_seq_cst);
+  atomic_store_explicit(&own->loan, 0, memory_order_release);
+  finish_stores();
 }
 
 bool hcoll_borrow(step *s) {
@@ -64,9 +65,13 @@ bool hcoll_borrow(step *s) {
   _Atomic bool *refuses = &team->regions[team->rank]->refuses_loans;
   uint64_t address = atomic_load_explicit(loan, memory_order_acquire);
   if (address == 0) return true;
-  if (overwrites_input(s) || atomic_load_explicit(refuses, memory_order_relaxed)) return false;
+  if (atomic_load_explicit(refuses, memory_order_relaxed)) return false;
+  if (overwrites_input(s) && team->current.post != NULL) return false;
 
-  char *landing = s->output + span_of(s, OUTPUT, peer, team->current.output_for_each).at;
+  /* The root of a reduce in place has no room in its output, but its own slot is unused. */
+  char *landing = overwrites_input(s)
+                      ? slot_of(team, team->rank, s->number)->large
+                      : s->output + span_of(s, OUTPUT, peer, team->current.output_for_each).at;
   struct iovec to = {landing, s->bytes};
   struct iovec from = {(void *)(uintptr_t)address, s->bytes};
   ssize_t bytes = process_vm_readv(peers_region(team)->pid, &to, 1, &from, 1, 0);

@@ -28,7 +28,10 @@ public final class Prequest extends Request {
     }
   }
 
-  /** Starts the requests in order. If one of them is null or active, starts none. */
+  /**
+   * Starts the requests in order. If one of them is null or already active, starts none; one that
+   * is listed twice fails the second time.
+   */
   public static void startAll(Prequest[] requests) throws MPIException {
     Progress progress = enter("startAll");
     Request current = MPI.REQUEST_NULL;

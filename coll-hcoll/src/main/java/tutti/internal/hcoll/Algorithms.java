@@ -9,6 +9,7 @@ final class Algorithms {
   static final String LEADERS = "leaders";
   static final String SPLIT = "split";
 
+  private static final int MOST_SPLIT_RANKS = 32;
   private static final String FLAT = "flat";
   private static final String SLICED = "sliced";
 
@@ -41,6 +42,14 @@ final class Algorithms {
       case "alltoallv", "alltoallw" -> Hcoll.ALLTOALLV;
       default -> throw new IllegalArgumentException(collective.toString());
     };
+  }
+
+  /**
+   * Returns whether a composition is a good default on hosts of this size. A split's blocks go
+   * through one group for the whole host, in lanes that narrow as it grows.
+   */
+  static boolean suits(String composition, int largestHost) {
+    return !composition.equals(SPLIT) || largestHost <= MOST_SPLIT_RANKS;
   }
 
   /** Returns the compositions for a collective over several groups. */

@@ -66,6 +66,7 @@ final class Hcoll {
       long bytes,
       long kernel,
       int unit,
+      int label,
       boolean spoiled,
       @Nullable Object inputArray,
       long input,

@@ -29,7 +29,7 @@ public final class HcollComponent implements CollComponent, JobMember {
           16,
           2,
           Hcoll.MAX_RANKS,
-          "The most ranks that watch each other's flags. A host with more forms a tree of groups.");
+          "The most ranks in a group. A host with more forms a tree of groups for barriers, broadcasts and reductions.");
   static final Parameter<Integer> LEADERS =
       Parameter.integer(
           "coll_hcoll_leaders",

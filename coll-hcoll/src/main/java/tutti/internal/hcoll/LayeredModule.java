@@ -87,7 +87,8 @@ final class LayeredModule implements Handshake, Tunable {
   public List<Rule> rules() {
     List<Rule> rules = new ArrayList<>();
     for (Threshold row : host.thresholds(hierarchy.everyone().size())) {
-      if (Algorithms.overLevels(row.collective()).contains(row.algorithm())) {
+      if (Algorithms.overLevels(row.collective()).contains(row.algorithm())
+          && Algorithms.suits(row.algorithm(), hierarchy.largestHost())) {
         add(rules, row.collective(), row.minBytes(), row.maxBytes(), row.algorithm());
       }
     }

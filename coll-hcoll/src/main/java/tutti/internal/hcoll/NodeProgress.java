@@ -91,6 +91,7 @@ final class NodeProgress implements Poller {
               tabulated ? Hcoll.TABULATED : operation.selectionBytes(),
               kernel,
               (int) operation.unit(),
+              operation.tag(),
               operation.failure() != null,
               inArray,
               inAt,

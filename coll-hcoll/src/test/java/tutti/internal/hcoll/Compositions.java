@@ -37,12 +37,13 @@ final class Compositions {
   }
 
   /** Returns the name that the thresholds give for a call. */
-  static String chosenFor(Collective collective, int ranks, long bytes) {
+  static String chosenFor(Collective collective, Cluster cluster, long bytes) {
     return THRESHOLDS.stream()
-        .filter(row -> row.collective() == collective && row.servesTeamOf(ranks))
+        .filter(row -> row.collective() == collective && row.servesTeamOf(cluster.size()))
         .filter(row -> row.minBytes() <= bytes && bytes <= row.maxBytes())
         .map(Threshold::algorithm)
         .filter(Algorithms.overLevels(collective)::contains)
+        .filter(name -> Algorithms.suits(name, cluster.viewOf(0).largestHost()))
         .findFirst()
         .orElse(BASE);
   }

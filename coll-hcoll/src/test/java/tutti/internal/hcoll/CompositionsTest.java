@@ -150,7 +150,7 @@ public class CompositionsTest {
   }
 
   private static Tally tally(Cluster cluster, Collective collective, long bytes) {
-    String name = Compositions.chosenFor(collective, cluster.size(), bytes);
+    String name = Compositions.chosenFor(collective, cluster, bytes);
     return Tally.of(
         cluster,
         Compositions.named(name, cluster, Compositions.DEFAULT_SEGMENT),

@@ -78,7 +78,7 @@ public class ScaleTest {
   }
 
   private static String row(Cluster block, Cluster roundRobin, Collective collective, long bytes) {
-    String chosen = Compositions.chosenFor(collective, block.size(), bytes);
+    String chosen = Compositions.chosenFor(collective, block, bytes);
     List<Tally> tallies = new ArrayList<>();
     for (String name :
         chosen.equals(Compositions.BASE) ? List.of(chosen) : List.of(Compositions.BASE, chosen)) {

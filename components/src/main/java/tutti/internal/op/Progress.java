@@ -32,7 +32,7 @@ public final class Progress {
 
   private final Patience patience = new Patience();
 
-  private int idleTests;
+  private long idleTests;
   private boolean closed;
 
   /** Adds a poller. */
@@ -107,14 +107,11 @@ public final class Progress {
 
   /** Polls for a call that only tests. A loop of such calls yields as a wait would. */
   public void test() {
-    if (poll()) {
-      idleTests = 0;
-    } else if (++idleTests > BLIND_POLLS || !spins() || lock.hasQueuedThreads()) {
-      idleTests = 0;
-      if (patience.spinNanos() <= Patience.USUAL_NANOS || lock.hasQueuedThreads()) {
-        standAside(0);
-      }
-    }
+    long now = idleTests < 0 ? System.nanoTime() - epoch : 0;
+    boolean due = idleTests < 0 && now + idleTests >= patience.spinNanos();
+    // A caller may have computed since its last test, which is no reason to sleep.
+    long idle = advance(null, due ? -Math.max(1, now - patience.spinNanos()) : idleTests);
+    idleTests = due ? 0 : idle;
   }
 
   /** Makes every wait yield at once, for a rank that shares its cores with too many others. */

@@ -87,15 +87,24 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
       Launcher launcher, Catalog catalog, Settings settings, @Nullable TuningFile tuning) {
     this.launcher = launcher;
     checksLeaks = settings.get(Catalog.LEAK_CHECK);
-    List<CollComponent> components = catalog.colls(settings);
-    transport = catalog.pml(settings).open(launcher, settings, operations.blocks());
+    List<CollComponent> components;
+    try {
+      components = catalog.colls(settings);
+      transport = catalog.pml(settings).open(launcher, settings, operations.blocks());
+    } catch (Failure unfit) {
+      throw Roster.withdraw(launcher, unfit);
+    }
     Executors executors = new Executors(operations);
     progress.register(transport);
     progress.enter();
     try {
       for (CollComponent component : components) {
         if (component instanceof JobMember member) {
-          member.join(launcher, settings, executors);
+          try {
+            member.join(launcher, settings, executors);
+          } catch (Failure unfit) {
+            throw Roster.withdraw(launcher, unfit);
+          }
           members.add(member);
         }
       }

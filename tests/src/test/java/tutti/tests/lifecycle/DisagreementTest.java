@@ -2,6 +2,7 @@ package tutti.tests.lifecycle;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertThrows;
+import static org.testng.Assert.assertTrue;
 
 import java.nio.IntBuffer;
 import java.util.Arrays;
@@ -12,6 +13,7 @@ import mpi.MPIException;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
+import tutti.tests.launch.Result;
 
 /** Ranks that disagree on a size get errors: never a wrong result, and no hang afterwards. */
 public class DisagreementTest {
@@ -27,6 +29,29 @@ public class DisagreementTest {
         .parameter("coll_hcoll_radix", radix)
         .run()
         .assertSuccess();
+  }
+
+  /** Rank 1 stays alive after its failure, so only the others' own errors can end the job. */
+  @Test
+  public void aRankThatCannotStartFailsTheOthers() {
+    Result result = Launch.of(Lingering.class).jvmOptionOnRank(1, "-Dtutti.coll=nothing").run();
+    assertTrue(result.toString().contains("rank 1 cannot start"), result.toString());
+  }
+
+  /** Waits for ever after an error of its own. */
+  public static final class Lingering {
+    private Lingering() {}
+
+    public static void main(String[] args) throws MPIException, InterruptedException {
+      try {
+        MPI.Init(args);
+      } catch (MPIException e) {
+        if (e.getErrorClass() != MPI.ERR_ARG) {
+          throw e;
+        }
+        Thread.sleep(Long.MAX_VALUE);
+      }
+    }
   }
 
   public static void main(String[] args) throws MPIException {
