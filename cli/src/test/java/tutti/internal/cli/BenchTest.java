@@ -45,10 +45,10 @@ public class BenchTest {
     Workspace workspace = new Workspace(Workspace.Kind.ARRAY, 3, 1, 2, true);
     double[] input = (double[]) workspace.input;
     Arrays.fill(input, 0);
-    workspace.rewriteSent(Operation.ALLTOALL, 1, 0);
+    workspace.rewriteSent(Operation.ALLTOALL, 1, 0, 0);
     assertEquals(input, new double[] {1, 3, 0});
-    workspace.rewriteSent(Operation.BCAST, 2, 0);
-    workspace.rewriteSent(Operation.BCAST, 1, 1);
+    workspace.rewriteSent(Operation.BCAST, 2, 0, 0);
+    workspace.rewriteSent(Operation.BCAST, 1, 1, 0);
     assertEquals((double[]) workspace.output, new double[] {1, 0, 0});
   }
 
