@@ -55,6 +55,7 @@ has() {
     libc6-dev) "${CC:-cc}" -E -include stdio.h -x c /dev/null &>/dev/null ;;
     libucx-dev) pkg-config --exists ucx 2>/dev/null ;;
     libpmix-dev) pkg-config --exists pmix 2>/dev/null ;;
+    libhwloc-dev) pkg-config --exists hwloc 2>/dev/null ;;
     openmpi-bin) on_path mpirun ;;
     iproute2) PATH=$PATH:/usr/sbin:/sbin on_path ip ;;
     libopenmpi-dev) mpicc -E -include mpi.h -x c /dev/null &>/dev/null ;;
@@ -68,6 +69,7 @@ describe() {
     libc6-dev) echo "the C library's headers" ;;
     libucx-dev) echo "UCX with its headers, where pkg-config finds ucx" ;;
     libpmix-dev) echo "PMIx with its headers, where pkg-config finds pmix" ;;
+    libhwloc-dev) echo "hwloc 2 with its headers, where pkg-config finds hwloc" ;;
     openmpi-bin) echo "Open MPI's mpirun" ;;
     libopenmpi-dev) echo "Open MPI's mpicc and headers" ;;
     *) echo "$1" ;;
@@ -116,7 +118,7 @@ find_missing() {
 # Makes sure of all that a build needs and of the given packages, or ends the script.
 require() {
   local package missing
-  find_missing jdk maven gcc libc6-dev make pkg-config libucx-dev libpmix-dev "$@"
+  find_missing jdk maven gcc libc6-dev make pkg-config libucx-dev libpmix-dev libhwloc-dev "$@"
   if ((${#missing[@]})) && [[ -f /etc/debian_version ]] && on_path apt-get; then
     install_packages "${missing[@]}"
     find_missing "${missing[@]}"

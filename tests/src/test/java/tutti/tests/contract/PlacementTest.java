@@ -81,8 +81,9 @@ public class PlacementTest {
 
   @DataProvider
   Object[][] twoDomains() {
+    // Gathers and scatters go through leaders from five ranks up.
     return new Object[][] {
-      {SOCKETS, List.of(0, 0, 1, 1)}, {NUMA_DOMAINS, List.of(1, 0, 1, 0, 1)},
+      {SOCKETS, List.of(0, 0, 0, 1, 1, 1)}, {NUMA_DOMAINS, List.of(1, 0, 1, 0, 1)},
     };
   }
 
