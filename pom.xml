@@ -13,6 +13,7 @@
     <module>pml-ucx</module>
     <module>coll-base</module>
     <module>coll-hcoll</module>
+    <module>coll-gpu</module>
     <module>runtime</module>
     <module>cli</module>
     <module>dist</module>

@@ -32,6 +32,11 @@
     </dependency>
     <dependency>
       <groupId>dev.tutti</groupId>
+      <artifactId>tutti-coll-gpu</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
       <artifactId>tutti-cli</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -22,6 +22,7 @@ public class DependenciesTest {
   private static final DescribedPredicate<JavaClass> RUNTIME =
       resideInAnyPackage(
           "mpi",
+          "tutti.gpu",
           "tutti.internal.runtime..",
           "tutti.internal.attribute..",
           "tutti.internal.group..",
@@ -32,10 +33,11 @@ public class DependenciesTest {
       resideInAPackage("tutti.internal.base..");
   private static final DescribedPredicate<JavaClass> HCOLL =
       resideInAPackage("tutti.internal.hcoll..");
+  private static final DescribedPredicate<JavaClass> GPU = resideInAPackage("tutti.internal.gpu..");
   private static final DescribedPredicate<JavaClass> CLI = resideInAPackage("tutti.internal.cli..");
   private static final DescribedPredicate<JavaClass> FRAMEWORK =
       resideInAPackage("tutti..")
-          .and(DescribedPredicate.not(RUNTIME.or(UCX).or(BASE).or(HCOLL).or(CLI)));
+          .and(DescribedPredicate.not(RUNTIME.or(UCX).or(BASE).or(HCOLL).or(GPU).or(CLI)));
 
   private JavaClasses jar;
 
@@ -61,6 +63,8 @@ public class DependenciesTest {
         .definedBy(BASE)
         .layer("coll-hcoll")
         .definedBy(HCOLL)
+        .layer("coll-gpu")
+        .definedBy(GPU)
         .layer("cli")
         .definedBy(CLI)
         .whereLayer("components")
@@ -72,6 +76,8 @@ public class DependenciesTest {
         .whereLayer("coll-base")
         .mayOnlyAccessLayers("components")
         .whereLayer("coll-hcoll")
+        .mayOnlyAccessLayers("components", "coll-base")
+        .whereLayer("coll-gpu")
         .mayOnlyAccessLayers("components", "coll-base")
         .whereLayer("cli")
         .mayOnlyAccessLayers("components", "runtime")

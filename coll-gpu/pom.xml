@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.tutti</groupId>
+    <artifactId>tutti-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>tutti-coll-gpu</artifactId>
+  <description>Collectives on device memory.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-components</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
+      <artifactId>tutti-coll-base</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

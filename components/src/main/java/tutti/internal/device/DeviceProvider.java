@@ -1,0 +1,13 @@
+package tutti.internal.device;
+
+import tutti.internal.job.Job;
+import tutti.spi.Parameters;
+
+/** The component that knows the GPU libraries. */
+public interface DeviceProvider {
+  /**
+   * Returns this process's device, which the first call that succeeds opens. Any thread may call
+   * it, whether or not the component serves collectives. A failure is not remembered.
+   */
+  Device device(Job job, Parameters parameters);
+}
