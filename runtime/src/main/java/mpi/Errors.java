@@ -4,7 +4,10 @@ import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.runtime.Instance;
 
-/** Turns internal failures into what a program sees: an exception, or the end of the job. */
+/**
+ * Turns internal failures into what a program sees: an exception, or the end of the job. Package
+ * {@code tutti.gpu} finds {@link #notRunning} and {@link #exception} by name.
+ */
 final class Errors {
   private Errors() {}
 
@@ -12,13 +15,18 @@ final class Errors {
   static Instance requireRunning(String call) throws MPIException {
     Instance instance = MPI.instance();
     if (instance == null) {
-      String problem =
-          MPI.isFinalized()
-              ? "MPI is finalised; make every MPI call before MPI.Finalize"
-              : "MPI is not initialised; call MPI.Init first";
-      throw exception(call, new Failure(ErrorClass.NONE, problem));
+      throw notRunning(call);
     }
     return instance;
+  }
+
+  /** Returns the exception for a call before Init or after Finalize. */
+  static MPIException notRunning(String call) throws MPIException {
+    String problem =
+        MPI.isFinalized()
+            ? "MPI is finalised; make every MPI call before MPI.Finalize"
+            : "MPI is not initialised; call MPI.Init first";
+    return exception(call, new Failure(ErrorClass.NONE, problem));
   }
 
   /** Raises a failure that belongs to no communicator. */

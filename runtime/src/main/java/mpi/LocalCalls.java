@@ -5,6 +5,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.device.Region;
+import tutti.internal.device.Transfer;
 import tutti.internal.memory.UserBuffer;
 import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
@@ -60,7 +62,9 @@ final class LocalCalls {
             layout.firstByte(count),
             layout.endByte(count));
       }
-      if (packs) {
+      if (user.isOnDevice()) {
+        repackOnDevice(itemsName, user.region(), packs, layout, bytes, packed, position);
+      } else if (packs) {
         layout.pack(user.array(), user.origin(), 0, bytes, packed, position);
       } else {
         layout.unpack(packed, position, user.array(), user.origin(), 0, bytes);
@@ -70,6 +74,23 @@ final class LocalCalls {
       throw comm.raise(call, failure);
     } finally {
       Reference.reachabilityFence(items);
+    }
+  }
+
+  private static void repackOnDevice(
+      String name,
+      Region items,
+      boolean packs,
+      Layout layout,
+      int bytes,
+      byte[] packed,
+      int position) {
+    items.retain(name);
+    try (Transfer transfer = items.heap().transfer(items.handle(), !packs, packed, position)) {
+      transfer.add(layout, items.offset(), 0, bytes);
+      transfer.finish();
+    } finally {
+      items.release();
     }
   }
 
@@ -115,7 +136,7 @@ final class LocalCalls {
   private static void apply(Operation operation) {
     Operand in = operation.input();
     Operand inOut = operation.output();
-    if (in.bytes() > 0) {
+    if (in.bytes() > 0 && operation.failure() == null) {
       Objects.requireNonNull(operation.reducer())
           .reduce(
               in.array(),

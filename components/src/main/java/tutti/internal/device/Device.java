@@ -23,6 +23,14 @@ public interface Device {
   /** Returns whether a handle is an address, so that adding an offset gives another handle. */
   boolean hasAddresses();
 
+  /**
+   * Returns whether streams can launch kernels. If not, as in a jar built without the back end's
+   * compiler, they only copy.
+   */
+  default boolean hasKernels() {
+    return true;
+  }
+
   /** Returns the native context in which a user's kernels can use this device's handles. */
   long context();
 

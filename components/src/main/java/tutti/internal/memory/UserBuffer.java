@@ -8,17 +8,21 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.device.Region;
 
 /**
- * Finds where a user's array or buffer lies and how far it reaches, and keeps it reachable. One
- * instance serves call after call.
+ * Finds where a user's array, buffer or device memory lies and how far it reaches, and keeps it
+ * reachable. One instance serves call after call. Only what is neither an array nor a buffer is
+ * tested for device memory, so that other programs load none of its classes.
  */
 public final class UserBuffer {
   private @Nullable Object array;
   private @Nullable Buffer direct;
+  private @Nullable Region region;
   private long origin;
   private long capacity;
 
@@ -31,7 +35,10 @@ public final class UserBuffer {
     if (!(argument instanceof Buffer buffer)) {
       array = argument;
       origin = 0;
-      capacity = argument == null ? 0 : bytesOfArray(name, argument);
+      capacity = argument == null ? 0 : bytesOfArray(argument);
+      if (capacity < 0) {
+        setOnDevice(name, Objects.requireNonNull(argument));
+      }
       return;
     }
     if (written && buffer.isReadOnly()) {
@@ -41,19 +48,37 @@ public final class UserBuffer {
       requireAlive(name, buffer);
       direct = buffer;
       origin = Memory.addressOf(buffer);
-      capacity = (long) buffer.capacity() << shiftOf(buffer);
+      capacity = bytesOf(buffer);
     } else {
       Object backing = buffer.array();
       array = backing;
       origin = (long) buffer.arrayOffset() << shiftOf(buffer);
-      capacity = bytesOfArray(name, backing) - origin;
+      capacity = bytesOfArray(backing) - origin;
     }
+  }
+
+  private void setOnDevice(String name, Object argument) {
+    Region memory = Region.of(argument);
+    if (memory == null) {
+      throw new Failure(
+          ErrorClass.ILLEGAL_ARGUMENT,
+          name
+              + " is a "
+              + argument.getClass().getTypeName()
+              + "; pass a one-dimensional primitive array or a java.nio.Buffer");
+    }
+    memory.requireOpen(name);
+    array = null;
+    region = memory;
+    origin = memory.offset();
+    capacity = memory.bytes();
   }
 
   /** Looks at the same argument as another. */
   public void setLike(UserBuffer other) {
     array = other.array;
     direct = other.direct;
+    region = other.region;
     origin = other.origin;
     capacity = other.capacity;
   }
@@ -68,6 +93,7 @@ public final class UserBuffer {
   public void clear() {
     array = null;
     direct = null;
+    region = null;
   }
 
   /** Returns the array that holds the bytes, or null if they are native. */
@@ -75,7 +101,7 @@ public final class UserBuffer {
     return array;
   }
 
-  /** Returns the offset or address of index 0. */
+  /** Returns the offset or address of index 0. On a device it is an offset in the allocation. */
   public long origin() {
     return origin;
   }
@@ -89,6 +115,29 @@ public final class UserBuffer {
     return direct != null;
   }
 
+  public boolean isOnDevice() {
+    return region != null;
+  }
+
+  /** Returns the memory of an argument that {@link #isOnDevice}. */
+  public Region region() {
+    return Objects.requireNonNull(region);
+  }
+
+  /** Returns whether {@link #distanceTo} can compare the two. */
+  public boolean sharesSpaceWith(UserBuffer other) {
+    if (region == null || other.region == null) {
+      return array == other.array && isOnDevice() == other.isOnDevice();
+    }
+    return region.handle() == other.region.handle() || region.heap().device().hasAddresses();
+  }
+
+  /** Returns how many bytes after this one's index 0 the other's lies. */
+  public long distanceTo(UserBuffer other) {
+    // Memory that is wrapped twice has two handles, which differ as their addresses do.
+    return other.origin - origin + (region == null ? 0 : other.region().handle() - region.handle());
+  }
+
   /** Returns whether bytes {@code first} to {@code end}, counted from index 0, may be touched. */
   public boolean holds(long first, long end) {
     return end <= capacity && (first >= 0 || first >= -bytesBefore());
@@ -96,7 +145,7 @@ public final class UserBuffer {
 
   /** Returns the error for a range that {@link #holds} refused, which {@code need} asked for. */
   public Failure tooSmall(String name, String need, long first, long end) {
-    if (array == null && direct == null) {
+    if (array == null && direct == null && region == null) {
       return new Failure(
           ErrorClass.BUFFER, name + " is null, but " + need + " needs an array or buffer");
     }
@@ -116,8 +165,8 @@ public final class UserBuffer {
                 + " starts at byte "
                 + first
                 + "; pass a slice that starts further in";
-    return new Failure(
-        direct == null ? ErrorClass.ARRAY_BOUNDS : ErrorClass.BUFFER_BOUNDS, name + problem);
+    int onHost = direct == null ? ErrorClass.ARRAY_BOUNDS : ErrorClass.BUFFER_BOUNDS;
+    return new Failure(region == null ? onHost : ErrorClass.BUFFER, name + problem);
   }
 
   /** Negative displacements may reach back into whatever a slice was cut from. */
@@ -164,6 +213,11 @@ public final class UserBuffer {
     return buffer instanceof ShortBuffer shorts ? shorts.get(0) : ((CharBuffer) buffer).get(0);
   }
 
+  /** Returns the size of a buffer's own elements, whatever its position and limit. */
+  public static long bytesOf(Buffer buffer) {
+    return (long) buffer.capacity() << shiftOf(buffer);
+  }
+
   private static int shiftOf(Buffer buffer) {
     if (buffer instanceof DoubleBuffer || buffer instanceof LongBuffer) {
       return 3;
@@ -173,7 +227,8 @@ public final class UserBuffer {
     return buffer instanceof IntBuffer || buffer instanceof FloatBuffer ? 2 : 1;
   }
 
-  private static long bytesOfArray(String name, Object array) {
+  /** Returns the size of a primitive array, or -1 for anything else. */
+  public static long bytesOfArray(Object array) {
     if (array instanceof double[] elements) {
       return (long) elements.length * Double.BYTES;
     } else if (array instanceof int[] elements) {
@@ -191,11 +246,6 @@ public final class UserBuffer {
     } else if (array instanceof boolean[] elements) {
       return elements.length;
     }
-    throw new Failure(
-        ErrorClass.ILLEGAL_ARGUMENT,
-        name
-            + " is a "
-            + array.getClass().getTypeName()
-            + "; pass a one-dimensional primitive array or a java.nio.Buffer");
+    return -1;
   }
 }

@@ -3,6 +3,7 @@ package tutti.internal.op;
 import java.util.Arrays;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.device.Transfer;
 import tutti.internal.memory.UserBuffer;
 import tutti.internal.type.Layout;
 
@@ -140,6 +141,15 @@ public final class BlockTable {
     for (int block = 0; block < size; block++) {
       long origin = to.origin() + displacements[block];
       layouts[block].unpack(null, from + offsets[block], to.array(), origin, 0, bytes(block));
+    }
+  }
+
+  /** Adds one block, or the {@link Operand#WHOLE} table in order, to a transfer. */
+  void addTo(Transfer transfer, long origin, int which) {
+    for (int block = 0; block < size; block++) {
+      if (which == Operand.WHOLE || which == block) {
+        transfer.add(layouts[block], origin + displacements[block], 0, bytes(block));
+      }
     }
   }
 

@@ -8,6 +8,15 @@ public interface Driver {
    */
   void start(Operation operation);
 
+  /**
+   * Returns whether {@link #start} gets operations with both operands unopened, whatever their
+   * memory. Before it touches their bytes it calls {@link Operation#openOnDevice} or {@link
+   * Operation#handTo}, then or later. Other drivers see a copy of device memory on the host.
+   */
+  default boolean takesDeviceMemory() {
+    return false;
+  }
+
   /** Asks for an active operation to finish early. Most cannot. */
   default void cancel(Operation operation) {}
 }

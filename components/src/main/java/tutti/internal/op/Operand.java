@@ -12,7 +12,7 @@ import tutti.internal.type.Layout;
 /**
  * An operation's input or output. Binding checks the user's arguments. While the operation runs,
  * modules see only packed bytes: the user's own where the datatype leaves no gaps, and otherwise a
- * staged copy.
+ * staged copy. Device memory is always staged, unless the driver opens it on the device.
  */
 public final class Operand {
   /** The operation reads the user's bytes. */
@@ -43,6 +43,7 @@ public final class Operand {
   private int aliasedBlock;
 
   private @Nullable Block staging;
+  private @Nullable DeviceUse device;
   private @Nullable Object array;
   private long at;
 
@@ -198,21 +199,21 @@ public final class Operand {
 
   /** Returns whether modules would see the same bytes of the user's through both operands. */
   public boolean overlaps(Operand other) {
-    return user.array() == other.user.array()
+    return user.sharesSpaceWith(other.user)
         && bytes > 0
         && other.bytes > 0
         && !staged
         && !other.staged
         && aliased == null
         && other.aliased == null
-        && user.origin() + first < other.user.origin() + other.end
-        && other.user.origin() + other.first < user.origin() + end;
+        && first < user.distanceTo(other.user) + other.end
+        && user.distanceTo(other.user) + other.first < end;
   }
 
   /** Returns whether both operands are non-empty and start at the same byte of the user's. */
   public boolean startsWith(Operand other) {
-    return user.array() == other.user.array()
-        && user.origin() == other.user.origin()
+    return user.sharesSpaceWith(other.user)
+        && user.distanceTo(other.user) == 0
         && bytes > 0
         && other.bytes > 0;
   }
@@ -227,6 +228,22 @@ public final class Operand {
   /** Returns whether the user passed a direct buffer. */
   public boolean isDirect() {
     return user.isDirect();
+  }
+
+  /** Returns whether the user passed device memory, for this or for what it stands for. */
+  public boolean isOnDevice() {
+    return (aliased == null ? this : aliased).user.isOnDevice();
+  }
+
+  /** Returns whether a started operation could use this operand on the device, as it lies. */
+  public boolean isDeviceReady() {
+    Operand whole = aliased == null ? this : aliased;
+    return bytes == 0 || (whole.device != null && whole.device.isRetained() && !whole.staged);
+  }
+
+  /** Returns the allocation, for an operand opened on the device. It may be 0 if that is empty. */
+  public long handle() {
+    return isOnDevice() ? (aliased == null ? this : aliased).user.region().handle() : 0;
   }
 
   /** Returns the array that holds the packed bytes, or null if they are native. */
@@ -256,7 +273,7 @@ public final class Operand {
 
   /** Returns whether a module may touch this range, counted from {@link #at}. */
   public boolean allows(long offset, long length, boolean write) {
-    boolean inPlace = displaced && !staged;
+    boolean inPlace = displaced && !staged && (device == null || !device.hasCopy());
     return (!write || (access & WRITE) != 0)
         && offset >= (inPlace ? first : 0)
         && length <= (inPlace ? end : bytes) - offset;
@@ -267,6 +284,12 @@ public final class Operand {
     if (aliased != null) {
       array = aliased.array;
       at = aliased.at + (aliasedBlock == WHOLE ? 0 : aliased.offset(aliasedBlock));
+    } else if (device != null && bytes > 0) {
+      array = null;
+      at = device.makeCopy(pool, bytes, !displaced && layout.isContiguous(bytes / layout.size()));
+      if (displaced) {
+        table().placePacked();
+      }
     } else if (!staged) {
       array = user.array();
       at = user.origin() + (displaced ? 0 : first);
@@ -285,6 +308,53 @@ public final class Operand {
     }
   }
 
+  /** Keeps device memory from being freed until {@link #close}. Throws if it is closed. */
+  void retainDevice() {
+    if (user.isOnDevice()) {
+      device = new DeviceUse(user.region());
+      device.retain();
+    }
+  }
+
+  /** Does as {@link #open} for an operand that {@link #isDeviceReady}. */
+  void openOnDevice() {
+    array = null;
+    if (aliased != null) {
+      at = aliased.at + (aliasedBlock == WHOLE ? 0 : aliased.offset(aliasedBlock));
+    } else {
+      at = user.isOnDevice() ? user.origin() + (displaced ? 0 : first) : 0;
+      if (displaced && !staged) {
+        table().placeWhereTheyLie();
+      }
+    }
+  }
+
+  /** Fills the copy of device memory. Of an output, only what the input stands for is read. */
+  void download(Operand input) {
+    if ((access & READ) != 0) {
+      int block = input.aliased == null ? WHOLE : input.aliasedBlock;
+      move(/* toDevice= */ false, block, block == WHOLE ? bytes : bytes(block));
+    }
+  }
+
+  /** Delivers the first bytes of the copy of device memory. */
+  void upload(long delivered) {
+    if (isWritten()) {
+      move(/* toDevice= */ true, WHOLE, delivered);
+    }
+  }
+
+  private void move(boolean toDevice, int block, long length) {
+    if (device == null || !device.hasCopy() || length == 0) {
+      return;
+    }
+    if (displaced) {
+      device.move(toDevice, at, table(), block);
+    } else {
+      device.move(toDevice, at, layout, block == WHOLE ? 0 : offset(block), length);
+    }
+  }
+
   boolean isAlias() {
     return aliased != null;
   }
@@ -292,6 +362,10 @@ public final class Operand {
   /** Delivers the first {@code delivered} bytes of a staged output, and gives the staging back. */
   void close(BlockPool pool, long delivered) {
     array = null;
+    if (device != null) {
+      device.end(pool);
+      device = null;
+    }
     if (staging == null) {
       return;
     }

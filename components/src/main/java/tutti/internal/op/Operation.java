@@ -45,6 +45,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   private long unit;
 
   private boolean active;
+  private boolean usesDevice;
   private boolean disposed;
   private boolean kept;
   private long ticket;
@@ -115,11 +116,43 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     source = Channel.ANY;
     sourceTag = Channel.ANY;
     delivered = output.bytes();
+    usesDevice = input.isOnDevice() || output.isOnDevice();
+    if (usesDevice) {
+      retainDevice(input);
+      retainDevice(output);
+    }
+    drive(driver(), !driver().takesDeviceMemory());
+  }
+
+  /**
+   * For a driver that {@link Driver#takesDeviceMemory}: opens the operands on the host, and starts
+   * another driver, which will finish the operation. Errors go to {@link #failure}.
+   */
+  public void handTo(Driver hostDriver) {
+    drive(hostDriver, true);
+  }
+
+  /**
+   * For a driver that {@link Driver#takesDeviceMemory}: opens the operands where they lie. Both
+   * must be {@link Operand#isDeviceReady}.
+   */
+  public void openOnDevice() {
+    boolean outputFirst = input.isAlias();
+    (outputFirst ? output : input).openOnDevice();
+    (outputFirst ? input : output).openOnDevice();
+  }
+
+  private void drive(Driver next, boolean opens) {
     try {
-      boolean outputFirst = input.isAlias();
-      (outputFirst ? output : input).open(pool.blocks());
-      (outputFirst ? input : output).open(pool.blocks());
-      driver().start(this);
+      if (opens) {
+        boolean outputFirst = input.isAlias();
+        (outputFirst ? output : input).open(pool.blocks());
+        (outputFirst ? input : output).open(pool.blocks());
+        if (usesDevice && failure == null) {
+          download();
+        }
+      }
+      next.start(this);
     } catch (RuntimeException | Error e) {
       if (!active) {
         throw e;
@@ -129,10 +162,40 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     }
   }
 
+  // After an error in the next two the driver still starts, so that the peers learn of it.
+
+  private void retainDevice(Operand operand) {
+    try {
+      operand.retainDevice();
+    } catch (RuntimeException | Error e) {
+      fail(e);
+    }
+  }
+
+  private void download() {
+    try {
+      input.download(input);
+      output.download(input);
+    } catch (RuntimeException | Error e) {
+      fail(e);
+    }
+  }
+
+  private void upload() {
+    try {
+      output.upload(delivered);
+    } catch (RuntimeException | Error e) {
+      fail(e);
+      delivered = 0;
+    }
+  }
+
   /** Delivers the results and releases what {@link #start} retained. */
   public void finish() {
     if (failure != null || cancelled) {
       delivered = 0;
+    } else if (usesDevice) {
+      upload();
     }
     input.close(pool.blocks(), 0);
     output.close(pool.blocks(), delivered);

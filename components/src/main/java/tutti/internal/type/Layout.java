@@ -261,6 +261,13 @@ public final class Layout {
     }
   }
 
+  /** Returns a cursor over where the bytes lie that {@link #pack} would copy for this range. */
+  public Runs runs(long skip, long bytes) {
+    return isOneRun(skip, bytes)
+        ? new Runs(start + skip, bytes)
+        : program().runs(start, skip, bytes);
+  }
+
   private boolean isOneRun(long skip, long bytes) {
     return (dense && (extent == size || skip + bytes <= size)) || bytes == 0;
   }

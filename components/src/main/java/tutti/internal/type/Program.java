@@ -39,6 +39,13 @@ final class Program {
     return words.length;
   }
 
+  /**
+   * Returns the runs in a range, which is not empty, of the stream that starts at {@code first}.
+   */
+  Runs runs(long first, long skip, long bytes) {
+    return new Runs(words, first, skip, bytes);
+  }
+
   /** Packs or unpacks a range of the stream whose byte 0 lies at {@code first}. */
   void move(
       @Nullable Object array,

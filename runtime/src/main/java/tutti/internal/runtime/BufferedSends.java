@@ -62,6 +62,12 @@ public final class BufferedSends implements Driver, Operation.Listener {
     }
   }
 
+  /** Only the copy reads the message, so device memory crosses to the host once. */
+  @Override
+  public boolean takesDeviceMemory() {
+    return true;
+  }
+
   @Override
   public void start(Operation operation) {
     long needed = operation.input().bytes() + OVERHEAD;

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.coll.Executors;
+import tutti.internal.device.DeviceHeap;
 import tutti.internal.jni.NativeLibrary;
 import tutti.internal.job.JobMember;
 import tutti.internal.launch.Launcher;
@@ -32,7 +33,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
   /** Kept from a start-up that failed: a launcher must not think that the rank left properly. */
   private static @Nullable Launcher connected;
 
-  private static @Nullable Instance running;
+  private static volatile @Nullable Instance running;
 
   private final long startNanos = System.nanoTime();
   private final Thread mainThread = Thread.currentThread();
@@ -48,7 +49,12 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
   private final Communicators communicators;
   private final Communicator world;
   private final Communicator self;
+  private final Catalog catalog;
+  private final Settings settings;
   private volatile boolean stopped;
+
+  /** Made on first use, so that a job without device memory loads none of its classes. */
+  private @Nullable Devices devices;
 
   /** Joins the job. If it throws, what it had set up is undone. */
   public static synchronized Instance start() {
@@ -83,9 +89,16 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
     return Objects.requireNonNull(running);
   }
 
+  /** Returns the instance between Init and Finalize, and otherwise null. */
+  public static @Nullable Instance runningOrNull() {
+    return running;
+  }
+
   private Instance(
       Launcher launcher, Catalog catalog, Settings settings, @Nullable TuningFile tuning) {
     this.launcher = launcher;
+    this.catalog = catalog;
+    this.settings = settings;
     checksLeaks = settings.get(Catalog.LEAK_CHECK);
     List<CollComponent> components;
     try {
@@ -153,6 +166,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
       stopped = true;
       running = null;
       leaks += count(communicators.destroyAll(), "freed communicators still in use");
+      leaks += count(closeDevices(), "pinned chunks");
       for (JobMember member : members) {
         leaks += count(member.leases(), "leases");
       }
@@ -168,6 +182,25 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
               + leaks
               + "complete every request, and free persistent ones, before Finalize");
     }
+  }
+
+  /** Returns the program's device memory. The first call that succeeds opens the device. */
+  public DeviceHeap deviceHeap() {
+    return devices().heap();
+  }
+
+  private synchronized Devices devices() {
+    if (stopped) {
+      throw Devices.finalized();
+    }
+    if (devices == null) {
+      devices = new Devices(catalog, launcher, settings);
+    }
+    return devices;
+  }
+
+  private synchronized int closeDevices() {
+    return devices == null ? 0 : devices.close();
   }
 
   private static String count(int number, String what) {

@@ -29,7 +29,10 @@ public enum Messaging implements Driver {
     int peer = operation.peer();
     int tag = operation.tag();
     Operand room = operation.output();
-    if (this == SEND || this == SYNCHRONOUS_SEND) {
+    if (operation.failure() != null && this != RECEIVE_CLAIMED) {
+      // Its device memory failed it. Only a claimed message cannot wait for another receive.
+      operation.finish();
+    } else if (this == SEND || this == SYNCHRONOUS_SEND) {
       Operand message = operation.input();
       if (channel
           .transport()

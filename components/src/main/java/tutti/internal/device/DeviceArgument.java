@@ -1,0 +1,13 @@
+package tutti.internal.device;
+
+/**
+ * What a program passes for device memory. It has no public member, so that the class of the API
+ * that extends it inherits none; {@link Region#of} looks inside.
+ */
+public abstract class DeviceArgument {
+  final Region region;
+
+  protected DeviceArgument(Region region) {
+    this.region = region;
+  }
+}

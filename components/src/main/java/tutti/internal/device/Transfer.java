@@ -1,0 +1,106 @@
+package tutti.internal.device;
+
+import org.jspecify.annotations.Nullable;
+import tutti.internal.memory.Memory;
+import tutti.internal.type.Layout;
+import tutti.internal.type.Runs;
+
+/**
+ * Moves runs of an allocation's bytes to or from consecutive bytes of the host, and touches nothing
+ * between the runs. Two pinned chunks take turns, so that the device moves one while the host
+ * copies the other. Nothing here checks a range.
+ */
+public final class Transfer implements AutoCloseable {
+  private final DeviceHeap heap;
+  private final Lane lane;
+  private final long handle;
+  private final boolean toDevice;
+  private final @Nullable Object array;
+
+  /** The host's next byte to copy. */
+  private long at;
+
+  // For each chunk, the mark of the device's work on it and the bytes it then holds for the host.
+  private final long[] marks = new long[2];
+  private final long[] arriving = new long[2];
+
+  private int turn;
+  private boolean drained;
+
+  Transfer(
+      DeviceHeap heap, Lane lane, long handle, boolean toDevice, @Nullable Object array, long at) {
+    this.heap = heap;
+    this.lane = lane;
+    this.handle = handle;
+    this.toDevice = toDevice;
+    this.array = array;
+    this.at = at;
+  }
+
+  /** Adds a run. */
+  public void add(long offset, long bytes) {
+    for (long done = 0; done < bytes; ) {
+      done += lane.add(offset + done, bytes - done);
+      if (done < bytes) {
+        flush();
+      }
+    }
+  }
+
+  /** Adds a range of the packed stream of the items at {@code origin}. */
+  public void add(Layout layout, long origin, long skip, long bytes) {
+    for (Runs runs = layout.runs(skip, bytes); runs.next(); ) {
+      add(origin + runs.offset(), runs.length());
+    }
+  }
+
+  /** Moves what was added, and waits for it. */
+  public void finish() {
+    if (lane.bytes() > 0) {
+      flush();
+    }
+    settle(turn);
+    settle(1 - turn);
+    drained = true;
+  }
+
+  /** Instead of adding and finishing, moves one run whose host bytes are pinned already. */
+  public void movePinned(long offset, long bytes) {
+    lane.copy(handle, offset, toDevice, at, bytes);
+    lane.stream.await(lane.stream.mark());
+    drained = true;
+  }
+
+  private void flush() {
+    long chunk = lane.chunk(turn);
+    long bytes = lane.bytes();
+    settle(turn);
+    if (toDevice) {
+      Memory.copy(array, at, null, chunk, bytes);
+      at += bytes;
+    } else {
+      arriving[turn] = bytes;
+    }
+    marks[turn] = lane.queue(handle, toDevice, chunk);
+    turn = 1 - turn;
+  }
+
+  /** Makes a chunk free for its next turn. */
+  private void settle(int index) {
+    if (marks[index] != 0) {
+      lane.stream.await(marks[index]);
+      marks[index] = 0;
+    }
+    if (arriving[index] > 0) {
+      Memory.copy(null, lane.chunk(index), array, at, arriving[index]);
+      at += arriving[index];
+      arriving[index] = 0;
+    }
+  }
+
+  /** Ends the transfer. Even after an error, the device no longer works on it. */
+  @Override
+  public void close() {
+    heap.finished(lane, drained);
+  }
+}

@@ -1,0 +1,60 @@
+package tutti.internal.runtime;
+
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.device.DeviceHeap;
+import tutti.internal.device.DeviceProvider;
+import tutti.internal.job.Job;
+import tutti.spi.Component;
+import tutti.spi.Parameters;
+
+/** Opens this process's device when a program first asks for it, and closes its heap at the end. */
+final class Devices {
+  private final Catalog catalog;
+  private final Job job;
+  private final Parameters parameters;
+  private @Nullable DeviceHeap heap;
+  private boolean closed;
+
+  Devices(Catalog catalog, Job job, Parameters parameters) {
+    this.catalog = catalog;
+    this.job = job;
+    this.parameters = parameters;
+  }
+
+  synchronized DeviceHeap heap() {
+    if (closed) {
+      throw finalized();
+    }
+    if (heap == null) {
+      heap = new DeviceHeap(provider().device(job, parameters));
+    }
+    return heap;
+  }
+
+  private DeviceProvider provider() {
+    for (Component component : catalog.components()) {
+      if (component instanceof DeviceProvider provider) {
+        return provider;
+      }
+    }
+    throw new Failure(
+        ErrorClass.OTHER,
+        "no component provides devices; if mpi.jar was merged into another jar, merge its META-INF/services files too");
+  }
+
+  /** Frees the program's device memory, and returns how many chunks were left lent. */
+  synchronized int close() {
+    closed = true;
+    if (heap == null) {
+      return 0;
+    }
+    heap.close();
+    return heap.chunksLent();
+  }
+
+  static Failure finalized() {
+    return new Failure(ErrorClass.NONE, "MPI is finalised; use device memory before MPI.Finalize");
+  }
+}
