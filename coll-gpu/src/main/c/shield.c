@@ -1,0 +1,45 @@
+#include "shield.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <time.h>
+
+#define STACK_BYTES (16 << 20)
+#define WATCH_NANOSECONDS 200000
+
+static void restore(const struct sigaction *saved, int signals) {
+  for (int number = 1; number < signals; number++) {
+    struct sigaction now;
+    if (sigaction(number, NULL, &now) != 0) continue;
+    if (now.sa_handler != saved[number].sa_handler || now.sa_flags != saved[number].sa_flags) {
+      sigaction(number, &saved[number], NULL);
+    }
+  }
+}
+
+/*
+ * Other Java threads run on meanwhile, and take SIGSEGV at null checks and safepoints. So the
+ * caller does not leave the handlers to a build for its second or so, but takes them back as it
+ * waits.
+ */
+bool tutti_shield(void *(*work)(void *), void *argument) {
+  /* A second caller would save the handlers that the first is about to remove. */
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static struct sigaction saved[NSIG];
+  pthread_mutex_lock(&lock);
+  for (int number = 1; number < NSIG; number++) sigaction(number, NULL, &saved[number]);
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  pthread_t worker;
+  bool started = pthread_create(&worker, &attributes, work, argument) == 0;
+  pthread_attr_destroy(&attributes);
+  while (started && pthread_tryjoin_np(worker, NULL) != 0) {
+    restore(saved, SIGRTMIN);
+    nanosleep(&(struct timespec){.tv_nsec = WATCH_NANOSECONDS}, NULL);
+  }
+  restore(saved, NSIG);
+  pthread_mutex_unlock(&lock);
+  return started;
+}

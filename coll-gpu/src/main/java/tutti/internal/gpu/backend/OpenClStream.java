@@ -1,0 +1,138 @@
+package tutti.internal.gpu.backend;
+
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.Failure;
+import tutti.internal.device.Device;
+
+/**
+ * An in-order command queue. A mark is a count of commands. Each has an event of its own, since
+ * OpenCL does not promise that a later one reports its failure.
+ */
+final class OpenClStream extends KernelStream {
+  /** Beyond so many events, queueing retires those that are over. */
+  private static final int BACKLOG = 64;
+
+  private record Command(String call, long event) {}
+
+  private final OpenClKernels kernels;
+  private final long queue;
+  private final ArrayDeque<Command> pending = new ArrayDeque<>();
+
+  /** The count of commands before the first that is pending. */
+  private long retired;
+
+  /** The latest failure, which is that of every mark from the first to the last spoiled. */
+  private @Nullable Failure failure;
+
+  private long firstSpoiled;
+  private long lastSpoiled;
+
+  OpenClStream(Device device, OpenClKernels kernels, long queue) {
+    super(device);
+    this.kernels = kernels;
+    this.queue = queue;
+  }
+
+  @Override
+  public void upload(long from, long toHandle, long toOffset, long bytes) {
+    if (bytes > 0) {
+      add("clEnqueueWriteBuffer", Cl.write(queue, from, toHandle, toOffset, bytes));
+    }
+  }
+
+  @Override
+  public void download(long fromHandle, long fromOffset, long to, long bytes) {
+    if (bytes > 0) {
+      add("clEnqueueReadBuffer", Cl.read(queue, fromHandle, fromOffset, to, bytes));
+    }
+  }
+
+  @Override
+  public void copy(long fromHandle, long fromOffset, long toHandle, long toOffset, long bytes) {
+    if (bytes > 0) {
+      add("clEnqueueCopyBuffer", Cl.copy(queue, fromHandle, fromOffset, toHandle, toOffset, bytes));
+    }
+  }
+
+  @Override
+  void launch(DeviceKernel kernel, long[] words, int count, int blocks) {
+    add(kernel.name(), kernels.launch(queue, kernel, words, count, (long) blocks * BLOCK_THREADS));
+  }
+
+  private void add(String call, long event) {
+    pending.add(new Command(call, Cl.check(call, event)));
+    // A driver may hold commands back until a flush, and then polling would never see them end.
+    int flushed = Cl.flush(queue);
+    if (flushed != 0) {
+      throw abandon(Cl.failure("clFlush", flushed));
+    }
+    if (pending.size() > BACKLOG) {
+      retire(mark(), false);
+    }
+  }
+
+  @Override
+  public long mark() {
+    return retired + pending.size();
+  }
+
+  @Override
+  public boolean reached(long mark) {
+    return retire(mark, false);
+  }
+
+  @Override
+  public void await(long mark) {
+    retire(mark, true);
+  }
+
+  private boolean retire(long mark, boolean waits) {
+    if (failure != null && mark >= firstSpoiled && mark <= lastSpoiled) {
+      throw failure;
+    }
+    while (retired < mark) {
+      Command first = pending.getFirst();
+      int waited = waits ? Cl.await(first.event()) : 0;
+      int progress = Cl.progress(first.event());
+      if (progress < 0 || waited != 0) {
+        throw abandon(Cl.failure(first.call(), progress < 0 ? progress : waited));
+      }
+      if (progress == Cl.CL_COMPLETE) {
+        Cl.releaseEvent(pending.removeFirst().event());
+        retired++;
+      } else if (!waits) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Fails all that is pending. The count then skips one, so the next mark is a clean one. */
+  private Failure abandon(Failure cause) {
+    failure = cause;
+    firstSpoiled = retired + 1;
+    lastSpoiled = mark();
+    retired = lastSpoiled + 1;
+    drain();
+    return cause;
+  }
+
+  private void drain() {
+    Cl.finish(queue);
+    while (!pending.isEmpty()) {
+      Cl.releaseEvent(pending.removeFirst().event());
+    }
+  }
+
+  @Override
+  public long handle() {
+    return queue;
+  }
+
+  @Override
+  void destroy() {
+    drain();
+    Cl.releaseQueue(queue);
+  }
+}
