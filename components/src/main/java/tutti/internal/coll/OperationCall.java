@@ -2,6 +2,7 @@ package tutti.internal.coll;
 
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
 import tutti.spi.Call;
 import tutti.spi.Collective;
@@ -10,7 +11,7 @@ import tutti.spi.Collective;
  * An operation as an algorithm sees it. A position is an area's number in the top four bits plus a
  * signed offset.
  */
-final class OperationCall implements Call {
+public final class OperationCall implements Call {
   static final int INPUT = 1;
   static final int OUTPUT = 2;
   static final int SCRATCH = 3;
@@ -19,7 +20,7 @@ final class OperationCall implements Call {
 
   private @Nullable Operation operation;
 
-  void set(@Nullable Operation next) {
+  public void set(@Nullable Operation next) {
     operation = next;
   }
 
@@ -41,15 +42,21 @@ final class OperationCall implements Call {
 
   /** Returns the array that holds a position, or null if it is native. */
   @Nullable Object arrayOf(long position) {
+    Operand operand = operandAt(position);
+    return operand == null ? null : operand.array();
+  }
+
+  /** Returns the operand that holds a position, or null if it lies in the scratch. */
+  public @Nullable Operand operandAt(long position) {
     return switch (areaOf(position)) {
-      case INPUT -> operation().input().array();
-      case OUTPUT -> operation().output().array();
+      case INPUT -> operation().input();
+      case OUTPUT -> operation().output();
       default -> null;
     };
   }
 
   /** Returns a position's offset or address, given that of the scratch. */
-  long locate(long position, long scratch) {
+  public long locate(long position, long scratch) {
     return offsetOf(position)
         + switch (areaOf(position)) {
           case INPUT -> operation().input().at();
@@ -59,11 +66,14 @@ final class OperationCall implements Call {
   }
 
   boolean isSameByte(long a, long b) {
+    Operand one = operandAt(a);
+    Operand other = operandAt(b);
     return a == b
-        || (areaOf(a) != SCRATCH
-            && areaOf(b) != SCRATCH
-            && arrayOf(a) == arrayOf(b)
-            && locate(a, 0) == locate(b, 0));
+        || (one != null
+            && other != null
+            && one.array() == other.array()
+            && locate(a, 0) == locate(b, 0)
+            && one.handle() == other.handle());
   }
 
   @Override

@@ -10,6 +10,7 @@ import tutti.internal.reduce.Kernel;
 import tutti.internal.reduce.Reducer;
 import tutti.spi.Collective;
 import tutti.spi.OpClass;
+import tutti.spi.Parameter;
 import tutti.spi.PlanAlgorithm;
 import tutti.spi.Rule;
 
@@ -43,6 +44,10 @@ public final class SelectionTable {
     }
   }
 
+  public static final Parameter<Boolean> VERBOSE =
+      Parameter.flag(
+          "coll_verbose", false, "Print each new communicator's selection table on its rank 0.");
+
   private static final Row[] NO_ROWS = {};
 
   private final Row[][] rows = new Row[Collective.values().length][];
@@ -71,6 +76,23 @@ public final class SelectionTable {
         rows[index] = longer;
       }
     }
+  }
+
+  private SelectionTable(SelectionTable open, Gate gate, List<String> outranked) {
+    inexact = open.inexact == null ? null : new SelectionTable(open.inexact, gate, List.of());
+    for (int index = 0; index < rows.length; index++) {
+      rows[index] = open.rows[index].clone();
+      for (int i = 0; i < rows[index].length; i++) {
+        Row row = rows[index][i];
+        Driver guarded = gate.guard(row.driver(), outranked.contains(row.offer().module()));
+        rows[index][i] = new Row(row.offer(), row.rule(), row.minBytes(), row.maxBytes(), guarded);
+      }
+    }
+  }
+
+  /** Returns this table behind a gate, which may take the calls of the modules that it outranks. */
+  public SelectionTable behind(Gate gate, List<String> outranked) {
+    return new SelectionTable(this, gate, outranked);
   }
 
   /** Returns the table that serves calls with this operation. */

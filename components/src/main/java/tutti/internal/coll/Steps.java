@@ -18,12 +18,12 @@ import tutti.spi.Collective;
  * The steps that an algorithm writes, in a reusable array. Each is checked as it is written, so a
  * faulty component cannot crash the JVM.
  */
-final class Steps implements NestingPlan {
-  static final int SEND = 0;
-  static final int RECEIVE = 1;
-  static final int COPY = 2;
-  static final int REDUCE = 3;
-  static final int END_ROUND = 4;
+public final class Steps implements NestingPlan {
+  public static final int SEND = 0;
+  public static final int RECEIVE = 1;
+  public static final int COPY = 2;
+  public static final int REDUCE = 3;
+  public static final int END_ROUND = 4;
   static final int READS = 5;
   static final int WRITES = 6;
   static final int SHARES = 7;
@@ -42,43 +42,43 @@ final class Steps implements NestingPlan {
   private int objectCount;
   private final OperationCall call;
 
-  Steps(OperationCall call) {
+  public Steps(OperationCall call) {
     this.call = call;
   }
 
-  void clear() {
+  public void clear() {
     Arrays.fill(objects, 0, objectCount, null);
     objectCount = 0;
     count = 0;
     scratchBytes = 0;
   }
 
-  int count() {
+  public int count() {
     return count;
   }
 
-  long scratchBytes() {
+  public long scratchBytes() {
     return scratchBytes;
   }
 
-  int kind(int step) {
+  public int kind(int step) {
     return (int) words[step * WORDS];
   }
 
   /** Returns a transfer's peer, a reduction's right operand, a number of blocks, or a root. */
-  long other(int step) {
+  public long other(int step) {
     return words[step * WORDS + 1];
   }
 
-  long from(int step) {
+  public long from(int step) {
     return words[step * WORDS + 2];
   }
 
-  long to(int step) {
+  public long to(int step) {
     return words[step * WORDS + 3];
   }
 
-  long length(int step) {
+  public long length(int step) {
     return words[step * WORDS + 4];
   }
 

@@ -17,16 +17,20 @@ public final class Kernel implements Reducer {
   private static final @Nullable Kernel[] cache = new Kernel[Operator.values().length * ELEMENTS];
 
   private final long function;
+  private final Operator operator;
+  private final Element element;
   private final int itemBytes;
   private final boolean exact;
 
   /** The most whole elements, in whole cache lines, that one native call may work on. */
   private final int pieceBytes;
 
-  private Kernel(long function, int itemBytes, boolean exact) {
+  private Kernel(long function, Operator operator, Element element) {
     this.function = function;
-    this.itemBytes = itemBytes;
-    this.exact = exact;
+    this.operator = operator;
+    this.element = element;
+    itemBytes = element.bytes();
+    exact = !rounds(operator, element);
     pieceBytes = Memory.PIN_LIMIT - Memory.PIN_LIMIT % (64 * itemBytes);
   }
 
@@ -45,7 +49,7 @@ public final class Kernel implements Reducer {
   /** Returns the kernel for a CPU level from 0, the baseline, to {@link #bestLevel}. */
   static @Nullable Kernel atLevel(int level, Operator op, Element element) {
     long function = find(level, op.ordinal(), element.ordinal());
-    return function == 0 ? null : new Kernel(function, element.bytes(), !rounds(op, element));
+    return function == 0 ? null : new Kernel(function, op, element);
   }
 
   private static boolean rounds(Operator op, Element element) {
@@ -54,6 +58,14 @@ public final class Kernel implements Reducer {
             || element == Element.DOUBLE
             || element == Element.FLOAT_COMPLEX
             || element == Element.DOUBLE_COMPLEX);
+  }
+
+  public Operator operator() {
+    return operator;
+  }
+
+  public Element element() {
+    return element;
   }
 
   /** Returns whether the result has the same bits however the operands are grouped. */

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.coll.Fallback;
+import tutti.internal.coll.SelectionTable;
 import tutti.internal.param.NameList;
 import tutti.internal.param.Settings;
 import tutti.internal.pml.PmlComponent;
@@ -29,9 +30,6 @@ public final class Catalog {
           "coll",
           "",
           "The collective components to use: a,b for those, ^a,b for all others. The base component is always used.");
-  static final Parameter<Boolean> VERBOSE =
-      Parameter.flag(
-          "coll_verbose", false, "Print each new communicator's selection table on its rank 0.");
   static final Parameter<Boolean> CUT_USER_OPS =
       Parameter.flag(
           "coll_cut_user_ops",
@@ -67,7 +65,7 @@ public final class Catalog {
               PROGRESS_THREAD,
               PML,
               COLL,
-              VERBOSE,
+              SelectionTable.VERBOSE,
               CUT_USER_OPS,
               REPRODUCIBLE,
               TUNING_FILE));

@@ -10,6 +10,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.coll.Executors;
 import tutti.internal.coll.Placement;
+import tutti.internal.coll.SelectionTable;
 import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Operations;
@@ -149,7 +150,7 @@ public final class Communicators {
       live.put(made.context(), made);
     }
     String title = null;
-    if (name != null && team.rank() == 0 && parameters.get(Catalog.VERBOSE)) {
+    if (name != null && team.rank() == 0 && parameters.get(SelectionTable.VERBOSE)) {
       title =
           "collectives of "
               + name

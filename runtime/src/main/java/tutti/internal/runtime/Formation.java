@@ -7,6 +7,7 @@ import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.coll.Executors;
 import tutti.internal.coll.Fallback;
+import tutti.internal.coll.Gate;
 import tutti.internal.coll.Handshake;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.Offer;
@@ -159,6 +160,18 @@ final class Formation implements Operation.Listener {
             ? offered
             : new Candidates(elected, offered).tunedBy(tuning, communicator.team(), notes);
     SelectionTable table = new SelectionTable(tuned, canonical, executors);
+    for (int i = 0; i < elected.size(); i++) {
+      // Only a module without rules can be a gate, and asking the others would load the class.
+      if (offered.get(i).rules().isEmpty() && elected.get(i) instanceof Gate gate) {
+        gate.connect(channel, table, offers[offers.length - 1]);
+        List<String> outranked = new ArrayList<>();
+        for (Offer lower : offered.subList(i + 1, offered.size())) {
+          outranked.add(lower.module());
+        }
+        table = table.behind(gate, outranked);
+        notes.append(title == null ? "" : "  " + gate.describe() + "\n");
+      }
+    }
     communicator.form(channel, table, elected, offered);
     if (title != null) {
       System.err.print("tutti: " + title + "\n" + table + notes);

@@ -1,0 +1,246 @@
+package tutti.internal.gpu;
+
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.Failure;
+import tutti.internal.coll.Collectives;
+import tutti.internal.coll.Gate;
+import tutti.internal.coll.Placement;
+import tutti.internal.coll.SelectionTable;
+import tutti.internal.coll.SelectionTable.Offer;
+import tutti.internal.op.Driver;
+import tutti.internal.op.Operation;
+import tutti.internal.param.Sizes;
+import tutti.internal.pml.Channel;
+import tutti.internal.reduce.Kernel;
+import tutti.spi.Collective;
+import tutti.spi.Rule;
+
+/**
+ * Sends each of a communicator's collectives down a {@link Path} or on to a host module. Where the
+ * memory lies is known only locally, so a call that is worth it begins with a {@link Ballot}. Calls
+ * pass one at a time, in order.
+ */
+final class GpuModule implements Gate {
+  private record Call(Operation operation, Guard guard) {}
+
+  private final Workshop workshop;
+  private final Placement team;
+
+  /** The call being voted on or run, and those behind it. */
+  private final ArrayDeque<Call> queue = new ArrayDeque<>(1);
+
+  private final Set<String> prepared = new HashSet<>();
+  private final Set<String> announced = new HashSet<>();
+  private @Nullable Ranks ranks;
+  private @Nullable Offer plans;
+  private @Nullable Pipeline pipeline;
+
+  /** The paths not yet ruled out, once every rank has its device. */
+  private @Nullable Map<String, Path> paths;
+
+  GpuModule(Workshop workshop, Placement team) {
+    this.workshop = workshop;
+    this.team = team;
+  }
+
+  @Override
+  public List<Rule> rules() {
+    return List.of();
+  }
+
+  @Override
+  public void connect(Channel channel, SelectionTable others, Offer fallback) {
+    ranks = new Ranks(workshop, team, others);
+    plans = fallback;
+    pipeline = new Pipeline(ranks, workshop.segmentBytes);
+  }
+
+  @Override
+  public Driver guard(Driver next, boolean mayTake) {
+    return new Guard(next, mayTake);
+  }
+
+  @Override
+  public String describe() {
+    return "gpu: calls on device memory from "
+        + Sizes.format(workshop.minBytes)
+        + " on try the paths "
+        + String.join(", ", workshop.pathsOf(team));
+  }
+
+  private final class Guard implements Driver {
+    final Driver next;
+    final boolean mayTake;
+
+    Guard(Driver next, boolean mayTake) {
+      this.next = next;
+      this.mayTake = mayTake;
+    }
+
+    @Override
+    public boolean takesDeviceMemory() {
+      return true;
+    }
+
+    @Override
+    public void start(Operation operation) {
+      if (queue.isEmpty() && !votesOn(operation)) {
+        operation.handTo(next);
+        return;
+      }
+      queue.addLast(new Call(operation, this));
+      if (queue.size() == 1) {
+        admit();
+      }
+    }
+
+    boolean votesOn(Operation operation) {
+      Collective collective = operation.collective();
+      return mayTake
+          && collective != Collective.BARRIER
+          && (operation.reducer() == null || operation.reducer() instanceof Kernel)
+          && (!Collectives.isSized(collective)
+              || operation.selectionBytes() >= Math.max(1, workshop.minBytes));
+    }
+  }
+
+  /** Hands on the waiting calls up to the next one that needs a vote, and begins that. */
+  private void admit() {
+    ranks().serve(null);
+    for (Call call; (call = queue.peekFirst()) != null; queue.removeFirst()) {
+      if (call.guard().votesOn(call.operation())) {
+        ranks().serve(call.operation());
+        ranks().exchange(Ballot.of(call.operation()), this::count);
+        return;
+      }
+      call.operation().handTo(call.guard().next);
+    }
+  }
+
+  private void count(long[] ballots) {
+    Operation operation = ranks().operation();
+    Ballot.Result result = Ballot.count(ballots, operation);
+    if (result == Ballot.Result.MISMATCH) {
+      finish();
+    } else if (result == Ballot.Result.ALL_ON_DEVICES) {
+      equip();
+    } else if (result == Ballot.Result.SOME_ON_DEVICES
+        && workshop.pathsOf(team).contains(Workshop.PIPELINE)
+        && pipeline().serves(operation)) {
+      take(Workshop.PIPELINE, pipeline());
+    } else {
+      handOn();
+    }
+  }
+
+  /** A rank that has no bytes in the call may not have opened its device, and may fail to. */
+  private void equip() {
+    if (paths != null) {
+      choose(paths);
+      return;
+    }
+    long backend;
+    try {
+      ranks().equip();
+      backend = ranks().device().backend().hashCode();
+    } catch (Failure noDevice) {
+      backend = 0;
+    }
+    ranks()
+        .exchange(
+            new long[] {backend},
+            backends -> {
+              for (long each : backends) {
+                if (each == 0 || each != backends[0]) {
+                  handOn();
+                  return;
+                }
+              }
+              paths = workshop.open(ranks(), Objects.requireNonNull(plans), pipeline());
+              choose(paths);
+            });
+  }
+
+  private void choose(Map<String, Path> usable) {
+    for (Map.Entry<String, Path> entry : usable.entrySet()) {
+      String name = entry.getKey();
+      Path path = entry.getValue();
+      if (!path.serves(ranks().operation())) {
+        continue;
+      }
+      if (prepared.add(name)) {
+        path.prepare(
+            ranks(),
+            ready -> {
+              if (!ready) {
+                usable.remove(name);
+                path.close();
+              }
+              choose(usable);
+            });
+      } else {
+        take(name, path);
+      }
+      return;
+    }
+    handOn();
+  }
+
+  private void take(String name, Path path) {
+    Operation operation = ranks().operation();
+    if (workshop.verbose && team.rank() == 0 && announced.add(operation.collective() + name)) {
+      System.err.println("tutti: gpu: " + operation.collective() + " takes path " + name);
+    }
+    if (Ballot.isReady(operation)) {
+      operation.openOnDevice();
+      path.run(ranks(), this::finish);
+    } else {
+      operation.handTo(opened -> path.run(ranks(), this::finish));
+      if (!operation.isActive()) {
+        // It could not be opened. A path never ends before it has been polled.
+        leave(() -> {});
+      }
+    }
+  }
+
+  private void handOn() {
+    Call call = queue.getFirst();
+    Operation operation = call.operation();
+    leave(() -> operation.handTo(call.guard().next));
+  }
+
+  private void finish() {
+    leave(ranks().operation()::finish);
+  }
+
+  /** Ends the head's turn. It stays queued meanwhile, in case its end starts another call. */
+  private void leave(Runnable end) {
+    end.run();
+    queue.removeFirst();
+    admit();
+  }
+
+  private Ranks ranks() {
+    return Objects.requireNonNull(ranks);
+  }
+
+  private Pipeline pipeline() {
+    return Objects.requireNonNull(pipeline);
+  }
+
+  @Override
+  public void close() {
+    if (paths != null) {
+      paths.values().forEach(Path::close);
+    }
+    if (ranks != null) {
+      ranks.close();
+    }
+  }
+}

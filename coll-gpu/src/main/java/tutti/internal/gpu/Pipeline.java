@@ -1,0 +1,157 @@
+package tutti.internal.gpu;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import tutti.internal.op.Operand;
+import tutti.internal.op.Operation;
+
+/**
+ * Cuts a call into segments, and runs the host's collective on one while the device copies those
+ * before and after it. Unlike the other paths, it lets a rank's operands lie on the host.
+ *
+ * <pre>
+ * download   0 1 2 3 4
+ * host         0 1 2 3 4
+ * upload         0 1 2 3 4
+ * </pre>
+ */
+final class Pipeline implements Path {
+  /** Segment i lives in chunk i % DEPTH. The stream's order keeps it from the one before. */
+  private static final int DEPTH = 3;
+
+  private final Ranks ranks;
+  private final long segmentBytes;
+
+  Pipeline(Ranks ranks, long segmentBytes) {
+    this.ranks = ranks;
+    this.segmentBytes = segmentBytes;
+  }
+
+  @Override
+  public boolean serves(Operation operation) {
+    return switch (operation.collective()) {
+      case BCAST, REDUCE, ALLREDUCE, SCAN, EXSCAN -> true;
+      default -> false;
+    };
+  }
+
+  @Override
+  public void prepare(Crew crew, Consumer<Boolean> outcome) {
+    outcome.accept(true);
+  }
+
+  @Override
+  public void run(Crew crew, Runnable done) {
+    new Run(crew.operation(), done).start();
+  }
+
+  @Override
+  public void close() {}
+
+  private final class Run {
+    private final Operation operation;
+    private final Runnable done;
+    private final Operand input;
+    private final Operand output;
+    private final long total;
+    private final long segment;
+    private final boolean onDevice;
+    private final long[] marks = new long[DEPTH];
+    private final List<Chunk> chunks = new ArrayList<>();
+
+    Run(Operation operation, Runnable done) {
+      this.operation = operation;
+      this.done = done;
+      input = operation.input();
+      output = operation.output();
+      total = operation.selectionBytes();
+      segment = Math.min(total, segmentBytes - segmentBytes % operation.unit());
+      onDevice = Ballot.isReady(operation);
+    }
+
+    void start() {
+      if (onDevice) {
+        ranks.attempt(ranks::equip);
+        for (int slot = 0; slot < DEPTH && slot * segment < total; slot++) {
+          chunks.add(Chunk.take(ranks));
+          fetch(slot);
+        }
+      }
+      step(0);
+    }
+
+    private void fetch(long index) {
+      Operand source = input.bytes() > 0 ? input : output;
+      if (input.bytes() > 0 || !output.isWritten()) {
+        long from = source.at() + index * segment;
+        ranks.attempt(
+            () -> ranks.stream().download(source.handle(), from, chunk(index), size(index)));
+      }
+      marks[(int) (index % DEPTH)] = ranks.mark();
+    }
+
+    private void step(long index) {
+      long mark = marks[(int) (index % DEPTH)];
+      if (index * segment >= total) {
+        end();
+      } else {
+        ranks.when(() -> ranks.reached(mark), () -> communicate(index));
+      }
+    }
+
+    private void communicate(long index) {
+      Operation child =
+          ranks.child(operation.collective(), operation.peer(), size(index), operation.reducer());
+      lend(input, child.input(), Operand.READ, index);
+      lend(output, child.output(), output.isWritten() ? Operand.WRITE : Operand.READ, index);
+      child.start(operation.failure());
+      ranks.when(
+          () -> !child.isActive(),
+          () -> {
+            ranks.collect(child);
+            if (onDevice) {
+              deliver(index);
+            }
+            step(index + 1);
+          });
+    }
+
+    private void lend(Operand whole, Operand part, int access, long index) {
+      if (whole.bytes() == 0) {
+        return;
+      }
+      if (onDevice) {
+        part.borrow(null, chunk(index), access, size(index), 1);
+      } else {
+        part.borrow(whole.array(), whole.at() + index * segment, access, size(index), 1);
+      }
+    }
+
+    private void deliver(long index) {
+      long to = output.at() + index * segment;
+      if (output.isWritten()) {
+        ranks.attempt(() -> ranks.stream().upload(chunk(index), output.handle(), to, size(index)));
+      }
+      if ((index + DEPTH) * segment < total) {
+        fetch(index + DEPTH);
+      }
+    }
+
+    private void end() {
+      ranks.afterStream(
+          () -> {
+            chunks.forEach(Chunk::give);
+            done.run();
+          });
+    }
+
+    private long chunk(long index) {
+      return chunks.get((int) (index % DEPTH)).address();
+    }
+
+    private long size(long index) {
+      return Math.min(segment, total - index * segment);
+    }
+  }
+}

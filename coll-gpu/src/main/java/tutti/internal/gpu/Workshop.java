@@ -1,0 +1,96 @@
+package tutti.internal.gpu;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.coll.Placement;
+import tutti.internal.coll.SelectionTable;
+import tutti.internal.coll.SelectionTable.Offer;
+import tutti.internal.device.Device;
+import tutti.internal.device.DeviceProvider;
+import tutti.internal.job.Job;
+import tutti.internal.op.Operations;
+import tutti.internal.param.NameList;
+import tutti.internal.param.Settings;
+import tutti.spi.CollModule;
+import tutti.spi.Parameters;
+import tutti.spi.Team;
+
+/** What all communicators of a process share. It opens the device only when a path needs it. */
+final class Workshop {
+  static final String PIPELINE = "pipeline";
+
+  final Operations operations;
+  final Waits waits;
+  final long minBytes;
+  final long segmentBytes;
+  final boolean verbose;
+
+  private final DeviceProvider provider;
+  private final Job job;
+  private final Parameters parameters;
+  private final List<String> paths = new ArrayList<>(List.of("nccl", "ipc", PIPELINE, "plan"));
+  private @Nullable Scratch scratch;
+
+  Workshop(DeviceProvider provider, Job job, Parameters parameters, Operations operations) {
+    this.provider = provider;
+    this.job = job;
+    this.parameters = parameters;
+    this.operations = operations;
+    NameList admitted = NameList.parse(GpuComponent.PATHS, (Settings) parameters, paths);
+    paths.removeIf(path -> !admitted.admits(path));
+    minBytes = parameters.get(GpuComponent.MIN_SIZE);
+    segmentBytes = parameters.get(GpuComponent.SEGMENT);
+    verbose = parameters.get(SelectionTable.VERBOSE);
+    waits = new Waits(operations.progress());
+  }
+
+  CollModule open(Team team) {
+    return new GpuModule(this, (Placement) team);
+  }
+
+  Device device() {
+    return provider.device(job, parameters);
+  }
+
+  /** Returns the names of the paths that a team may take, the preferred first. */
+  List<String> pathsOf(Team team) {
+    List<String> names = new ArrayList<>(paths);
+    // The pipeline's strength is the host's shared memory, of no use to ranks that are alone there.
+    if (team.nodeCount() == team.size() && names.remove(PIPELINE)) {
+      names.add(PIPELINE);
+    }
+    return names;
+  }
+
+  /** Makes a team's paths by name, in order of preference. */
+  Map<String, Path> open(Ranks ranks, Offer plans, Pipeline pipeline) {
+    Placement team = ranks.team();
+    Device device = ranks.device();
+    if (scratch == null) {
+      scratch = new Scratch(device);
+    }
+    Map<String, Path> opened = new LinkedHashMap<>();
+    for (String name : pathsOf(team)) {
+      switch (name) {
+        case PIPELINE -> opened.put(name, pipeline);
+        case "plan" ->
+            opened.put(name, new DevicePlans(ranks, plans.rules(), scratch, segmentBytes));
+        default -> {}
+      }
+    }
+    return opened;
+  }
+
+  int leases() {
+    return scratch == null ? 0 : scratch.lent();
+  }
+
+  void close() {
+    if (scratch != null) {
+      scratch.close();
+    }
+  }
+}

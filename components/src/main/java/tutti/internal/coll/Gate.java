@@ -1,0 +1,29 @@
+package tutti.internal.coll;
+
+import tutti.internal.op.Driver;
+import tutti.internal.pml.Channel;
+import tutti.spi.CollModule;
+
+/**
+ * A module that takes calls by a vote on each, where a rule cannot tell. Every call of the
+ * communicator passes it, so that those which it hands on keep their order.
+ */
+public interface Gate extends CollModule {
+  /**
+   * Gives it the means to communicate, once all ranks have voted for it.
+   *
+   * @param others what serves each call without the gate
+   * @param plans the fallback's rules alone
+   */
+  void connect(Channel channel, SelectionTable others, SelectionTable.Offer plans);
+
+  /**
+   * Returns the driver for the calls that would otherwise go to {@code next}.
+   *
+   * @param mayTake false where the call must end up there
+   */
+  Driver guard(Driver next, boolean mayTake);
+
+  /** Returns a line for {@code coll_verbose} on which calls it may take. */
+  String describe();
+}
