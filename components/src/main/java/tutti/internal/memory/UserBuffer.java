@@ -65,7 +65,7 @@ public final class UserBuffer {
           name
               + " is a "
               + argument.getClass().getTypeName()
-              + "; pass a one-dimensional primitive array or a java.nio.Buffer");
+              + "; pass a one-dimensional primitive array, a java.nio.Buffer or a DeviceBuffer");
     }
     memory.requireOpen(name);
     array = null;

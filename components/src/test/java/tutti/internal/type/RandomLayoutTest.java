@@ -1,6 +1,8 @@
 package tutti.internal.type;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
 
 import java.util.Arrays;
 import java.util.List;
@@ -95,8 +97,40 @@ public class RandomLayoutTest {
         int skip = round == 0 ? 0 : random.nextInt(offsets.length);
         int end = round == 0 ? offsets.length : random.nextInt(skip, offsets.length + 1);
         checkRange(type, offsets, skip, end - skip, random);
+        checkRuns(type, offsets, skip, end);
       }
     }
+  }
+
+  private static void checkRuns(TypeMap type, long[] offsets, int skip, int end) {
+    String what = "runs from " + skip + " to " + end + " of " + type;
+    Runs runs = type.layout.runs(skip, end - skip);
+    for (int from = skip, to; from < end; from = to) {
+      to = from + 1;
+      while (to < end && offsets[to] == offsets[to - 1] + 1) {
+        to++;
+      }
+      assertTrue(runs.next(), what);
+      assertEquals(runs.offset(), offsets[from], what);
+      assertEquals(runs.length(), to - from, what);
+    }
+    assertFalse(runs.next(), what);
+  }
+
+  @Test
+  public void runsOfADeepTypeTakeNoStack() {
+    Layout layout = Layout.of(Element.BYTE);
+    int depth = 50_000;
+    for (int level = 1; level <= depth; level++) {
+      Layout[] parts = {layout, Layout.of(Element.BYTE)};
+      layout = Layout.struct(new int[] {1, 1}, new long[] {0, 2L * level}, parts);
+    }
+    Runs runs = layout.runs(0, layout.size());
+    for (int level = 0; level <= depth; level++) {
+      assertTrue(runs.next());
+      assertEquals(runs.offset(), 2L * level);
+    }
+    assertFalse(runs.next());
   }
 
   /** Where entries overlap, each unpacks the same value, so the order of writes does not matter. */

@@ -1,0 +1,47 @@
+package tutti.internal.device;
+
+import static org.testng.Assert.assertEquals;
+
+import java.util.Random;
+import java.util.Set;
+import org.testng.annotations.AfterMethod;
+import org.testng.annotations.BeforeMethod;
+import tutti.internal.jni.NativeLibrary;
+
+/** Gives each test a fresh heap, and checks that closing it leaves nothing on the device. */
+public abstract class OnFakeDevice {
+  FakeDevice device;
+  DeviceHeap heap;
+
+  @BeforeMethod
+  public void openHeap() {
+    NativeLibrary.loadCore();
+    device = new FakeDevice();
+    heap = new DeviceHeap(device);
+  }
+
+  @AfterMethod
+  public void closeHeap() {
+    heap.close();
+    assertEquals(device.allocations.keySet(), Set.of());
+    assertEquals(device.pinned, Set.of());
+    assertEquals(device.streams.get(), 0);
+    assertEquals(heap.chunksLent(), 0);
+  }
+
+  static byte[] noise(long bytes, int seed) {
+    byte[] noise = new byte[(int) bytes];
+    new Random(seed).nextBytes(noise);
+    return noise;
+  }
+
+  Region holding(byte[] bytes) {
+    Region region = heap.allocate(bytes.length);
+    System.arraycopy(bytes, 0, contents(region), 0, bytes.length);
+    return region;
+  }
+
+  byte[] contents(Region region) {
+    return device.bytesOf(region.handle());
+  }
+}
