@@ -56,7 +56,7 @@ public final class DeviceChecks {
   }
 
   private static Backend backend(String name) {
-    return List.<Backend>of(new OpenCl()).stream()
+    return List.of(Cuda.cuda(), Cuda.hip(), new OpenCl()).stream()
         .filter(backend -> backend.name().equals(name))
         .findFirst()
         .orElseThrow(() -> new IllegalArgumentException("no back end is called " + name));

@@ -1,0 +1,160 @@
+package tutti.internal.gpu.backend;
+
+import static tutti.internal.gpu.backend.CudaErrors.check;
+import static tutti.internal.gpu.backend.CudaErrors.checkRelease;
+
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.device.Device;
+import tutti.internal.device.Stream;
+
+/** A CUDA or HIP device, used through its primary context. A handle is a device address. */
+final class CudaDevice implements Device {
+  private final String backend;
+  private final int gpu;
+  private final CudaIdentity identity;
+  private final CudaKernels kernels;
+  private final long context;
+  private boolean closed;
+
+  CudaDevice(String backend, int gpu) {
+    this.backend = backend;
+    this.gpu = gpu;
+    identity = CudaIdentity.of(gpu);
+    kernels = new CudaKernels(gpu);
+    context = check(gpu, CudaCalls.retain(gpu), "be opened");
+  }
+
+  @Override
+  public String backend() {
+    return backend;
+  }
+
+  @Override
+  public String name() {
+    return identity.name();
+  }
+
+  @Override
+  public int ordinal() {
+    return gpu / 2;
+  }
+
+  @Override
+  public long identity() {
+    return identity.hash();
+  }
+
+  @Override
+  public boolean hasAddresses() {
+    return true;
+  }
+
+  @Override
+  public long context() {
+    return context;
+  }
+
+  @Override
+  public long allocate(long bytes) {
+    long address = CudaCalls.allocate(gpu, Math.max(bytes, 1));
+    return check(gpu, address, "allocate " + bytes + " bytes");
+  }
+
+  @Override
+  public void free(long handle) {
+    checkRelease(gpu, CudaCalls.free(gpu, handle), "free memory");
+  }
+
+  @Override
+  public void checkForeign(long handle, long bytes) {
+    long owner = CudaCalls.owner(gpu, handle);
+    if (CudaErrors.status(owner) == CudaErrors.INVALID_VALUE || owner == CudaCalls.HOST) {
+      throw refusal(
+          handle,
+          (owner < 0 ? "is host memory or is not allocated" : "is pinned host memory")
+              + "; pass the address of device memory, or pass host memory as a direct buffer");
+    }
+    if (check(gpu, owner, "look up an address") != ordinal()) {
+      throw refusal(
+          handle,
+          "is on device "
+              + owner
+              + ", but this rank uses device "
+              + ordinal()
+              + "; allocate it there, or set gpu_device");
+    }
+    long left = check(gpu, CudaCalls.bytesFrom(gpu, handle), "look up an address");
+    if (bytes > left) {
+      throw refusal(
+          handle, "is " + left + " bytes from its allocation's end; wrap those, not " + bytes);
+    }
+  }
+
+  private Failure refusal(long address, String problem) {
+    return new Failure(
+        ErrorClass.BUFFER, "for " + backend + ", 0x" + Long.toHexString(address) + " " + problem);
+  }
+
+  @Override
+  public long allocatePinned(long bytes) {
+    long address = CudaCalls.allocatePinned(gpu, Math.max(bytes, 1));
+    return check(gpu, address, "pin " + bytes + " bytes of host memory");
+  }
+
+  @Override
+  public void freePinned(long address) {
+    checkRelease(gpu, CudaCalls.freePinned(gpu, address), "free pinned memory");
+  }
+
+  @Override
+  public Stream stream() {
+    return new CudaStream(this, gpu, kernels);
+  }
+
+  @Override
+  public byte @Nullable [] export(long handle) {
+    byte[] exported = new byte[CudaCalls.IPC_BYTES];
+    long outcome = CudaCalls.export(gpu, handle, exported);
+    if (CudaErrors.status(outcome) == CudaErrors.NOT_SUPPORTED) {
+      return null;
+    }
+    check(gpu, outcome, "export memory");
+    return exported;
+  }
+
+  @Override
+  public long attach(byte[] exported) {
+    if (exported.length != CudaCalls.IPC_BYTES) {
+      throw new Failure(
+          ErrorClass.ARG,
+          "an IPC handle of " + exported.length + " bytes is not " + backend + "'s; set gpu alike");
+    }
+    return check(gpu, CudaCalls.attach(gpu, exported), "attach another process's memory");
+  }
+
+  @Override
+  public void detach(long handle) {
+    checkRelease(gpu, CudaCalls.detach(gpu, handle), "detach another process's memory");
+  }
+
+  @Override
+  public void whileCurrent(Runnable calls) {
+    long entered = check(gpu, CudaCalls.enter(gpu), "be made current");
+    try {
+      calls.run();
+    } finally {
+      CudaCalls.leave(gpu, entered);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      kernels.close();
+      checkRelease(gpu, CudaCalls.release(gpu), "be closed");
+    }
+  }
+}

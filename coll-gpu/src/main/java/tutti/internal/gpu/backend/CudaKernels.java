@@ -1,0 +1,180 @@
+package tutti.internal.gpu.backend;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.Resources;
+import tutti.internal.memory.Memory;
+
+/**
+ * A CUDA or HIP device's kernels. Each is a module of its own, so a job pays to compile only those
+ * that it uses. The code is the jar's PTX if the driver takes it, and else comes from NVRTC or
+ * hiprtc.
+ */
+final class CudaKernels {
+  /** What the oldest driver that Tutti can load understands. */
+  static final String OLDEST_PTX = ".version 7.4";
+
+  private static final List<String> NVRTC =
+      List.of("libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so");
+
+  /** An image stays while its module does, since HIP reads it lazily. */
+  private record Loaded(long image, long module, long function) {}
+
+  private final int gpu;
+  private final Map<String, Loaded> loaded = new HashMap<>();
+
+  /** A compiler takes seconds to fail, and fails again in the same way. */
+  private final Map<String, String> unbuildable = new HashMap<>();
+
+  CudaKernels(int gpu) {
+    this.gpu = gpu;
+  }
+
+  /** Returns the PTX that the build made of a kernel, or null if it had no nvcc. */
+  static @Nullable String ptx(DeviceKernel kernel) {
+    String name = "tutti/native/ptx/" + kernel.name() + ".ptx";
+    try (InputStream in = Resources.open(name)) {
+      return in == null ? null : new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new Failure(ErrorClass.OTHER, "cannot read " + name + "; rebuild mpi.jar", e);
+    }
+  }
+
+  /** nvcc stamps PTX with its own version, though the kernels use no recent instruction. */
+  static String forOldDrivers(String ptx) {
+    int start = ptx.indexOf(".version ");
+    return ptx.substring(0, start) + OLDEST_PTX + ptx.substring(ptx.indexOf('\n', start));
+  }
+
+  synchronized long function(DeviceKernel kernel) {
+    Loaded code = loaded.get(kernel.name());
+    if (code == null) {
+      code = build(kernel);
+      loaded.put(kernel.name(), code);
+    }
+    return code.function();
+  }
+
+  private Loaded build(DeviceKernel kernel) {
+    String problem = unbuildable.get(kernel.name());
+    if (problem != null) {
+      throw new Failure(ErrorClass.OTHER, problem);
+    }
+    boolean hip = CudaCalls.isHip(gpu);
+    List<String> complaints = new ArrayList<>();
+    Loaded code = hip ? null : fromJar(kernel, complaints);
+    if (code == null) {
+      code = compiled(kernel, complaints);
+    }
+    if (code != null) {
+      return code;
+    }
+    problem =
+        "cannot build kernel "
+            + kernel.name()
+            + ": "
+            + String.join("; ", complaints)
+            + (hip
+                ? "; install ROCm's hiprtc"
+                : "; build mpi.jar with an nvcc that supports the device, or put NVRTC on"
+                    + " LD_LIBRARY_PATH")
+            + ", or leave gpu unset to reduce on the host";
+    unbuildable.put(kernel.name(), problem);
+    throw new Failure(ErrorClass.OTHER, problem);
+  }
+
+  private @Nullable Loaded fromJar(DeviceKernel kernel, List<String> complaints) {
+    String ptx = ptx(kernel);
+    if (ptx == null) {
+      complaints.add("mpi.jar was built without nvcc");
+      return null;
+    }
+    Loaded code = load(kernel, ptx.getBytes(UTF_8), complaints);
+    return code != null ? code : load(kernel, forOldDrivers(ptx).getBytes(UTF_8), complaints);
+  }
+
+  private @Nullable Loaded compiled(DeviceKernel kernel, List<String> complaints) {
+    List<String> files = NVRTC;
+    String options = "-ffp-contract=off\0-O3\0";
+    if (CudaCalls.isHip(gpu)) {
+      files = Cuda.rocmFiles("libhiprtc");
+      // Early releases of ROCm 5 have the compiler in the runtime.
+      files.add("libamdhip64.so.5");
+    } else {
+      // Machine code, unlike PTX, also loads on a driver that is older than the compiler.
+      String architecture = "" + property(CudaCalls.CUDA_MAJOR) + property(CudaCalls.CUDA_MINOR);
+      options = "--fmad=false\0--gpu-architecture=sm_" + architecture + "\0";
+    }
+    String program = "\0" + kernel.source() + "\0" + options + "\0";
+    List<String> ofCompilers = new ArrayList<>();
+    for (String file : files) {
+      Object result = compile((file + program).getBytes(UTF_8));
+      if (result instanceof byte[] image) {
+        Loaded code = load(kernel, image, ofCompilers);
+        if (code != null) {
+          return code;
+        }
+      } else {
+        Cuda.noteComplaint(ofCompilers, file, result.toString().trim());
+      }
+    }
+    complaints.addAll(ofCompilers);
+    return null;
+  }
+
+  /** hiprtc compiles for the current device. */
+  private Object compile(byte[] texts) {
+    long entered = CudaErrors.check(gpu, CudaCalls.enter(gpu), "be made current");
+    try {
+      return CudaCalls.compile(gpu, texts);
+    } finally {
+      CudaCalls.leave(gpu, entered);
+    }
+  }
+
+  private long property(int property) {
+    return CudaErrors.check(gpu, CudaCalls.property(gpu, property), "tell its architecture");
+  }
+
+  /** Returns null, and complains, if the driver refuses the code. Other failures are thrown. */
+  private @Nullable Loaded load(DeviceKernel kernel, byte[] code, List<String> complaints) {
+    long image = Memory.allocate(code.length + 1L);
+    Memory.view(image, code.length + 1).put(code).put((byte) 0);
+    long module = CudaCalls.loadModule(gpu, image);
+    long outcome = module < 0 ? module : CudaCalls.function(gpu, module, kernel.name());
+    if (outcome >= 0) {
+      return new Loaded(image, module, outcome);
+    }
+    if (module >= 0) {
+      CudaCalls.unloadModule(gpu, module);
+    }
+    Memory.free(image);
+    int status = CudaErrors.status(outcome);
+    if (status == CudaErrors.OUT_OF_MEMORY || CudaErrors.isSticky(status)) {
+      throw CudaErrors.failure(gpu, outcome, "load kernel " + kernel.name());
+    }
+    String complaint = CudaCalls.describe(gpu, outcome);
+    if (!complaints.contains(complaint)) {
+      complaints.add(complaint);
+    }
+    return null;
+  }
+
+  synchronized void close() {
+    for (Loaded code : loaded.values()) {
+      if (CudaCalls.unloadModule(gpu, code.module()) == 0) {
+        Memory.free(code.image());
+      }
+    }
+    loaded.clear();
+  }
+}

@@ -1,0 +1,62 @@
+/* What the parts of the double share. It is built twice: as libcuda, and with -DHIP as HIP. */
+#ifndef TUTTI_DOUBLE_DRIVER_H
+#define TUTTI_DOUBLE_DRIVER_H
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cuda_api.h"
+#include "double.h"
+
+/* The function api_NAME is exported under the symbol that the product's table has for NAME. */
+#ifdef HIP
+#define IS_HIP true
+#define SYMBOL(cuda, hip) __asm__(#hip) __attribute__((visibility("default")))
+#else
+#define IS_HIP false
+#define SYMBOL(cuda, hip) __asm__(#cuda) __attribute__((visibility("default")))
+#endif
+#define DECLARE(name, cuda, hip, ...) cu_status api_##name(__VA_ARGS__) SYMBOL(cuda, hip);
+#define DECLARE_TEXT(name, cuda, hip, ...) const char *api_##name(__VA_ARGS__) SYMBOL(cuda, hip);
+CU_SHARED_CALLS(DECLARE)
+RTC_CALLS(DECLARE)
+#ifdef HIP
+CU_HIP_CALLS(DECLARE)
+CU_HIP_TEXT_CALLS(DECLARE_TEXT)
+#else
+CU_CUDA_CALLS(DECLARE)
+#endif
+
+#define REQUIRE(condition, error) \
+  if (!(condition)) return error
+
+/* One recursive lock guards everything. LOCKED holds it to the end of the block. */
+int lock(void);
+void unlock(int *held);
+#define LOCKED __attribute__((cleanup(unlock), unused)) int held = lock()
+
+/* Starts an api_ function: locks, logs, and returns an injected error. */
+#define BEGIN(bytes)                                            \
+  LOCKED;                                                       \
+  int injected = double_call(__func__ + strlen("api_"), bytes); \
+  REQUIRE(injected == 0, injected)
+
+/* The same for one that needs a healthy, current context. */
+#define BEGIN_IN_CONTEXT(bytes)                           \
+  BEGIN(bytes);                                           \
+  REQUIRE(double_current() >= 0, DOUBLE_INVALID_CONTEXT); \
+  REQUIRE(sticky_error == 0, sticky_error)
+
+extern int sticky_error;
+
+/* Returns the number in TUTTI_DOUBLE_<name>. */
+long setting(const char *name, long otherwise);
+
+bool is_old_hip(void);
+bool is_pinned(const void *address, size_t bytes);
+
+/* What to add to a device address to get where the host finds it. */
+#define HOST_SHIFT (1ULL << 40)
+
+#endif

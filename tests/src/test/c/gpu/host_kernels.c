@@ -1,0 +1,42 @@
+#include "host_kernels.h"
+
+#include "driver.h"
+#include "kernels.c"
+
+#define AT(i) (memory)(w[i] + HOST_SHIFT)
+#define PLACE(i) AT(i), w[i + 1]
+
+static bool can_reduce(const u64 *w) {
+  bool reachable = w[3] >= 2 && w[3] <= 8 && double_reach(w[0] + w[1], w[2]);
+  for (u64 k = 0; reachable && k < w[3]; k++) {
+    reachable = double_reach(w[4 + 2 * k] + w[5 + 2 * k], w[2]);
+  }
+  return reachable;
+}
+
+#define RUNNER(formula, T, element_bytes)                                                \
+  static int run_##formula##_##T(const u64 *w) {                                         \
+    REQUIRE(can_reduce(w), DOUBLE_ILLEGAL_ADDRESS);                                      \
+    tutti_##formula##_##T(PLACE(0), w[2], w[3], PLACE(4), PLACE(6), PLACE(8), PLACE(10), \
+                          PLACE(12), PLACE(14), PLACE(16), PLACE(18));                   \
+    return 0;                                                                            \
+  }
+EACH_REDUCTION(RUNNER)
+
+static int run_move_runs(const u64 *w) {
+  const u64 *table = double_reach(w[0] + w[1], 16 * w[2]);
+  REQUIRE(table != NULL && (u64)table % 8 == 0 && double_reach(w[4] + w[5], w[6]),
+          DOUBLE_ILLEGAL_ADDRESS);
+  for (u64 run = 0, start = w[5]; run < w[2]; start = table[2 * run++ + 1]) {
+    REQUIRE(double_reach(w[3] + table[2 * run], table[2 * run + 1] - start),
+            DOUBLE_ILLEGAL_ADDRESS);
+  }
+  tutti_move_runs(PLACE(0), w[2], AT(3), PLACE(4), w[6], w[7]);
+  return 0;
+}
+
+#define ROW(formula, T, element_bytes) {"tutti_" #formula "_" #T, MOST_WORDS, run_##formula##_##T},
+const host_kernel host_kernels[] = {
+    {"tutti_move_runs", 8, run_move_runs},
+    EACH_REDUCTION(ROW){NULL, 0, NULL},
+};
