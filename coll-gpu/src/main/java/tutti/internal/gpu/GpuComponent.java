@@ -47,6 +47,27 @@ public final class GpuComponent implements CollComponent, JobMember, DeviceProvi
           64,
           Pinned.CHUNK_BYTES,
           "The size of the pieces in which the pipeline and plan paths cross the host.");
+  public static final Parameter<Long> IPC_SIZE =
+      Parameter.size(
+          "coll_gpu_ipc_size",
+          512L << 20,
+          4 << 10,
+          1L << 40,
+          "The device memory that a rank exports to the others on its host, once a collective first takes path ipc.");
+  public static final Parameter<Integer> IPC_LEASES =
+      Parameter.integer(
+          "coll_gpu_ipc_leases",
+          4,
+          1,
+          4096,
+          "How many communicators, persistent collectives included, can use path ipc at once. Each gets an equal share of coll_gpu_ipc_size.");
+  public static final Parameter<Integer> NCCL_TIMEOUT =
+      Parameter.integer(
+          "coll_gpu_nccl_timeout",
+          60,
+          1,
+          86_400,
+          "The seconds that NCCL or RCCL gets to load and make a communicator, after which the ranks take another path.");
 
   private @Nullable Device device;
   private @Nullable Workshop workshop;
@@ -68,7 +89,7 @@ public final class GpuComponent implements CollComponent, JobMember, DeviceProvi
 
   @Override
   public List<Parameter<?>> parameters() {
-    return List.of(GPU, PATHS, MIN_SIZE, SEGMENT);
+    return List.of(GPU, PATHS, MIN_SIZE, SEGMENT, IPC_SIZE, IPC_LEASES, NCCL_TIMEOUT);
   }
 
   @Override
@@ -93,6 +114,13 @@ public final class GpuComponent implements CollComponent, JobMember, DeviceProvi
   @Override
   public @Nullable CollModule open(Team team, Parameters parameters) {
     return workshop == null ? null : workshop.open(team);
+  }
+
+  @Override
+  public void disconnect() {
+    if (workshop != null) {
+      workshop.disconnect();
+    }
   }
 
   @Override

@@ -10,6 +10,8 @@ import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.Offer;
 import tutti.internal.device.Device;
 import tutti.internal.device.DeviceProvider;
+import tutti.internal.gpu.ipc.Ipc;
+import tutti.internal.gpu.nccl.Nccl;
 import tutti.internal.job.Job;
 import tutti.internal.op.Operations;
 import tutti.internal.param.NameList;
@@ -33,6 +35,8 @@ final class Workshop {
   private final Parameters parameters;
   private final List<String> paths = new ArrayList<>(List.of("nccl", "ipc", PIPELINE, "plan"));
   private @Nullable Scratch scratch;
+  private @Nullable Ipc ipc;
+  private @Nullable Nccl nccl;
 
   Workshop(DeviceProvider provider, Job job, Parameters parameters, Operations operations) {
     this.provider = provider;
@@ -69,12 +73,16 @@ final class Workshop {
   Map<String, Path> open(Ranks ranks, Offer plans, Pipeline pipeline) {
     Placement team = ranks.team();
     Device device = ranks.device();
-    if (scratch == null) {
+    if (scratch == null || ipc == null || nccl == null) {
       scratch = new Scratch(device);
+      ipc = new Ipc(device, parameters);
+      nccl = new Nccl(device, parameters);
     }
     Map<String, Path> opened = new LinkedHashMap<>();
     for (String name : pathsOf(team)) {
       switch (name) {
+        case "nccl" -> opened.put(name, nccl.open(team));
+        case "ipc" -> opened.put(name, ipc.open(team));
         case PIPELINE -> opened.put(name, pipeline);
         case "plan" ->
             opened.put(name, new DevicePlans(ranks, plans.rules(), scratch, segmentBytes));
@@ -85,10 +93,24 @@ final class Workshop {
   }
 
   int leases() {
-    return scratch == null ? 0 : scratch.lent();
+    return (scratch == null ? 0 : scratch.lent())
+        + (ipc == null ? 0 : ipc.leases())
+        + (nccl == null ? 0 : nccl.leases());
+  }
+
+  void disconnect() {
+    if (ipc != null) {
+      ipc.disconnect();
+    }
   }
 
   void close() {
+    if (nccl != null) {
+      nccl.close();
+    }
+    if (ipc != null) {
+      ipc.close();
+    }
     if (scratch != null) {
       scratch.close();
     }

@@ -157,6 +157,9 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
       leaks =
           count(operations.active(), "unfinished operations")
               + count(operations.blocks().lent(), "staging blocks");
+      for (JobMember member : members) {
+        member.disconnect();
+      }
       transport.disconnect();
       for (long idle = 0; !transport.isDisconnected(); ) {
         idle = progress.advance(null, idle);

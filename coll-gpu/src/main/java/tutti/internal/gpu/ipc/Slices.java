@@ -1,0 +1,36 @@
+package tutti.internal.gpu.ipc;
+
+import tutti.internal.gpu.peers.Flow;
+
+/**
+ * A message cut into a slice for each rank. The last slices may be short or empty.
+ *
+ * @param only the rank whose slice stands for every block, or {@link #EACH}
+ */
+record Slices(Flow.Blocks message, long sliceBytes, int only) implements Flow.Blocks {
+  static final int EACH = -1;
+
+  private long start(int peer) {
+    return Math.min(message.bytes(peer), (only == EACH ? peer : only) * sliceBytes);
+  }
+
+  @Override
+  public long handle() {
+    return message.handle();
+  }
+
+  @Override
+  public long offset(int peer) {
+    return message.offset(peer) + start(peer);
+  }
+
+  @Override
+  public long bytes(int peer) {
+    return Math.min(sliceBytes, message.bytes(peer) - start(peer));
+  }
+
+  @Override
+  public boolean isDivided() {
+    return only == EACH;
+  }
+}

@@ -1,0 +1,110 @@
+package tutti.internal.gpu.nccl;
+
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.jni.NativeLibrary;
+
+/** NCCL or RCCL. Natives return its results, and none may be called before {@link #load}. */
+final class Library {
+  static final int OK = 0;
+  static final int PENDING = 7;
+
+  static final int ID_WORDS = 16;
+
+  // The library's numbers for datatypes and operations.
+  static final int UINT8 = 1;
+  static final int INT32 = 2;
+  static final int INT64 = 4;
+  static final int FLOAT32 = 7;
+  static final int FLOAT64 = 8;
+  static final int SUM = 0;
+  static final int PROD = 1;
+  static final int MAX = 2;
+  static final int MIN = 3;
+
+  // What queue can call.
+  static final int ALL_REDUCE = 0;
+  static final int REDUCE_SCATTER = 1;
+  static final int REDUCE = 2;
+  static final int BROADCAST = 3;
+  static final int ALL_GATHER = 4;
+  static final int SEND = 5;
+  static final int RECEIVE = 6;
+
+  /** The first release with non-blocking communicators. */
+  private static final int OLDEST = 21400;
+
+  private static final String MISSING = "No such file or directory";
+
+  private static boolean loaded;
+
+  private Library() {}
+
+  /** Returns the library's version, or 0 if it is not installed. A failure is not remembered. */
+  static synchronized int load(String file) {
+    if (!loaded) {
+      NativeLibrary.load("gpu", "Rebuild Tutti on this machine");
+      String problem = open(file);
+      if (problem != null
+          && problem.startsWith(file + ": cannot open")
+          && problem.endsWith(MISSING)) {
+        return 0;
+      }
+      if (problem != null || version() < OLDEST) {
+        throw new Failure(
+            ErrorClass.OTHER,
+            "cannot use "
+                + file
+                + ": "
+                + (problem == null ? "its version is " + version() : problem)
+                + "; install release 2.14 or later, or set coll_gpu_paths=^nccl");
+      }
+      loaded = true;
+    }
+    return version();
+  }
+
+  /** Returns the error for a call that gave a result other than {@link #OK} or {@link #PENDING}. */
+  static Failure failure(String call, int result) {
+    return new Failure(
+        ErrorClass.OTHER,
+        call
+            + " failed: "
+            + explain(result)
+            + "; set NCCL_DEBUG=WARN to see why, or coll_gpu_paths=^nccl");
+  }
+
+  /** Throws unless a call succeeded or is under way. */
+  static void check(String call, int result) {
+    if (result != OK && result != PENDING) {
+      throw failure(call, result);
+    }
+  }
+
+  /** Returns why the library cannot be used, or null if it can. */
+  private static native @Nullable String open(String file);
+
+  private static native int version();
+
+  private static native String explain(int result);
+
+  static native int uniqueId(long[] id);
+
+  /** Starts to make a non-blocking communicator. Whatever lands in {@code made} must be aborted. */
+  static native int join(long[] id, int rank, int size, long[] made);
+
+  /** Returns whether a communicator's last call is under way, or it has an error. */
+  static native int state(long comm);
+
+  /** Ends a communicator's kernels and frees it. */
+  static native void abort(long comm);
+
+  static native int groupStart();
+
+  static native int groupEnd();
+
+  /** Makes one call, which ignores the arguments that it does not have. */
+  static native int queue(
+      int call, long from, long to, long count, int type, int op, int peer, long comm, long stream);
+}

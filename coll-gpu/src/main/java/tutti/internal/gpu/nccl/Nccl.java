@@ -1,0 +1,96 @@
+package tutti.internal.gpu.nccl;
+
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import tutti.internal.coll.Placement;
+import tutti.internal.device.Device;
+import tutti.internal.gpu.GpuComponent;
+import tutti.internal.gpu.Path;
+import tutti.internal.gpu.peers.Consent;
+import tutti.spi.Parameters;
+
+/** What a process's NCCL communicators share. Library calls that may wait get threads from here. */
+public final class Nccl {
+  final Consent consent = new Consent("nccl");
+  final Turn turn = new Turn();
+  final int timeoutSeconds;
+
+  private final Device device;
+  private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+  private int leases;
+
+  public Nccl(Device device, Parameters parameters) {
+    this.device = device;
+    timeoutSeconds = parameters.get(GpuComponent.NCCL_TIMEOUT);
+  }
+
+  /** Returns a communicator's path, which holds nothing until it is prepared. */
+  public Path open(Placement team) {
+    return new NcclPath(this, team);
+  }
+
+  /** Returns how many communicators have one of the library's. */
+  public int leases() {
+    return leases;
+  }
+
+  /** Gives the library until the time-out to finish freeing its communicators. */
+  public void close() {
+    long deadline = deadline();
+    try {
+      while (!threads.isEmpty() && System.nanoTime() - deadline < 0) {
+        for (Thread thread : threads) {
+          TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  void countLease(int change) {
+    leases += change;
+  }
+
+  long deadline() {
+    return System.nanoTime() + TimeUnit.SECONDS.toNanos(timeoutSeconds);
+  }
+
+  /** Returns the library for the device's back end, or nothing if there is none. */
+  String file() {
+    return switch (device.backend()) {
+      case "cuda" -> "libnccl.so.2";
+      case "hip" -> "librccl.so.1";
+      default -> "";
+    };
+  }
+
+  /** Does work on a new thread, on which the device is current. */
+  <T> CompletableFuture<T> inBackground(Supplier<T> work) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    Thread thread =
+        new Thread(
+            () -> {
+              try {
+                device.whileCurrent(() -> result.complete(work.get()));
+              } catch (RuntimeException | Error e) {
+                result.completeExceptionally(e);
+              } finally {
+                threads.remove(Thread.currentThread());
+              }
+            },
+            "tutti-nccl");
+    thread.setDaemon(true);
+    threads.add(thread);
+    try {
+      thread.start();
+    } catch (OutOfMemoryError noThread) {
+      threads.remove(thread);
+      result.completeExceptionally(noThread);
+    }
+    return result;
+  }
+}
