@@ -7,6 +7,7 @@ import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.device.Device;
 import tutti.internal.gpu.backend.Backend;
+import tutti.internal.gpu.backend.Cuda;
 import tutti.internal.gpu.backend.OpenCl;
 import tutti.internal.job.Job;
 
@@ -22,7 +23,7 @@ final class DeviceChoice {
     }
     boolean any = wanted.equals(GpuComponent.AUTO) || wanted.equals(GpuComponent.UNSET);
     List<String> reasons = new ArrayList<>();
-    for (Backend backend : List.<Backend>of(new OpenCl())) {
+    for (Backend backend : List.of(Cuda.cuda(), Cuda.hip(), new OpenCl())) {
       if (!any && !backend.name().equals(wanted)) {
         continue;
       }
