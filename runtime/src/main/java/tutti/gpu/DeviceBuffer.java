@@ -34,7 +34,7 @@ public final class DeviceBuffer extends DeviceArgument implements AutoCloseable 
 
   /**
    * Allocates uninitialised memory. If it is never closed, it is freed some time after the buffer
-   * and its slices become unreachable, or else by {@code MPI.Finalize}.
+   * and its slices become unreachable.
    *
    * @throws MPIException if there is no device, or of class {@code ERR_NO_MEM} if it is full
    */
@@ -101,8 +101,8 @@ public final class DeviceBuffer extends DeviceArgument implements AutoCloseable 
   /**
    * Makes any new use of this buffer or its slices an error of class {@code ERR_BUFFER}, the start
    * of a persistent request included. Calls in flight go on, and what {@link #allocate} returned is
-   * freed when they end. Closing a slice frees nothing. Closing again, or after {@code
-   * MPI.Finalize}, does nothing.
+   * freed when they end. Closing a slice frees nothing. It may be called again, and after {@code
+   * MPI.Finalize}, which leaves buffers open for the program's own kernels.
    */
   @Override
   public void close() {

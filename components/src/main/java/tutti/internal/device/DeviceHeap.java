@@ -15,8 +15,8 @@ import tutti.internal.Failure;
 
 /**
  * The memory that a program has on a device, and the means to reach it from the host. Any thread
- * may call any method, without the runtime's lock. Once {@link #close} returns, nothing here calls
- * the device again.
+ * may call any method, without the runtime's lock. Once {@link #close} returns, regions can only be
+ * freed.
  */
 public final class DeviceHeap {
   private final Device device;
@@ -29,7 +29,7 @@ public final class DeviceHeap {
   private final Queue<Lane> idle = new ConcurrentLinkedQueue<>();
   private final AtomicInteger chunksLent = new AtomicInteger();
 
-  /** Held for reading around every call to the device, and for writing to close. */
+  /** Held for reading while allocating or transferring, and for writing to close. */
   private final ReadWriteLock gate = new ReentrantReadWriteLock();
 
   private boolean closed;
@@ -100,16 +100,14 @@ public final class DeviceHeap {
 
   /** Frees an allocation, unless that is done already or is not Tutti's to do. */
   void free(Allocation allocation) {
-    gate.readLock().lock();
     try {
-      if (!closed && owned.containsKey(allocation)) {
+      if (owned.containsKey(allocation)) {
         device.free(allocation.handle);
       }
     } catch (Failure ignored) {
       // A device that cannot free fails its next transfer too, whose caller can be told.
     } finally {
       owned.remove(allocation);
-      leave();
     }
   }
 
@@ -166,9 +164,8 @@ public final class DeviceHeap {
     }
   }
 
-  /** Frees all that no operation uses, and waits for other threads' copies. */
+  /** Waits for other threads' copies, and frees what staging keeps. Open regions stay. */
   public void close() {
-    owned.keySet().forEach(Allocation::close);
     gate.writeLock().lock();
     try {
       closed = true;

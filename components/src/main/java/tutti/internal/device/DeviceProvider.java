@@ -7,7 +7,8 @@ import tutti.spi.Parameters;
 public interface DeviceProvider {
   /**
    * Returns this process's device, which the first call that succeeds opens. Any thread may call
-   * it, whether or not the component serves collectives. A failure is not remembered.
+   * it, whether or not the component serves collectives. A failure is not remembered. The device
+   * stays open after Finalize, since the program's kernels may still use its buffers.
    */
   Device device(Job job, Parameters parameters);
 }

@@ -52,10 +52,7 @@ public final class Pinned {
   /** Takes back a chunk that no queued work uses. Never throws. */
   public synchronized void give(long chunk) {
     lent--;
-    if (closed) {
-      return;
-    }
-    if (keptCount < LIMIT) {
+    if (keptCount < LIMIT && !closed) {
       kept[keptCount++] = chunk;
     } else {
       free(chunk);
@@ -67,10 +64,7 @@ public final class Pinned {
     return lent;
   }
 
-  /**
-   * Frees the kept chunks, before the device closes. Those still lent go with its context. It may
-   * be called again.
-   */
+  /** Frees the kept chunks, and from now on each that is given back. It may be called again. */
   public synchronized void close() {
     closed = true;
     while (keptCount > 0) {

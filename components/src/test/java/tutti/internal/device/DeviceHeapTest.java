@@ -47,6 +47,7 @@ public class DeviceHeapTest extends OnFakeDevice {
       Thread.sleep(1);
     }
     assertTrue(device.allocations.containsKey(slice.handle()));
+    slice.close();
   }
 
   @Test
@@ -62,11 +63,12 @@ public class DeviceHeapTest extends OnFakeDevice {
   }
 
   @Test
-  public void aClosedHeapCallsTheDeviceNoMore() {
+  public void aClosedHeapOnlyFrees() {
     Region region = heap.allocate(16);
     heap.close();
-    assertFalse(device.allocations.containsKey(region.handle()));
+    assertTrue(device.allocations.containsKey(region.handle()));
     region.close();
+    assertFalse(device.allocations.containsKey(region.handle()));
     assertThrows(Failure.class, () -> heap.allocate(1));
     assertThrows(Failure.class, () -> heap.transfer(region.handle(), true, new byte[1], 0));
     assertEquals(heap.tryTakeChunk(), 0);

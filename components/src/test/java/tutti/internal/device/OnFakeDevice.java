@@ -1,6 +1,7 @@
 package tutti.internal.device;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
 
 import java.util.Random;
 import java.util.Set;
@@ -8,7 +9,7 @@ import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 import tutti.internal.jni.NativeLibrary;
 
-/** Gives each test a fresh heap, and checks that closing it leaves nothing on the device. */
+/** Gives each test a fresh heap, and checks that closing it leaves nothing of staging. */
 public abstract class OnFakeDevice {
   FakeDevice device;
   DeviceHeap heap;
@@ -23,10 +24,14 @@ public abstract class OnFakeDevice {
   @AfterMethod
   public void closeHeap() {
     heap.close();
-    assertEquals(device.allocations.keySet(), Set.of());
+    assertTrue(device.allocations.values().stream().noneMatch(OnFakeDevice::isScratch));
     assertEquals(device.pinned, Set.of());
     assertEquals(device.streams.get(), 0);
     assertEquals(heap.chunksLent(), 0);
+  }
+
+  private static boolean isScratch(byte[] allocation) {
+    return allocation.length == Pinned.CHUNK_BYTES;
   }
 
   static byte[] noise(long bytes, int seed) {

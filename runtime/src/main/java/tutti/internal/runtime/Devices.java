@@ -44,7 +44,7 @@ final class Devices {
         "no component provides devices; if mpi.jar was merged into another jar, merge its META-INF/services files too");
   }
 
-  /** Frees the program's device memory, and returns how many chunks were left lent. */
+  /** Ends the use of the device, and returns how many chunks were left lent. */
   synchronized int close() {
     closed = true;
     if (heap == null) {
