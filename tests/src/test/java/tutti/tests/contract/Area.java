@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import mpi.MPIException;
 
 /**
  * One buffer of a call: the blocks in it, and what each of its bytes holds before and must hold
@@ -65,15 +66,19 @@ final class Area {
   }
 
   /** Returns the array or buffer to pass, once the blocks are filled. */
-  Object allocate() {
+  Object allocate() throws MPIException {
     return container.allocate(before);
   }
 
-  void refill(boolean zeros) {
+  void refill(boolean zeros) throws MPIException {
     container.write(zeros ? new byte[before.length] : before);
   }
 
-  void verify() {
+  void close() {
+    container.close();
+  }
+
+  void verify() throws MPIException {
     byte[] after = before.clone();
     expected.forEach(content -> unpack(content.packed, content.block, after));
     byte[] actual = container.read();

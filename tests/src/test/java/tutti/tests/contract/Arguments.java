@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import mpi.Datatype;
+import mpi.MPIException;
 
 /** The arguments of a call, with the types that pick its overload. */
 final class Arguments {
@@ -13,7 +14,7 @@ final class Arguments {
   private boolean onlyBuffers = true;
 
   /** Adds an area's memory, or null for a buffer that this rank does not use. */
-  Arguments buffer(Area area) {
+  Arguments buffer(Area area) throws MPIException {
     Object memory = area == null ? null : area.allocate();
     onlyBuffers &= memory instanceof Buffer;
     return add(Object.class, memory);

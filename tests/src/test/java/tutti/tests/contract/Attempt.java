@@ -9,6 +9,7 @@ import mpi.MPIException;
 import mpi.Prequest;
 import mpi.Request;
 import tutti.spi.Collective;
+import tutti.tests.launch.Memory;
 
 /** One rank's part in a {@link Trial}: it prepares buffers, makes the call and checks them. */
 public abstract class Attempt {
@@ -29,6 +30,11 @@ public abstract class Attempt {
   /** Every block holds a multiple of this many scalars, so items of that size fit all of them. */
   final int grain;
 
+  /**
+   * Whether all ranks keep to predefined types. One rank's gaps take a call off a device's paths.
+   */
+  private final boolean plain;
+
   private final Intracomm comm;
   private final List<Area> areas = new ArrayList<>();
   private final List<Shape> shapes = new ArrayList<>();
@@ -42,6 +48,7 @@ public abstract class Attempt {
     own = dice.fork("own").fork(rank);
     root = common.below(size);
     grain = chooseGrain();
+    plain = Memory.OF_JOB != Memory.HOST && !common.fork("plain").oneIn(3);
   }
 
   static Attempt of(Trial trial, Intracomm comm, Dice dice) throws MPIException {
@@ -98,7 +105,7 @@ public abstract class Attempt {
   }
 
   final Shape shape(Shape.Kind kind) throws MPIException {
-    Shape shape = Shape.of(kind, trial.scalar(), grain);
+    Shape shape = Shape.of(plain ? Shape.Kind.PREDEFINED : kind, trial.scalar(), grain);
     shapes.add(shape);
     return shape;
   }
@@ -136,13 +143,22 @@ public abstract class Attempt {
   }
 
   /** Fills the buffers with zeros, or else with what they held before the call. */
-  public final void refill(boolean zeros) {
-    areas.forEach(area -> area.refill(zeros));
+  public final void refill(boolean zeros) throws MPIException {
+    for (Area area : areas) {
+      area.refill(zeros);
+    }
   }
 
   /** Checks the buffers, once the call is complete. */
-  public final void verify() {
-    areas.forEach(Area::verify);
+  public final void verify() throws MPIException {
+    for (Area area : areas) {
+      area.verify();
+    }
+  }
+
+  /** Closes the buffers that are on a device, even if the call is in flight. */
+  public final void closeBuffers() {
+    areas.forEach(Area::close);
   }
 
   /** Frees the datatypes and the operation that were made for the call. */

@@ -5,6 +5,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.function.Consumer;
+import mpi.MPIException;
+import tutti.gpu.DeviceBuffer;
+import tutti.tests.launch.Memory;
 
 /** Memory of one of the classes that calls accept, with guard bytes around it where it can be. */
 final class Container {
@@ -16,9 +19,17 @@ final class Container {
     HEAP_SLICE,
     DIRECT,
     /** A direct buffer whose address is odd. */
-    ODD_DIRECT_SLICE;
+    ODD_DIRECT_SLICE,
+    DEVICE,
+    /** Device memory at any offset, so that kernels meet every alignment. */
+    DEVICE_SLICE;
 
-    static final List<Kind> ALL = List.of(values());
+    static final List<Kind> ALL =
+        switch (Memory.OWN) {
+          case HOST -> List.of(ARRAY, MISMATCHED_ARRAY, HEAP_SLICE, DIRECT, ODD_DIRECT_SLICE);
+          case DEVICE -> List.of(DEVICE, DEVICE_SLICE);
+          case MIXED -> List.of(ARRAY, DIRECT, DEVICE, DEVICE, DEVICE_SLICE, DEVICE_SLICE);
+        };
     static final List<Kind> BUFFERS = List.of(HEAP_SLICE, DIRECT, ODD_DIRECT_SLICE);
   }
 
@@ -33,6 +44,7 @@ final class Container {
   private final int length;
   private Consumer<byte[]> reader;
   private Consumer<byte[]> writer;
+  private DeviceBuffer onDevice;
 
   /** Plans a container that holds at least so many bytes, and often not one more. */
   Container(Kind kind, Scalar scalar, int bytes, Dice dice) {
@@ -43,10 +55,11 @@ final class Container {
     element = natural ? scalar.natural() : dice.pick(NUMERIC);
     origin =
         switch (kind) {
-          case ARRAY, MISMATCHED_ARRAY -> 0;
+          case ARRAY, MISMATCHED_ARRAY, DEVICE -> 0;
           case HEAP_SLICE -> element.bytes * (1 + dice.below(9));
           case DIRECT -> GUARD_BYTES;
           case ODD_DIRECT_SLICE -> 1 + 2 * dice.below(GUARD_BYTES);
+          case DEVICE_SLICE -> (1 + dice.below(9)) << dice.below(5);
         };
     capacity = Math.floorDiv(bytes + element.bytes - 1, element.bytes) * element.bytes;
     length = origin + capacity + (isDirect() || !dice.oneIn(4) ? GUARD_BYTES : 0);
@@ -63,7 +76,12 @@ final class Container {
   }
 
   /** Allocates the memory with the given content, and returns what to pass to a call. */
-  Object allocate(byte[] image) {
+  Object allocate(byte[] image) throws MPIException {
+    if (kind == Kind.DEVICE || kind == Kind.DEVICE_SLICE) {
+      onDevice = DeviceBuffer.allocate(length);
+      onDevice.copyFrom(image);
+      return kind == Kind.DEVICE ? onDevice : onDevice.slice(origin, capacity);
+    }
     if (isDirect()) {
       ByteBuffer whole = ByteBuffer.allocateDirect(length).put(0, image);
       reader = bytes -> whole.get(0, bytes);
@@ -77,14 +95,28 @@ final class Container {
     return kind == Kind.HEAP_SLICE ? element.slice(array, origin / element.bytes) : array;
   }
 
-  void write(byte[] image) {
-    writer.accept(image);
+  void write(byte[] image) throws MPIException {
+    if (onDevice != null) {
+      onDevice.copyFrom(image);
+    } else {
+      writer.accept(image);
+    }
   }
 
-  byte[] read() {
+  byte[] read() throws MPIException {
     byte[] image = new byte[length];
-    reader.accept(image);
+    if (onDevice != null) {
+      onDevice.copyTo(image);
+    } else {
+      reader.accept(image);
+    }
     return image;
+  }
+
+  void close() {
+    if (onDevice != null) {
+      onDevice.close();
+    }
   }
 
   private boolean isDirect() {

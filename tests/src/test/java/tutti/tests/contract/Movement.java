@@ -95,7 +95,7 @@ final class Movement extends Attempt {
   }
 
   /** Adds the arguments that only the root looks at. */
-  private void unused() {
+  private void unused() throws MPIException {
     arguments.buffer(null);
     if (trial.blocksDiffer()) {
       arguments.add(int[].class, null).add(int[].class, null);

@@ -15,6 +15,7 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
 import tutti.tests.launch.Cases;
+import tutti.tests.launch.Mirror;
 
 /** What must hold whichever rank arrives last. */
 final class Ordering {
@@ -77,7 +78,7 @@ final class Ordering {
       if (rank == round * (size - 1) / 2) {
         Thread.sleep(LATENESS_MILLIS);
       }
-      comm.allReduce(mine, sums[round], length, MPI.DOUBLE, MPI.SUM);
+      sum(comm, mine, sums[round], true);
       assertEquals(Arrays.mismatch(sums[round], sums[0]), -1, "differs from the first sum at");
     }
     double[] inOrder = new double[length];
@@ -85,7 +86,7 @@ final class Ordering {
       double[] terms = terms(length, dice.fork(peer));
       Arrays.setAll(inOrder, i -> inOrder[i] + terms[i]);
     }
-    comm.iAllReduce(mine, sums[1], length, MPI.DOUBLE, MPI.SUM).waitFor();
+    sum(comm, mine, sums[1], false);
     for (double[] sum : List.of(sums[0], sums[1])) {
       double tolerance = size * Math.ulp((double) size);
       assertTrue(
@@ -95,6 +96,19 @@ final class Ordering {
       comm.sendRecvReplace(
           neighbour, length, MPI.DOUBLE, (rank + 1) % size, 0, (rank + size - 1) % size, 0);
       assertEquals(Arrays.mismatch(sum, neighbour), -1, "differs from the previous rank's sum at");
+    }
+  }
+
+  private static void sum(Intracomm comm, double[] terms, double[] sums, boolean blocking)
+      throws MPIException {
+    try (Mirror in = Mirror.of(terms);
+        Mirror out = Mirror.of(sums)) {
+      if (blocking) {
+        comm.allReduce(in.buffer(), out.buffer(), terms.length, MPI.DOUBLE, MPI.SUM);
+      } else {
+        comm.iAllReduce(in.buffer(), out.buffer(), terms.length, MPI.DOUBLE, MPI.SUM).waitFor();
+      }
+      out.fetch();
     }
   }
 

@@ -8,6 +8,7 @@ import mpi.MPIException;
 import mpi.Request;
 import tutti.spi.Collective;
 import tutti.tests.launch.Cases;
+import tutti.tests.launch.Memory;
 
 /** The program that each rank of a contract job runs. */
 public final class Suite {
@@ -77,6 +78,10 @@ public final class Suite {
 
   /** Large trials are few and alone fill a pipeline, so they get four times the chance. */
   private static boolean survives(Trial trial, Dice sieve) {
+    if (trial.form() == Form.NONBLOCKING_BUFFER && Memory.OF_JOB != Memory.HOST) {
+      // These overloads take no device buffer. Bursts still have them, between calls that do.
+      return false;
+    }
     int odds = Integer.getInteger(ONE_IN, 1);
     boolean large = trial.elements() * trial.scalar().size > LARGE_BYTES;
     return sieve.oneIn(large ? Math.max(1, odds / 4) : odds);
@@ -105,6 +110,7 @@ public final class Suite {
         complete(requests.get(index), own);
         attempts.get(index).verify();
         attempts.get(index).freeHandles();
+        attempts.get(index).closeBuffers();
       }
     } catch (Exception | AssertionError failure) {
       StringBuilder context = new StringBuilder("with -D" + SEED + "=" + seed);

@@ -14,12 +14,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Runs a command in a folder of its own, and leaves neither process nor file behind. */
-final class Job {
+public final class Job {
   private static final int CRASH_REPORT_LINES = 60;
 
   private Job() {}
 
-  static Result run(List<String> command, Map<String, String> environment, Duration timeout) {
+  public static Result run(
+      List<String> command, Map<String, String> environment, Duration timeout) {
     try {
       Path folder = Files.createTempDirectory("tutti-job");
       try {

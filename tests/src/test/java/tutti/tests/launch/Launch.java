@@ -1,6 +1,7 @@
 package tutti.tests.launch;
 
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,6 +46,11 @@ public final class Launch {
     env("OMPI_ALLOW_RUN_AS_ROOT", "1");
     env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
     env("UCX_NET_DEVICES", "lo");
+    // Each job has a new home, where PoCL would compile every kernel anew.
+    Path target = Project.built("tests/target");
+    if (Files.isWritable(target)) {
+      env("POCL_CACHE_DIR", target.resolve("pocl").toString());
+    }
   }
 
   public static Launch of(Class<?> mainClass) {
@@ -160,8 +166,10 @@ public final class Launch {
       property(Cases.ONLY, only);
     }
     List<String> failures = new ArrayList<>();
+    long start = System.nanoTime();
     while (true) {
-      Result result = Job.run(command(), environment, timeout);
+      Duration left = timeout.minusNanos(System.nanoTime() - start);
+      Result result = Job.run(command(), environment, left);
       int unfinished = result.cases().unfinished();
       if (result.succeeded() && failures.isEmpty()) {
         if (only != null && !result.cases().finishedOn(ranks)) {

@@ -22,6 +22,7 @@ import tutti.tests.contract.Attempt;
 import tutti.tests.launch.Case;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Coll;
+import tutti.tests.launch.Mirror;
 
 /**
  * An operation keeps what it needs, whatever the program frees or forgets, and keeps nothing once
@@ -29,7 +30,7 @@ import tutti.tests.launch.Coll;
  * flight.
  */
 public class InFlightTest {
-  private static final int RANKS = 3;
+  static final int RANKS = 3;
   private static final int[] SIZES = {24, 3000, 300_000};
   private static final int CALLS_PER_SIZE = 3;
   private static final int LONG_MESSAGE = 200_000;
@@ -45,7 +46,10 @@ public class InFlightTest {
   }
 
   public static void main(String[] args) throws MPIException {
-    Cases cases = new Cases();
+    Ranks.run(args, addTo(new Cases()));
+  }
+
+  static Cases addTo(Cases cases) {
     int turn = 0;
     for (boolean forget : new boolean[] {true, false}) {
       String how = forget ? "forgotten/" : "freed/";
@@ -56,7 +60,7 @@ public class InFlightTest {
       cases.add(how + "send", () -> message(0, forget));
       cases.add(how + "receive", () -> message(1, forget));
     }
-    Ranks.run(args, cases.addAll(InFlightTest.class));
+    return cases.addAll(InFlightTest.class);
   }
 
   private static void collectives(Collective collective, boolean forget, int seed)
@@ -76,6 +80,7 @@ public class InFlightTest {
     startAndFree(collective, seed, comms, attempts, requests);
     if (rank() != late) {
       if (forget) {
+        attempts.forEach(Attempt::closeBuffers);
         attempts.clear();
         requests.clear();
       }
@@ -83,7 +88,10 @@ public class InFlightTest {
       Ranks.signal(late);
     }
     Request.waitAll(requests.toArray(Request[]::new));
-    attempts.forEach(Attempt::verify);
+    for (Attempt attempt : attempts) {
+      attempt.verify();
+    }
+    attempts.forEach(Attempt::closeBuffers);
     // Forgotten calls go on while their rank waits for anything else.
     MPI.COMM_WORLD.barrier();
   }
@@ -119,6 +127,7 @@ public class InFlightTest {
         Transfer transfer = Transfer.start(comm, stride);
         assertFalse(transfer.request.test(), "complete before the peer has started");
         if (forget) {
+          transfer.mirror.close();
           transfer = null;
         }
         Ranks.collectAndScribble();
@@ -134,25 +143,28 @@ public class InFlightTest {
     }
   }
 
-  private record Transfer(IntBuffer buffer, int stride, Request request) {
+  private record Transfer(IntBuffer buffer, Mirror mirror, int stride, Request request) {
     static Transfer start(Intracomm comm, int stride) throws MPIException {
       Datatype type = Datatype.createVector(LONG_MESSAGE, 1, stride, MPI.INT);
       type.commit();
       IntBuffer buffer = MPI.newIntBuffer(LONG_MESSAGE * stride);
-      Request request;
       if (rank() == 0) {
         IntStream.range(0, LONG_MESSAGE).forEach(i -> buffer.put(i * stride, i));
-        request = comm.isSend(buffer, 1, type, 1, 0);
-      } else {
-        request = comm.iRecv(buffer, 1, type, 0, 0);
       }
+      Mirror mirror = Mirror.of(buffer);
+      Request request =
+          rank() == 0
+              ? comm.isSend(mirror.buffer(), 1, type, 1, 0)
+              : comm.iRecv(mirror.buffer(), 1, type, 0, 0);
       type.free();
       comm.free();
-      return new Transfer(buffer, stride, request);
+      return new Transfer(buffer, mirror, stride, request);
     }
 
     void finish() throws MPIException {
       request.waitFor();
+      mirror.fetch();
+      mirror.close();
       for (int i = 0; i < buffer.capacity(); i++) {
         assertEquals(buffer.get(i), i % stride == 0 ? i / stride : 0);
       }

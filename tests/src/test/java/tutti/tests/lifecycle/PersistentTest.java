@@ -22,11 +22,12 @@ import tutti.tests.contract.Attempt;
 import tutti.tests.launch.Case;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Launch;
+import tutti.tests.launch.Mirror;
 import tutti.tests.launch.Result;
 
 /** Persistent collectives start in any order, any number of times, and outlive their handles. */
 public class PersistentTest {
-  private static final int RANKS = 3;
+  private static final int RANKS = InFlightTest.RANKS;
   private static final int[] SIZES = {24, 3000, 300_000};
   private static final int RUNS = 4;
 
@@ -48,11 +49,14 @@ public class PersistentTest {
   }
 
   public static void main(String[] args) throws MPIException {
-    Cases cases = new Cases();
+    Ranks.run(args, addTo(new Cases()));
+  }
+
+  static Cases addTo(Cases cases) {
     for (int bytes : SIZES) {
       cases.add("any order/" + bytes, () -> startInAnyOrder(bytes));
     }
-    Ranks.run(args, cases.addAll(PersistentTest.class));
+    return cases.addAll(PersistentTest.class);
   }
 
   /** Each rank has its own order in each run, with the parent's collectives somewhere in it. */
@@ -74,7 +78,9 @@ public class PersistentTest {
       }
       // A run on zeros shows up a later one that reuses its operands or results.
       boolean zeros = run % 2 == 0;
-      attempts.forEach(attempt -> attempt.refill(zeros));
+      for (Attempt attempt : attempts) {
+        attempt.refill(zeros);
+      }
       Collections.shuffle(requests, own);
       int place = own.nextInt(requests.size());
       for (int i = 0; i < requests.size(); i++) {
@@ -87,9 +93,12 @@ public class PersistentTest {
       }
       Request.waitAll(requests.toArray(Request[]::new));
       if (!zeros) {
-        attempts.forEach(Attempt::verify);
+        for (Attempt attempt : attempts) {
+          attempt.verify();
+        }
       }
     }
+    attempts.forEach(Attempt::closeBuffers);
     for (Prequest request : requests) {
       request.free();
     }
@@ -99,13 +108,17 @@ public class PersistentTest {
   @Case
   static void runsMatchInOrderAndNeedNoFree() throws MPIException {
     int[] value = new int[1];
-    Prequest bcast = MPI.COMM_WORLD.bcastInit(value, 1, MPI.INT, 0);
+    Mirror mirror = Mirror.of(value);
+    Prequest bcast = MPI.COMM_WORLD.bcastInit(mirror.buffer(), 1, MPI.INT, 0);
     for (int run = 0; run < 200; run++) {
       value[0] = rank() == 0 ? run : -1;
+      mirror.store();
       bcast.start();
       bcast.waitFor();
+      mirror.fetch();
       assertEquals(value[0], run);
     }
+    mirror.close();
     assertFalse(bcast.isNull());
   }
 
@@ -126,17 +139,21 @@ public class PersistentTest {
   @Case
   static void anActiveRequestRefusesAStartAndMayBeFreed() throws MPIException {
     int[] sum = {1};
-    Prequest request = MPI.COMM_WORLD.allReduceInit(sum, 1, MPI.INT, MPI.SUM);
+    Mirror mirror = Mirror.of(sum);
+    Prequest request = MPI.COMM_WORLD.allReduceInit(mirror.buffer(), 1, MPI.INT, MPI.SUM);
     if (rank() == 0) {
       request.start();
       assertEquals(
           expectThrows(MPIException.class, request::start).getErrorClass(), MPI.ERR_REQUEST);
       request.free();
+      mirror.close();
     }
     MPI.COMM_WORLD.barrier();
     if (rank() > 0) {
       request.start();
       request.waitFor();
+      mirror.fetch();
+      mirror.close();
       assertEquals(sum[0], RANKS);
       request.free();
     }

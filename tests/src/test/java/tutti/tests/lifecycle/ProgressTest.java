@@ -21,6 +21,7 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Coll;
+import tutti.tests.launch.Mirror;
 
 /**
  * A waiting rank holds up neither its other operations nor the collector. Each case deadlocks if it
@@ -29,23 +30,24 @@ import tutti.tests.launch.Coll;
 public class ProgressTest {
   private static final int HEAP_MIB = 48;
   private static final int LONG_MESSAGE = 1 << 19;
+  private static final int[] LENGTHS = {2, LONG_MESSAGE};
 
   /** A blocking call that cannot return on rank 0 before rank 1 has made it. */
   private interface Wait {
-    void on(Intracomm comm, int[] data) throws MPIException;
+    void on(Intracomm comm, Object data, int length) throws MPIException;
   }
 
   private record NamedWait(String name, Wait call) {}
 
   private static final List<NamedWait> WAITS =
       List.of(
-          new NamedWait("barrier", (comm, data) -> comm.barrier()),
-          new NamedWait("bcast", (comm, data) -> comm.bcast(data, data.length, MPI.INT, 1)),
-          new NamedWait("reduce", (c, data) -> c.reduce(data, data.length, MPI.INT, MPI.MAX, 0)),
-          new NamedWait("allReduce", (c, data) -> c.allReduce(data, data.length, MPI.INT, MPI.MAX)),
-          new NamedWait("allGather", (c, data) -> c.allGather(data, data.length / 2, MPI.INT)),
-          new NamedWait("send", (comm, data) -> pass(comm, data, 0)),
-          new NamedWait("recv", (comm, data) -> pass(comm, data, 1)));
+          new NamedWait("barrier", (c, data, n) -> c.barrier()),
+          new NamedWait("bcast", (c, data, n) -> c.bcast(data, n, MPI.INT, 1)),
+          new NamedWait("reduce", (c, data, n) -> c.reduce(data, n, MPI.INT, MPI.MAX, 0)),
+          new NamedWait("allReduce", (c, data, n) -> c.allReduce(data, n, MPI.INT, MPI.MAX)),
+          new NamedWait("allGather", (c, data, n) -> c.allGather(data, n / 2, MPI.INT)),
+          new NamedWait("send", (c, data, n) -> pass(c, data, n, 0)),
+          new NamedWait("recv", (c, data, n) -> pass(c, data, n, 1)));
 
   @SuppressWarnings("UnusedVariable") // Keeps a compiler from removing the allocations.
   private static volatile byte[] garbage;
@@ -63,20 +65,29 @@ public class ProgressTest {
   public static void main(String[] args) throws MPIException {
     Cases cases = new Cases();
     for (NamedWait wait : WAITS) {
-      for (int length : new int[] {2, LONG_MESSAGE}) {
+      for (int length : LENGTHS) {
         String name = wait.name + "-" + length;
         cases.add("collector/" + name, () -> collectorRunsDuring(wait.call, length, Path.of(name)));
-        cases.add("operations/" + name, () -> operationsEndDuring(wait.call, length));
       }
     }
-    Ranks.run(args, cases);
+    Ranks.run(args, addOutstandingOperationsTo(cases));
   }
 
-  private static void pass(Intracomm comm, int[] data, int sender) throws MPIException {
+  static Cases addOutstandingOperationsTo(Cases cases) {
+    for (NamedWait wait : WAITS) {
+      for (int length : LENGTHS) {
+        cases.add(
+            "operations/" + wait.name + "-" + length, () -> operationsEndDuring(wait.call, length));
+      }
+    }
+    return cases;
+  }
+
+  private static void pass(Intracomm comm, Object data, int n, int sender) throws MPIException {
     if (rank() == sender) {
-      comm.sSend(data, data.length, MPI.INT, 1 - sender, 1);
+      comm.sSend(data, n, MPI.INT, 1 - sender, 1);
     } else {
-      comm.recv(data, data.length, MPI.INT, sender, 1);
+      comm.recv(data, n, MPI.INT, sender, 1);
     }
   }
 
@@ -87,24 +98,32 @@ public class ProgressTest {
     int[] inArray = new int[LONG_MESSAGE];
     IntBuffer inBuffer = MPI.newIntBuffer(LONG_MESSAGE);
     int[] sum = new int[LONG_MESSAGE];
+    Mirror sent = Mirror.of(counted);
+    Mirror received = Mirror.of(inArray);
+    Mirror summed = Mirror.of(sum);
+    Mirror awaited = Mirror.of(new int[length]);
     int peer = 1 - rank();
     if (rank() == 1) {
       Ranks.awaitSignal(peer);
     }
     Request[] requests = {
-      other.iRecv(inArray, LONG_MESSAGE, MPI.INT, peer, 0),
+      other.iRecv(received.buffer(), LONG_MESSAGE, MPI.INT, peer, 0),
       other.iRecv(inBuffer, LONG_MESSAGE, MPI.INT, peer, 0),
-      other.isSend(counted, LONG_MESSAGE, MPI.INT, peer, 0),
+      other.isSend(sent.buffer(), LONG_MESSAGE, MPI.INT, peer, 0),
       other.isSend(MPI.newIntBuffer(LONG_MESSAGE).put(counted), LONG_MESSAGE, MPI.INT, peer, 0),
-      other.iAllReduce(counted, sum, LONG_MESSAGE, MPI.INT, MPI.SUM)
+      other.iAllReduce(sent.buffer(), summed.buffer(), LONG_MESSAGE, MPI.INT, MPI.SUM)
     };
     if (rank() == 0) {
       Ranks.signal(peer);
     } else {
       Request.waitAll(requests);
     }
-    wait.on(MPI.COMM_WORLD, new int[length]);
+    wait.on(MPI.COMM_WORLD, awaited.buffer(), length);
     Request.waitAll(requests);
+    for (Mirror mirror : List.of(sent, received, summed, awaited)) {
+      mirror.fetch();
+      mirror.close();
+    }
     assertEquals(IntBuffer.wrap(inArray).mismatch(IntBuffer.wrap(counted)), -1);
     assertEquals(inBuffer.mismatch(IntBuffer.wrap(counted)), -1);
     assertTrue(IntStream.range(0, LONG_MESSAGE).allMatch(i -> sum[i] == 2 * i));
@@ -116,7 +135,7 @@ public class ProgressTest {
     int[] data = new int[length];
     if (rank() == 1) {
       await(() -> Files.exists(collected), "the collector on rank 0");
-      wait.on(MPI.COMM_WORLD, data);
+      wait.on(MPI.COMM_WORLD, data, length);
       return;
     }
     Thread waiter = Thread.currentThread();
@@ -131,7 +150,7 @@ public class ProgressTest {
               return Files.createFile(collected);
             });
     new Thread(collector).start();
-    wait.on(MPI.COMM_WORLD, data);
+    wait.on(MPI.COMM_WORLD, data, length);
     collector.get();
   }
 

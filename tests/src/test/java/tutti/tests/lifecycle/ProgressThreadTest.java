@@ -25,6 +25,7 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Coll;
+import tutti.tests.launch.Mirror;
 
 /**
  * Rank 0 starts an operation and makes no MPI call until rank 1 leaves a file. Rank 1 starts only
@@ -39,7 +40,7 @@ public class ProgressThreadTest {
   private static final int LOOKS = 100;
 
   private interface Start {
-    Request on(Intracomm comm, int[] data) throws MPIException;
+    Request on(Intracomm comm, Object data) throws MPIException;
   }
 
   @DataProvider
@@ -55,7 +56,11 @@ public class ProgressThreadTest {
   }
 
   public static void main(String[] args) throws MPIException {
-    Cases cases = new Cases();
+    Ranks.run(args, addTo(new Cases()));
+    assertNull(progressThread(), "a progress thread after Finalize");
+  }
+
+  static Cases addTo(Cases cases) {
     add(cases, "iAllReduce", 3, (c, data) -> c.iAllReduce(data, LENGTH, MPI.INT, MPI.SUM));
     if (ON) {
       cases.add("user operation", ProgressThreadTest::aUserOperationThrowsOnTheThread);
@@ -70,34 +75,44 @@ public class ProgressThreadTest {
                 : c.isSend(data, LENGTH, MPI.INT, 0, 0));
     cases.add("persistent", ProgressThreadTest::persistent);
     cases.add("rest", ProgressThreadTest::theThreadRestsWhileNothingIsInFlight);
-    Ranks.run(args, cases);
-    assertNull(progressThread(), "a progress thread after Finalize");
+    return cases;
   }
 
   private static void add(Cases cases, String name, int result, Start start) {
-    cases.add(name, () -> check(name, new int[LENGTH], result, start));
+    cases.add(
+        name,
+        () -> {
+          int[] data = new int[LENGTH];
+          try (Mirror mirror = Mirror.of(data)) {
+            check(name, data, mirror, result, start);
+          }
+        });
   }
 
   private static void persistent() throws Exception {
     int[] data = new int[LENGTH];
-    Prequest request = MPI.COMM_WORLD.allReduceInit(data, LENGTH, MPI.INT, MPI.SUM);
+    Mirror mirror = Mirror.of(data);
+    Prequest request = MPI.COMM_WORLD.allReduceInit(mirror.buffer(), LENGTH, MPI.INT, MPI.SUM);
     Start start =
         (comm, same) -> {
           request.start();
           return request;
         };
-    check("first", data, 3, start);
-    check("second", data, 3, start);
+    check("first", data, mirror, 3, start);
+    check("second", data, mirror, 3, start);
+    mirror.close();
   }
 
-  private static void check(String name, int[] data, int result, Start start) throws Exception {
+  private static void check(String name, int[] data, Mirror mirror, int result, Start start)
+      throws Exception {
     Path started = Path.of(name + ".started");
     Path seen = Path.of(name + ".seen");
     Arrays.fill(data, rank() + 1);
+    mirror.store();
     if (rank() == 1) {
       await(() -> Files.exists(started), "rank 0 to start");
     }
-    Request request = start.on(MPI.COMM_WORLD, data);
+    Request request = start.on(MPI.COMM_WORLD, mirror.buffer());
     if (rank() == 0) {
       Files.createFile(started);
       await(() -> Files.exists(seen), "rank 1 to finish");
@@ -112,6 +127,7 @@ public class ProgressThreadTest {
       Files.createFile(seen);
     }
     request.waitFor();
+    mirror.fetch();
     assertTrue(IntStream.of(data).allMatch(value -> value == result));
   }
 

@@ -8,7 +8,9 @@ import java.util.function.BooleanSupplier;
 import mpi.MPI;
 import mpi.MPIException;
 import org.testng.Assert;
+import tutti.gpu.DeviceBuffer;
 import tutti.tests.launch.Cases;
+import tutti.tests.launch.Memory;
 
 /** What the ranks of these tests have in common. */
 final class Ranks {
@@ -46,8 +48,11 @@ final class Ranks {
     }
   }
 
-  /** Collects garbage, then overwrites whatever memory that freed, on the heap and off it. */
-  static void collectAndScribble() throws InterruptedException {
+  /**
+   * Collects garbage, then overwrites whatever memory that freed, on the heap, off it or on the
+   * device.
+   */
+  static void collectAndScribble() throws InterruptedException, MPIException {
     WeakReference<ByteBuffer> canary = new WeakReference<>(ByteBuffer.allocateDirect(1));
     System.gc();
     Assert.assertNull(canary.get(), "the collector did not run");
@@ -57,6 +62,11 @@ final class Ranks {
       byte[] junk = new byte[bytes];
       Arrays.fill(junk, (byte) 0x5a);
       ByteBuffer.allocateDirect(bytes).put(junk);
+      if (Memory.OWN != Memory.HOST) {
+        try (DeviceBuffer reused = DeviceBuffer.allocate(bytes)) {
+          reused.copyFrom(junk);
+        }
+      }
     }
   }
 }
