@@ -46,7 +46,8 @@ final class BenchCommand implements Callable<Integer> {
   @Option(
       names = "--buffer",
       paramLabel = "KIND",
-      description = "array for double[], or direct for direct buffers (default: ${DEFAULT-VALUE}).")
+      description =
+          "array for double[], direct, or device for a GPU's (default: ${DEFAULT-VALUE}).")
   Workspace.Kind kind = Workspace.Kind.ARRAY;
 
   @Option(
@@ -135,7 +136,7 @@ final class BenchCommand implements Callable<Integer> {
     return cells;
   }
 
-  private Workspace workspace(List<Cell> cells, int rank, int ranks) {
+  private Workspace workspace(List<Cell> cells, int rank, int ranks) throws MPIException {
     int doubles = 0;
     for (Cell cell : cells) {
       int blocks = cell.operation().bufferBlocks(ranks);

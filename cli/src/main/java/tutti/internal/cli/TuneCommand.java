@@ -162,7 +162,12 @@ final class TuneCommand implements Callable<Integer> {
     return sizes;
   }
 
-  private Workspace workspace(List<Heat> heats, int rank, int ranks) {
+  private Workspace workspace(List<Heat> heats, int rank, int ranks) throws MPIException {
+    if (kind == Workspace.Kind.DEVICE) {
+      throw new Failure(
+          ErrorClass.ARG,
+          "--buffer is device, but only the host's algorithms are tuned; give array or direct");
+    }
     long bytes = 0;
     for (Heat heat : heats) {
       bytes = Math.max(bytes, heat.bytes * Exercise.bufferBlocks(heat.collective, ranks));

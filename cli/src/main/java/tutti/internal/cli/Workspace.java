@@ -3,6 +3,8 @@ package tutti.internal.cli;
 import java.nio.DoubleBuffer;
 import java.util.Locale;
 import mpi.MPI;
+import mpi.MPIException;
+import tutti.gpu.DeviceBuffer;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.param.Sizes;
@@ -12,7 +14,8 @@ final class Workspace {
   /** What a program passes as a buffer. */
   enum Kind {
     ARRAY,
-    DIRECT;
+    DIRECT,
+    DEVICE;
 
     @Override
     public String toString() {
@@ -34,7 +37,7 @@ final class Workspace {
   private final DoubleBuffer results;
   private final DoubleBuffer original;
 
-  Workspace(Kind kind, int doubles, int rank, int ranks, boolean rewrites) {
+  Workspace(Kind kind, int doubles, int rank, int ranks, boolean rewrites) throws MPIException {
     this.rank = rank;
     this.ranks = ranks;
     this.rewrites = rewrites;
@@ -44,13 +47,14 @@ final class Workspace {
     }
     original = rewrites ? allocate(kind, doubles).put(0, values, 0, doubles) : values;
     results = allocate(kind, doubles);
-    input = kind == Kind.ARRAY ? values.array() : values;
-    output = kind == Kind.ARRAY ? results.array() : results;
+    input = argument(kind, values);
+    output = argument(kind, results);
+    upload(values, input, doubles);
   }
 
   /** Makes the buffers, or throws a failure that names the option which sets their size. */
-  static Workspace of(
-      Kind kind, int doubles, int rank, int ranks, boolean rewrites, String option) {
+  static Workspace of(Kind kind, int doubles, int rank, int ranks, boolean rewrites, String option)
+      throws MPIException {
     try {
       return new Workspace(kind, doubles, rank, ranks, rewrites);
     } catch (OutOfMemoryError e) {
@@ -64,6 +68,23 @@ final class Workspace {
 
   private static DoubleBuffer allocate(Kind kind, int doubles) {
     return kind == Kind.ARRAY ? DoubleBuffer.allocate(doubles) : MPI.newDoubleBuffer(doubles);
+  }
+
+  /** Finalize frees device buffers. */
+  private static Object argument(Kind kind, DoubleBuffer numbers) throws MPIException {
+    return switch (kind) {
+      case ARRAY -> numbers.array();
+      case DIRECT -> numbers;
+      case DEVICE -> DeviceBuffer.allocate((long) numbers.capacity() * Double.BYTES);
+    };
+  }
+
+  /** Lets calls see the first numbers, if their argument is a copy on the device. */
+  private static void upload(DoubleBuffer numbers, Object argument, int doubles)
+      throws MPIException {
+    if (argument instanceof DeviceBuffer copy) {
+      copy.copyFrom(numbers.slice(0, doubles));
+    }
   }
 
   /** Returns element i of a rank's input. No two are equal, and their sums are exact. */
@@ -80,27 +101,30 @@ final class Workspace {
    * Writes anew what this rank is about to send, so that no peer's cache still holds it. Shifting
    * it by a few elements changes the values too; the last calls, which are checked, have no shift.
    */
-  void rewriteSent(Operation operation, int count, int root, int shift) {
+  void rewriteSent(Operation operation, int count, int root, int shift) throws MPIException {
     if (operation != Operation.BCAST) {
       values.put(0, original, shift, operation.inputBlocks(ranks) * count - shift);
+      upload(values, input, operation.inputBlocks(ranks) * count);
     } else if (rank == root) {
       results.put(0, original, 0, count);
+      upload(results, output, count);
     }
   }
 
   /** Spoils the output, so that only calls made from here on can pass {@link #check}. */
-  void reset(Operation operation, int count) {
+  void reset(Operation operation, int count) throws MPIException {
     reset(operation.outputBlocks(rank, ranks) * count, operation == Operation.BCAST && rank == 0);
   }
 
   /** Spoils the start of the output, or, for the root of a bcast, copies the input there. */
-  void reset(int doubles, boolean seeds) {
+  void reset(int doubles, boolean seeds) throws MPIException {
     for (int i = 0; i < doubles; i++) {
       results.put(i, seeds ? value(rank, i) : -1);
     }
+    upload(results, output, doubles);
   }
 
-  void check(Operation operation, int count) {
+  void check(Operation operation, int count) throws MPIException {
     check(
         operation.toString(),
         operation.outputBlocks(rank, ranks),
@@ -108,7 +132,10 @@ final class Workspace {
         (block, i) -> operation.expected(this, count, block, i));
   }
 
-  void check(String what, int blocks, int count, Oracle oracle) {
+  void check(String what, int blocks, int count, Oracle oracle) throws MPIException {
+    if (output instanceof DeviceBuffer copy) {
+      copy.copyTo(results.slice(0, blocks * count));
+    }
     for (int block = 0; block < blocks; block++) {
       for (int i = 0; i < count; i++) {
         double expected = oracle.expected(block, i);

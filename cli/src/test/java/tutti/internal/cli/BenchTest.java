@@ -10,6 +10,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
+import mpi.MPIException;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.internal.Failure;
@@ -17,7 +19,7 @@ import tutti.internal.Failure;
 /** What the benchmark refuses: wrong results and bad options. */
 public class BenchTest {
   @Test
-  public void oneWrongElementIsNamed() {
+  public void oneWrongElementIsNamed() throws MPIException {
     // Rank 1 of 2 gets the second blocks of the inputs 0, 2, 4, 6 and 1, 3, 5, 7.
     Workspace workspace = new Workspace(Workspace.Kind.ARRAY, 4, 1, 2, false);
     double[] output = (double[]) workspace.output;
@@ -30,8 +32,8 @@ public class BenchTest {
   }
 
   @Test
-  public void anOperationThatDoesNothingFailsItsCheck() {
-    for (Workspace.Kind kind : Workspace.Kind.values()) {
+  public void anOperationThatDoesNothingFailsItsCheck() throws MPIException {
+    for (Workspace.Kind kind : List.of(Workspace.Kind.ARRAY, Workspace.Kind.DIRECT)) {
       Workspace workspace = new Workspace(kind, 2, 1, 2, false);
       for (Operation operation : Operation.values()) {
         workspace.reset(operation, 1);
@@ -41,7 +43,7 @@ public class BenchTest {
   }
 
   @Test
-  public void rewritingCoversWhatIsSentAndNoMore() {
+  public void rewritingCoversWhatIsSentAndNoMore() throws MPIException {
     Workspace workspace = new Workspace(Workspace.Kind.ARRAY, 3, 1, 2, true);
     double[] input = (double[]) workspace.input;
     Arrays.fill(input, 0);

@@ -14,6 +14,7 @@ import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
+import tutti.tests.launch.OnDevice;
 import tutti.tests.launch.Project;
 
 /** What scripts/compare runs: the benchmark and its C twin. */
@@ -36,10 +37,10 @@ public class ComparisonTest {
     folder = Files.createDirectories(Project.built("tests/target").resolve("comparison"));
   }
 
-  private static void assertAllCells(String csv, boolean memory) {
+  private static void assertAllCells(String csv, int small, boolean memory) {
     List<String> expected = new ArrayList<>(List.of("operation,bytes,calls,microseconds"));
     expected.add("barrier,0");
-    SIZED.forEach(name -> expected.addAll(List.of(name + ",24", name + ",65536")));
+    SIZED.forEach(name -> expected.addAll(List.of(name + "," + small, name + ",65536")));
     if (memory) {
       expected.add("memory");
     }
@@ -59,7 +60,15 @@ public class ComparisonTest {
     if (options) {
       job.args("--rewrite", "--memory");
     }
-    assertAllCells(job.run().assertSuccess().stdout(), options);
+    assertAllCells(job.run().assertSuccess().stdout(), 24, options);
+  }
+
+  @Test
+  public void theBenchmarkRunsOnADevice() {
+    OnDevice row = OnDevice.of("opencl", "plan");
+    Launch job = row.configure(Launch.of(InfoTest.MAIN));
+    job.args("bench", "--csv", "--sizes=2k,64k", "--time=1", "--buffer=device", "--rewrite");
+    assertAllCells(row.assertPathRan(job.run().assertSuccess()).stdout(), 2048, false);
   }
 
   @Test
@@ -77,7 +86,7 @@ public class ComparisonTest {
     String job = "mpirun --oversubscribe -n 3 ./twin --sizes=24,64k --time=1";
     for (boolean options : new boolean[] {false, true}) {
       assertEquals(run((options ? job + " --rewrite --memory" : job).split(" ", -1)), 0);
-      assertAllCells(Files.readString(folder.resolve("stdout")), options);
+      assertAllCells(Files.readString(folder.resolve("stdout")), 24, options);
     }
   }
 
