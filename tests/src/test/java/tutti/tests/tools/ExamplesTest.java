@@ -8,12 +8,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
+import tutti.tests.launch.OnDevice;
 import tutti.tests.launch.Project;
 
 /** Each example finds its known answer on three ranks, which divide none of the problems evenly. */
 public class ExamplesTest {
   private static String outputOf(String example) {
-    return Launch.of("examples." + example)
+    return outputOf(Launch.of("examples." + example));
+  }
+
+  private static String outputOf(Launch example) {
+    return example
         .classPath(Project.built("examples/target/classes"))
         .ranks(3)
         .run()
@@ -32,6 +37,14 @@ public class ExamplesTest {
         outputOf("KMeans").lines().toList(),
         List.of(
             "centre (2.0, 2.0)", "centre (2.0, 8.0)", "centre (8.0, 3.0)", "centre (9.0, 9.0)"));
+  }
+
+  @Test
+  public void gradientAveraging() {
+    Launch example = Launch.of("examples.GradientAveraging");
+    String output = outputOf(OnDevice.of("opencl", "plan").configure(example));
+    Matcher line = Pattern.compile("128 weights, largest error (\\S+)\n").matcher(output);
+    assertTrue(line.matches() && Double.parseDouble(line.group(1)) < 1e-4, output);
   }
 
   @Test
