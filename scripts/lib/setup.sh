@@ -59,6 +59,9 @@ has() {
     openmpi-bin) on_path mpirun ;;
     iproute2) PATH=$PATH:/usr/sbin:/sbin on_path ip ;;
     libopenmpi-dev) mpicc -E -include mpi.h -x c /dev/null &>/dev/null ;;
+    ocl-icd-opencl-dev) "${CC:-cc}" -E -include CL/cl_ext.h -x c /dev/null &>/dev/null &&
+      [[ $("${CC:-cc}" -print-file-name=libOpenCL.so) == /* ]] ;;
+    pocl-opencl-icd) compgen -G "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}/*.icd" >/dev/null ;;
     *) on_path "$1" ;;
   esac
 }
@@ -72,6 +75,8 @@ describe() {
     libhwloc-dev) echo "hwloc 2 with its headers, where pkg-config finds hwloc" ;;
     openmpi-bin) echo "Open MPI's mpirun" ;;
     libopenmpi-dev) echo "Open MPI's mpicc and headers" ;;
+    ocl-icd-opencl-dev) echo "the OpenCL loader with its headers" ;;
+    pocl-opencl-icd) echo "an OpenCL driver, such as PoCL" ;;
     *) echo "$1" ;;
   esac
 }

@@ -10,8 +10,9 @@
 
 #define CL(name) tutti_internal_gpu_backend_Cl_CL_##name
 #define MAX_PLATFORMS 16
-#define MAX_DEVICES 256
+#define MAX_DEVICES tutti_internal_gpu_backend_Cl_MAX_DEVICES
 #define MAX_WORDS 32
+#define BUILD_ATTEMPTS 10
 
 #define UNUSED __attribute__((unused))
 #define NATIVE(Result, name, ...)                                     \
@@ -82,7 +83,6 @@ ERRAND(list_devices) {
 }
 
 NATIVE(jlong, devices, jlong kinds, jlongArray to) {
-  _Static_assert(MAX_DEVICES == tutti_internal_gpu_backend_Cl_MAX_DEVICES, "Cl.java differs");
   cl_device_id devices[MAX_DEVICES];
   jlong count = SHIELDED(list_devices, .object = devices, .number = kinds);
   for (jint i = 0; i < count; i++) {
@@ -199,9 +199,17 @@ NATIVE(jlong, createKernel, jlong program, jstring name) {
   return with_text(env, create_kernel_thread, program, name);
 }
 
+/*
+ * If another thread traps in the moment before the shield removes LLVM's handler, that handler
+ * passes the signal on, but first deletes the files of the build. So a failure is tried again.
+ */
 ERRAND(build) {
   cl_device_id device = call->device;
-  return cl.BuildProgram(call->object, 1, &device, "-cl-std=CL1.2 -w", NULL, NULL);
+  int32_t status = CL(BUILD_PROGRAM_FAILURE);
+  for (int i = 0; i < BUILD_ATTEMPTS && status == CL(BUILD_PROGRAM_FAILURE); i++) {
+    status = cl.BuildProgram(call->object, 1, &device, "-cl-std=CL1.2 -w", NULL, NULL);
+  }
+  return status;
 }
 
 NATIVE(jlong, build, jlong program, jlong device) {

@@ -52,6 +52,7 @@ final class Cl {
   static final int CL_MEM_OBJECT_ALLOCATION_FAILURE = -4;
   static final int CL_OUT_OF_RESOURCES = -5;
   static final int CL_OUT_OF_HOST_MEMORY = -6;
+  static final int CL_BUILD_PROGRAM_FAILURE = -11;
   static final int CL_INVALID_BUFFER_SIZE = -61;
   static final int CL_PLATFORM_NOT_FOUND_KHR = -1001;
 
@@ -64,7 +65,7 @@ final class Cl {
           Map.entry(CL_OUT_OF_RESOURCES, "CL_OUT_OF_RESOURCES"),
           Map.entry(CL_OUT_OF_HOST_MEMORY, "CL_OUT_OF_HOST_MEMORY"),
           Map.entry(-8, "CL_MEM_COPY_OVERLAP"),
-          Map.entry(-11, "CL_BUILD_PROGRAM_FAILURE"),
+          Map.entry(CL_BUILD_PROGRAM_FAILURE, "CL_BUILD_PROGRAM_FAILURE"),
           Map.entry(-12, "CL_MAP_FAILURE"),
           Map.entry(-14, "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"),
           Map.entry(-30, "CL_INVALID_VALUE"),

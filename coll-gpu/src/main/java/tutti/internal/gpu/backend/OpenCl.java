@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.device.Device;
+import tutti.internal.jni.Environment;
 import tutti.internal.jni.NativeLibrary;
 
 /**
@@ -62,6 +63,9 @@ public final class OpenCl implements Backend {
 
   private static synchronized void load() {
     NativeLibrary.load("gpu", "Rebuild Tutti on this machine");
+    // PoCL's handler would hide a division by zero on any thread until the shield removed it.
+    NativeLibrary.loadCore();
+    Environment.suggest("POCL_SIGFPE_HANDLER", "0");
     String problem = Cl.load();
     if (problem != null) {
       throw new Failure(ErrorClass.OTHER, "cannot load OpenCL: " + problem + "; " + DRIVERS);

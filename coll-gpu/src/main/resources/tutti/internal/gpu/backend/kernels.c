@@ -161,10 +161,11 @@ INLINE void store(const chunk *from, memory to, u32 bytes, u32 size, int wide) {
   }
 }
 
-/* Returns whether memcmp would put a's bytes before b's. */
+/* Returns whether memcmp would put a's bytes before b's. The mask ends at the first that differs.
+ */
 INLINE int has_lower_bytes(u64 a, u64 b) {
-  ROLLED while (a != b && (u8)a == (u8)b) a >>= 8, b >>= 8;
-  return (u8)a < (u8)b;
+  u64 differences = a ^ b, mask = ((differences ^ (differences - 1)) & ~(u64)0 / 255) * 255;
+  return (a & mask) < (b & mask);
 }
 
 /*

@@ -130,7 +130,7 @@ public final class DeviceChecks {
     long deadline = System.nanoTime() + 60_000_000_000L;
     while (!own.reached(second)) {
       check(System.nanoTime() - deadline < 0, "polling alone reaches a mark");
-      Thread.yield();
+      Thread.onSpinWait();
     }
     check(own.reached(first) && own.reached(second), "marks stay reached");
     own.copy(handle, 0, handle, 1500, 500);
