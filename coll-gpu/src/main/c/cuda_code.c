@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cuda_driver.h"
+#include "shield.h"
 
 #define MOST_OPTIONS 16
 
@@ -22,57 +23,64 @@ static bool open_compiler(compiler *rtc, jint gpu, const char *file) {
   return true;
 }
 
-static jobject complaint(JNIEnv *env, const compiler *rtc, cu_program program, int status) {
+typedef struct {
+  jint gpu;
+  const char *texts;
+  /* From malloc. If it is NULL, the complaint says why. */
+  char *code;
+  size_t bytes;
+  char complaint[1024];
+} build;
+
+static void complain(build *job, const compiler *rtc, cu_program program, int status) {
   size_t bytes = 0;
   char *log = program && rtc->log_size(program, &bytes) == TC_OK ? calloc(bytes + 1, 1) : NULL;
   if (log != NULL) rtc->log(program, log);
-  char text[1024];
-  snprintf(text, sizeof text, "compiling failed with status %d: %s", status, log ? log : "");
+  snprintf(job->complaint, sizeof job->complaint, "compiling with %s failed with status %d: %s",
+           job->texts, status, log ? log : "");
   free(log);
-  return cuda_string(env, text);
-}
-
-static jobject code_of(JNIEnv *env, const compiler *rtc, cu_program program) {
-  size_t bytes = 0;
-  cu_rtc_status status = rtc->code_size(program, &bytes);
-  if (status != TC_OK || bytes == 0) return complaint(env, rtc, program, status);
-  jbyteArray image = (*env)->NewByteArray(env, (jsize)bytes);
-  jbyte *code = image ? (*env)->GetByteArrayElements(env, image, NULL) : NULL;
-  if (code == NULL) return NULL;
-  status = rtc->code(program, (char *)code);
-  (*env)->ReleaseByteArrayElements(env, image, code, 0);
-  return status == TC_OK ? image : complaint(env, rtc, program, status);
+  free(job->code);
+  job->code = NULL;
 }
 
 static const char *after(const char *text) { return text + strlen(text) + 1; }
 
-static jobject compile(JNIEnv *env, jint gpu, const char *file) {
+static void *compile(void *argument) {
+  build *job = argument;
   compiler rtc;
-  if (!open_compiler(&rtc, gpu, file)) {
-    char text[512];
-    snprintf(text, sizeof text, "%s", dlerror());
-    return cuda_string(env, text);
+  if (!open_compiler(&rtc, job->gpu, job->texts)) {
+    snprintf(job->complaint, sizeof job->complaint, "%s", dlerror());
+    return NULL;
   }
-  const char *source = after(file), *options[MOST_OPTIONS];
+  const char *source = after(job->texts), *options[MOST_OPTIONS];
   int count = 0;
   for (const char *at = after(source); *at != 0 && count < MOST_OPTIONS; at = after(at)) {
     options[count++] = at;
   }
+  /* hiprtc compiles for the current device. This thread ends here, so it need not leave. */
+  if (is_hip(job->gpu)) cuda_enter(job->gpu);
   cu_program program = NULL;
   cu_rtc_status status = rtc.create(&program, source, "kernels.cu", 0, NULL, NULL);
   if (status == TC_OK) status = rtc.compile(program, count, options);
-  jobject result =
-      status == TC_OK ? code_of(env, &rtc, program) : complaint(env, &rtc, program, status);
+  if (status == TC_OK) status = rtc.code_size(program, &job->bytes);
+  if (status == TC_OK && job->bytes > 0) job->code = malloc(job->bytes);
+  if (job->code != NULL) status = rtc.code(program, job->code);
+  if (status != TC_OK || job->code == NULL) complain(job, &rtc, program, status);
   if (program != NULL) rtc.destroy(&program);
-  return result;
+  return NULL;
 }
 
 METHOD(jobject, compile, jint gpu, jbyteArray texts) {
   jbyte *bytes = (*env)->GetByteArrayElements(env, texts, NULL);
   if (bytes == NULL) return NULL;
-  jobject result = compile(env, gpu, (const char *)bytes);
+  build job = {gpu, (const char *)bytes, .complaint = "no thread can be started for the compiler"};
+  tutti_shield(compile, &job);
   (*env)->ReleaseByteArrayElements(env, texts, bytes, JNI_ABORT);
-  return result;
+  if (job.code == NULL) return cuda_string(env, job.complaint);
+  jbyteArray code = (*env)->NewByteArray(env, (jsize)job.bytes);
+  if (code != NULL) (*env)->SetByteArrayRegion(env, code, 0, (jsize)job.bytes, (jbyte *)job.code);
+  free(job.code);
+  return code;
 }
 
 METHOD(jlong, loadModule, jint gpu, jlong image) {

@@ -139,7 +139,8 @@ cu_status api_retain(cu_context *context, cu_device device) {
 
 cu_status api_release(cu_device device) {
   BEGIN_ON(device);
-  REQUIRE(retained[device] > 0, DOUBLE_INVALID_CONTEXT);
+  /* Nothing else in a test makes a device current, so Tutti has failed to undo its choice. */
+  REQUIRE(retained[device] > 0 && double_current() == (IS_HIP ? 0 : -1), DOUBLE_INVALID_CONTEXT);
   retained[device]--;
   return 0;
 }

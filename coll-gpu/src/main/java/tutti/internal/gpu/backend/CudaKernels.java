@@ -23,9 +23,6 @@ final class CudaKernels {
   /** What the oldest driver that Tutti can load understands. */
   static final String OLDEST_PTX = ".version 7.4";
 
-  private static final List<String> NVRTC =
-      List.of("libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so");
-
   /** An image stays while its module does, since HIP reads it lazily. */
   private record Loaded(long image, long module, long function) {}
 
@@ -102,22 +99,40 @@ final class CudaKernels {
     return code != null ? code : load(kernel, forOldDrivers(ptx).getBytes(UTF_8), complaints);
   }
 
-  private @Nullable Loaded compiled(DeviceKernel kernel, List<String> complaints) {
-    List<String> files = NVRTC;
-    String options = "-ffp-contract=off\0-O3\0";
-    if (CudaCalls.isHip(gpu)) {
-      files = Cuda.rocmFiles("libhiprtc");
-      // Early releases of ROCm 5 have the compiler in the runtime.
-      files.add("libamdhip64.so.5");
-    } else {
-      // Machine code, unlike PTX, also loads on a driver that is older than the compiler.
-      String architecture = "" + property(CudaCalls.CUDA_MAJOR) + property(CudaCalls.CUDA_MINOR);
-      options = "--fmad=false\0--gpu-architecture=sm_" + architecture + "\0";
+  /** Returns the file names of the run-time compilers to try. */
+  static List<String> compilers(int gpu) {
+    if (!CudaCalls.isHip(gpu)) {
+      return List.of("libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2");
     }
-    String program = "\0" + kernel.source() + "\0" + options + "\0";
+    List<String> files = Cuda.rocmFiles("libhiprtc");
+    // Early releases of ROCm 5 have the compiler in the runtime.
+    files.add("libamdhip64.so.5");
+    return files;
+  }
+
+  /**
+   * Returns machine code, which unlike PTX also loads on a driver that is older than the compiler,
+   * or a string that says why there is none.
+   *
+   * @param architecture such as {@code sm_90}; null for a HIP device's own
+   */
+  static Object compile(int gpu, String file, DeviceKernel kernel, @Nullable String architecture) {
+    String options = CudaCalls.isHip(gpu) ? "-ffp-contract=off\0-O3\0" : "--fmad=false\0";
+    if (architecture != null) {
+      options += "--gpu-architecture=" + architecture + "\0";
+    }
+    String texts = file + "\0" + kernel.source() + "\0" + options + "\0";
+    return CudaCalls.compile(gpu, texts.getBytes(UTF_8));
+  }
+
+  private @Nullable Loaded compiled(DeviceKernel kernel, List<String> complaints) {
+    String architecture =
+        CudaCalls.isHip(gpu)
+            ? null
+            : "sm_" + property(CudaCalls.CUDA_MAJOR) + property(CudaCalls.CUDA_MINOR);
     List<String> ofCompilers = new ArrayList<>();
-    for (String file : files) {
-      Object result = compile((file + program).getBytes(UTF_8));
+    for (String file : compilers(gpu)) {
+      Object result = compile(gpu, file, kernel, architecture);
       if (result instanceof byte[] image) {
         Loaded code = load(kernel, image, ofCompilers);
         if (code != null) {
@@ -129,16 +144,6 @@ final class CudaKernels {
     }
     complaints.addAll(ofCompilers);
     return null;
-  }
-
-  /** hiprtc compiles for the current device. */
-  private Object compile(byte[] texts) {
-    long entered = CudaErrors.check(gpu, CudaCalls.enter(gpu), "be made current");
-    try {
-      return CudaCalls.compile(gpu, texts);
-    } finally {
-      CudaCalls.leave(gpu, entered);
-    }
   }
 
   private long property(int property) {
