@@ -70,7 +70,7 @@ final class Workspace {
     return kind == Kind.ARRAY ? DoubleBuffer.allocate(doubles) : MPI.newDoubleBuffer(doubles);
   }
 
-  /** Finalize frees device buffers. */
+  /** A device buffer lasts as long as the command. */
   private static Object argument(Kind kind, DoubleBuffer numbers) throws MPIException {
     return switch (kind) {
       case ARRAY -> numbers.array();

@@ -9,6 +9,7 @@ import mpi.Request;
 import tutti.spi.Collective;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Memory;
+import tutti.tests.launch.OnDevice;
 
 /** The program that each rank of a contract job runs. */
 public final class Suite {
@@ -66,6 +67,7 @@ public final class Suite {
     for (int i = 0; i < BURSTS; i++) {
       Dice burst = dice.fork("burst").fork(i);
       List<Trial> members = trials.some(2 + burst.below(LONGEST_BURST - 1), burst);
+      members.removeIf(trial -> !isAffordable(trial));
       cases.add("burst/" + i + "/", () -> attempt(members, burst));
     }
     Ordering.addTo(cases, comms.subList(0, 2), dice.fork("ordering"));
@@ -82,9 +84,17 @@ public final class Suite {
       // These overloads take no device buffer. Bursts still have them, between calls that do.
       return false;
     }
+    if (!isAffordable(trial)) {
+      return false;
+    }
     int odds = Integer.getInteger(ONE_IN, 1);
     boolean large = trial.elements() * trial.scalar().size > LARGE_BYTES;
     return sieve.oneIn(large ? Math.max(1, odds / 4) : odds);
+  }
+
+  /** Each persistent call has a communicator of its own. */
+  private static boolean isAffordable(Trial trial) {
+    return trial.form() != Form.PERSISTENT || OnDevice.affordsCommunicators(trial.collective());
   }
 
   private void split(String name, int colour, int key) throws MPIException {

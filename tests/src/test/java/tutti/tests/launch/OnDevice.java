@@ -10,6 +10,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tutti.spi.Collective;
 
 /**
  * One way to run a suite on device buffers: a row of a test, or a step of scripts/gpu-check.
@@ -20,6 +21,8 @@ import java.util.regex.Pattern;
 public record OnDevice(String backend, String path, Memory memory, Consumer<Launch> settings) {
   /** No path: {@code gpu} stays unset, so the first buffer picks a back end. */
   public static final String STAGING = "staging";
+
+  private static final String FEW = "tests.fewCommunicators";
 
   private static final Pattern TAKEN = Pattern.compile("tutti: gpu: (\\w+) takes path (\\w+)");
 
@@ -33,6 +36,16 @@ public record OnDevice(String backend, String path, Memory memory, Consumer<Laun
 
   public OnDevice with(Consumer<Launch> more) {
     return new OnDevice(backend, path, memory, settings.andThen(more));
+  }
+
+  /** For real NCCL, which takes about a second to make each communicator. */
+  public OnDevice withFewCommunicators() {
+    return with(launch -> launch.property(FEW, true));
+  }
+
+  /** Tells whether the running job's cases may make communicators for the sake of a collective. */
+  public static boolean affordsCommunicators(Collective collective) {
+    return collective == Collective.ALLREDUCE || !Boolean.getBoolean(FEW);
   }
 
   public Launch configure(Launch launch) {

@@ -53,7 +53,7 @@ public class InFlightTest {
     int turn = 0;
     for (boolean forget : new boolean[] {true, false}) {
       String how = forget ? "forgotten/" : "freed/";
-      for (Collective collective : Collective.values()) {
+      for (Collective collective : Ranks.collectives()) {
         int seed = turn++;
         cases.add(how + collective + "/", () -> collectives(collective, forget, seed));
       }

@@ -64,7 +64,7 @@ public class PersistentTest {
     Intracomm parent = MPI.COMM_WORLD.dup();
     List<Attempt> attempts = new ArrayList<>();
     List<Prequest> requests = new ArrayList<>();
-    for (Collective collective : Collective.values()) {
+    for (Collective collective : Ranks.collectives()) {
       Attempt attempt = Attempt.persistent(collective, bytes, parent, bytes + attempts.size());
       attempts.add(attempt);
       requests.add((Prequest) attempt.call());

@@ -4,13 +4,17 @@ import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import mpi.MPI;
 import mpi.MPIException;
 import org.testng.Assert;
 import tutti.gpu.DeviceBuffer;
+import tutti.spi.Collective;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Memory;
+import tutti.tests.launch.OnDevice;
 
 /** What the ranks of these tests have in common. */
 final class Ranks {
@@ -24,6 +28,11 @@ final class Ranks {
     MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
     cases.run();
     MPI.Finalize();
+  }
+
+  /** Returns the collectives for which a case may make communicators. */
+  static List<Collective> collectives() {
+    return Stream.of(Collective.values()).filter(OnDevice::affordsCommunicators).toList();
   }
 
   static int rank() throws MPIException {

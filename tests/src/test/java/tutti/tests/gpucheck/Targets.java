@@ -1,0 +1,69 @@
+package tutti.tests.gpucheck;
+
+import java.util.Locale;
+import java.util.SortedMap;
+
+/** Sets times, in microseconds, against the targets. A null stands for a step that failed. */
+record Targets(boolean onGpu) {
+  static final String UNMEASURED = "unmeasured: ";
+
+  private static final String FAILED = UNMEASURED + "its step failed";
+
+  /** A copy moves its bytes twice, and a sum of two inputs three times. */
+  String kernel(long bytes, SortedMap<Long, Double> byInputs) {
+    if (byInputs == null) {
+      return FAILED;
+    }
+    double copy = 2e-3 * bytes / byInputs.get(1L);
+    double sum = 3e-3 * bytes / byInputs.get(2L);
+    return judge(
+        sum >= 0.85 * copy,
+        "%.0f%% on %d MiB (%.1f against %.1f GB/s)",
+        100 * sum / copy,
+        bytes >> 20,
+        sum,
+        copy);
+  }
+
+  String allreduce(long bytes, SortedMap<Long, Double> tutti, SortedMap<Long, Double> byHand) {
+    if (tutti == null || byHand == null) {
+      return FAILED;
+    }
+    double own = tutti.get(bytes);
+    double theirs = byHand.get(bytes);
+    return judge(
+        theirs >= 10 * own,
+        "%.1fx on %d MiB (%.0f against %.0f us)",
+        theirs / own,
+        bytes >> 20,
+        own,
+        theirs);
+  }
+
+  /** The worst size counts. */
+  String nccl(SortedMap<Long, Double> tutti, SortedMap<Long, Double> fromC) {
+    if (tutti == null || fromC == null) {
+      return FAILED;
+    }
+    long worst = fromC.firstKey();
+    for (long bytes : fromC.keySet()) {
+      if (tutti.get(bytes) / fromC.get(bytes) > tutti.get(worst) / fromC.get(worst)) {
+        worst = bytes;
+      }
+    }
+    double own = tutti.get(worst);
+    double theirs = fromC.get(worst);
+    return judge(
+        own <= 1.1 * theirs,
+        "%+.0f%% at worst, on %d MiB (%.0f against %.0f us)",
+        100 * (own / theirs - 1),
+        worst >> 20,
+        own,
+        theirs);
+  }
+
+  private String judge(boolean met, String format, Object... figures) {
+    String state = !onGpu ? UNMEASURED + "not a GPU's figure: " : met ? "met: " : "MISSED: ";
+    return state + String.format(Locale.ROOT, format, figures);
+  }
+}
