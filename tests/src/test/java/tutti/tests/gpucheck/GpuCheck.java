@@ -73,7 +73,7 @@ public final class GpuCheck {
         System.exit(2);
       }
     }
-    Steps steps = new Steps(TOTAL);
+    Steps steps = new Steps(TOTAL, System.out);
     String wanted = backend;
     Probe device = steps.run("device", () -> Probe.of(wanted, steps), Probe::toString);
     if (device != null) {

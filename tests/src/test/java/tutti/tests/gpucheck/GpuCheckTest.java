@@ -64,7 +64,8 @@ public class GpuCheckTest {
   public void theBenchmarkOnOpenCl() {
     Path script = Project.built("scripts/gpu-check");
     Result result = run(script, "--no-build", "--gpu", "opencl", "--only", "benchmark");
-    result.assertSuccess().assertStdoutContains("Paths:   pipeline, plan, staging\n");
+    assertStandIn(result, 2);
+    result.assertStdoutContains("Paths:   pipeline, plan, staging\n");
     result.assertStdoutContains("unmeasured: OpenCL has no NCCL");
   }
 

@@ -1,5 +1,6 @@
 package tutti.tests.gpucheck;
 
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,10 +15,12 @@ final class Steps {
 
   private final long start = System.nanoTime();
   private final Duration total;
+  private final PrintStream out;
   private final List<String> failed = new ArrayList<>();
   private int passed;
 
-  Steps(Duration total) {
+  Steps(Duration total, PrintStream out) {
+    this.out = out;
     this.total = total;
   }
 
@@ -46,13 +49,13 @@ final class Steps {
     } catch (AssertionError | RuntimeException failure) {
       failed.add(name);
       print("FAILED", name, elapsed().minus(before), "");
-      System.out.print(failure.toString().indent(8));
+      out.print(failure.toString().indent(8));
       return null;
     }
   }
 
-  private static void print(String state, String name, Duration time, String remark) {
-    System.out.println(
+  private void print(String state, String name, Duration time, String remark) {
+    out.println(
         "%-7s %-36s %3d s  %s".formatted(state, name, time.toSeconds(), remark).stripTrailing());
   }
 

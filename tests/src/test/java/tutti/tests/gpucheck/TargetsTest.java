@@ -5,6 +5,8 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
 
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Map;
 import java.util.SortedMap;
@@ -54,12 +56,13 @@ public class TargetsTest {
 
   @Test
   public void aStepThatFailsOrFindsNoTimeFailsTheCheck() {
-    Steps steps = new Steps(Duration.ofHours(1));
+    PrintStream silent = new PrintStream(OutputStream.nullOutputStream());
+    Steps steps = new Steps(Duration.ofHours(1), silent);
     assertNull(steps.run("made to fail", () -> Integer.valueOf("none"), number -> ""));
     assertEquals(steps.run("after it", () -> "done", text -> ""), "done");
     assertTrue(steps.toString().matches("FAILED 1 of 2 steps .*: made to fail"), steps.toString());
 
-    Steps late = new Steps(Duration.ZERO);
+    Steps late = new Steps(Duration.ZERO, silent);
     assertNull(late.run("made too late", () -> "done", text -> ""));
     assertFalse(late.allPassed());
   }
