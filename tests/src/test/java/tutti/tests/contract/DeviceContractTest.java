@@ -5,6 +5,8 @@ import static tutti.tests.launch.OnDevice.STAGING;
 import java.util.List;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
+import tutti.tests.gpu.DirectJob;
+import tutti.tests.gpu.Doubles;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.OnDevice;
 import tutti.tests.launch.Result;
@@ -46,6 +48,24 @@ public class DeviceContractTest {
   @Test(dataProvider = "moreRows", groups = "full")
   public void manyTrials(OnDevice row, int ranks) {
     run(row, Launch.of(Suite.class).ranks(ranks), THOROUGH);
+  }
+
+  @DataProvider
+  public Object[][] directRows() {
+    return new Object[][] {
+      {DirectJob.row(Doubles.CUDA, "ipc"), 4},
+      {DirectJob.row(Doubles.HIP, "nccl"), 3},
+    };
+  }
+
+  @Test(dataProvider = "directRows", groups = "full")
+  public void fromDeviceToDevice(OnDevice row, int ranks) {
+    run(row, Launch.of(Suite.class).ranks(ranks), QUICK);
+  }
+
+  @Test(groups = "full")
+  public void ncclAcrossHosts() {
+    run(DirectJob.row(Doubles.CUDA, "nccl"), Launch.of(Suite.class).hosts(List.of(1, 2)), QUICK);
   }
 
   @Test(groups = "full")

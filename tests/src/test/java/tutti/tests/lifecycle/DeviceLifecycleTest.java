@@ -5,6 +5,8 @@ import static tutti.tests.launch.OnDevice.STAGING;
 import mpi.MPIException;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
+import tutti.tests.gpu.DirectJob;
+import tutti.tests.gpu.Doubles;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.OnDevice;
@@ -55,6 +57,22 @@ public class DeviceLifecycleTest {
 
   @Test(dataProvider = "moreRows", groups = "full")
   public void otherPaths(OnDevice row, Part part) {
+    run(row, part);
+  }
+
+  @DataProvider
+  public Object[][] directRows() {
+    return new Object[][] {
+      {DirectJob.row(Doubles.HIP, "ipc"), Part.HANDLES},
+      {DirectJob.row(Doubles.CUDA, "ipc"), Part.THREAD},
+      {DirectJob.row(Doubles.CUDA, "nccl"), Part.HANDLES},
+      {DirectJob.row(Doubles.CUDA, "nccl"), Part.WAITS},
+      {DirectJob.row(Doubles.HIP, "nccl"), Part.THREAD},
+    };
+  }
+
+  @Test(dataProvider = "directRows", groups = "full")
+  public void fromDeviceToDevice(OnDevice row, Part part) {
     run(row, part);
   }
 

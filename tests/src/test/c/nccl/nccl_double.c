@@ -1,0 +1,337 @@
+/*
+ * A double of NCCL and RCCL with non-blocking communicators, on the double of the driver. Messages
+ * are files in the job's folder. As in the real library, a call reaches its stream only some polls
+ * later, and a kernel waits for its peers until it is aborted. It is stricter in one way: it
+ * refuses to have two communicators' kernels under way at once, where the real one might hang.
+ *
+ * TUTTI_DOUBLE_FAULTS takes each function's name, and two more whose errors are asynchronous:
+ * nccl_init (7 never ends) and nccl_kernel.
+ */
+#include <math.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "double.h"
+#include "nccl_api.h"
+
+#define DECLARE(result, name, ...) result name(__VA_ARGS__);
+NCCL_FUNCTIONS(DECLARE)
+
+enum { DRIVER_ERROR = 1, INVALID_ARGUMENT = 4, INVALID_USAGE = 5 };
+enum { MOST_RANKS = 16, MOST_CALLS = 2 * MOST_RANKS, NAME_BYTES = 192 };
+
+#define REQUIRE(condition, error) \
+  if (!(condition)) return error
+#define BEGIN(bytes)                           \
+  int injected = double_call(__func__, bytes); \
+  REQUIRE(injected == 0, injected)
+
+typedef enum { ALL_REDUCE, REDUCE_SCATTER, REDUCE, BROADCAST, ALL_GATHER, SEND, RECEIVE } kind;
+
+typedef struct {
+  kind kind;
+  uintptr_t from, to;
+  size_t bytes;
+  unsigned type, op;
+  int peer;
+} call;
+
+typedef struct {
+  struct communicator *comm;
+  void *stream;
+  int count, finished;
+  bool sent;
+  call calls[MOST_CALLS];
+} group;
+
+typedef struct {
+  char host[64];
+  int device;
+} seat;
+
+/* Never freed, so that a use after its end is an error and no crash. */
+typedef struct communicator {
+  nccl_id id;
+  int rank, size, polls;
+  bool ready;
+  atomic_bool aborted;
+  atomic_uint error;
+  unsigned sent[MOST_RANKS], received[MOST_RANKS];
+  group pending;
+} communicator;
+
+static __thread group open_group;
+static __thread int depth;
+static __thread nccl_result group_error;
+static communicator *_Atomic running;
+
+/* Messages. Number 0 from a rank to itself is its seat. */
+
+static const char *name_of(char *name, const communicator *comm, int from, int to, unsigned nth) {
+  snprintf(name, NAME_BYTES, "%.128s-%d-%d-%u", comm->id.internal, from, to, nth);
+  return name;
+}
+
+static void put(const communicator *comm, int to, unsigned nth, const void *data, size_t bytes) {
+  char name[NAME_BYTES], draft[NAME_BYTES];
+  FILE *file = fopen(name_of(draft, comm, comm->rank, -1, 0), "we");
+  if (file == NULL || fwrite(data, 1, bytes, file) != bytes || fclose(file) != 0) abort();
+  if (rename(draft, name_of(name, comm, comm->rank, to, nth)) != 0) abort();
+}
+
+/* Returns whether the message is there and has just that size. */
+static bool get(const char *name, void *data, size_t bytes) {
+  FILE *file = fopen(name, "re");
+  REQUIRE(file != NULL, false);
+  bool whole = fread(data, 1, bytes, file) == bytes && fgetc(file) == EOF;
+  fclose(file);
+  return whole;
+}
+
+/* Arithmetic, by the real header's numbers. Floating MIN and MAX are C's, as the real ones are. */
+
+#define GREATER(a, b) (a > b ? a : b)
+#define LESSER(a, b) (a < b ? a : b)
+/* clang-format off */
+#define EACH_TYPE(X)                                                                     \
+  X(0, int8_t, GREATER, LESSER) X(1, uint8_t, GREATER, LESSER)                           \
+  X(2, int32_t, GREATER, LESSER) X(3, uint32_t, GREATER, LESSER)                         \
+  X(4, int64_t, GREATER, LESSER) X(5, uint64_t, GREATER, LESSER)                         \
+  X(7, float, fmaxf, fminf) X(8, double, fmax, fmin)
+/* clang-format on */
+
+static size_t size_of(unsigned type) {
+#define SIZE(number, T, max, min) \
+  if (type == number) return sizeof(T);
+  EACH_TYPE(SIZE)
+  return 0;
+}
+
+static void combine(const call *c, char *into, const char *other) {
+#define COMBINE(number, T, max, min)                                                  \
+  for (size_t at = 0; c->type == number && at < c->bytes; at += sizeof(T)) {          \
+    T a, b;                                                                           \
+    memcpy(&a, into + at, sizeof a);                                                  \
+    memcpy(&b, other + at, sizeof b);                                                 \
+    a = c->op == 0 ? a + b : c->op == 1 ? a * b : c->op == 2 ? max(a, b) : min(a, b); \
+    memcpy(into + at, &a, sizeof a);                                                  \
+  }
+  EACH_TYPE(COMBINE)
+}
+
+/* Kernels. */
+
+static bool sends(const call *c, int rank, int to) {
+  if (c->kind == REDUCE || c->kind == SEND) return to == c->peer;
+  return c->kind == BROADCAST ? rank == c->peer : c->kind != RECEIVE;
+}
+
+static bool receives(const call *c, int rank, int from) {
+  if (c->kind == BROADCAST || c->kind == RECEIVE) return from == c->peer;
+  return c->kind == REDUCE ? rank == c->peer : c->kind != SEND;
+}
+
+static int send_all(communicator *comm, const call *c) {
+  for (int to = 0; to < comm->size; to++) {
+    if (!sends(c, comm->rank, to)) continue;
+    void *data = double_reach(c->from + (c->kind == REDUCE_SCATTER ? to * c->bytes : 0), c->bytes);
+    REQUIRE(data != NULL, DOUBLE_ILLEGAL_ADDRESS);
+    put(comm, to, ++comm->sent[to], data, c->bytes);
+  }
+  return 0;
+}
+
+static int receive_all(communicator *comm, const call *c) {
+  char name[NAME_BYTES];
+  for (int from = 0; from < comm->size; from++) {
+    name_of(name, comm, from, comm->rank, comm->received[from] + 1);
+    REQUIRE(!receives(c, comm->rank, from) || access(name, F_OK) == 0, DOUBLE_NOT_READY);
+  }
+  for (int from = 0; from < comm->size; from++) {
+    if (!receives(c, comm->rank, from)) continue;
+    char *to = double_reach(c->to + (c->kind == ALL_GATHER ? from * c->bytes : 0), c->bytes);
+    char *data = malloc(c->bytes);
+    name_of(name, comm, from, comm->rank, ++comm->received[from]);
+    bool fits = to != NULL && get(name, data, c->bytes);
+    if (fits && c->kind <= REDUCE && from > 0) {
+      combine(c, to, data);
+    } else if (fits) {
+      memcpy(to, data, c->bytes);
+    }
+    free(data);
+    unlink(name);
+    REQUIRE(fits, DOUBLE_ILLEGAL_ADDRESS);
+  }
+  return 0;
+}
+
+static int kernel(void *state) {
+  group *g = state;
+  communicator *comm = g->comm;
+  REQUIRE(!comm->aborted, 0);
+  if (!g->sent && comm->error == 0) comm->error = double_call("nccl_kernel", 0);
+  REQUIRE(comm->error == 0, DOUBLE_NOT_READY);
+  for (int i = 0; !g->sent && i < g->count; i++) {
+    int status = send_all(comm, &g->calls[i]);
+    REQUIRE(status == 0, status);
+  }
+  g->sent = true;
+  for (; g->finished < g->count; g->finished++) {
+    int status = receive_all(comm, &g->calls[g->finished]);
+    REQUIRE(status == 0, status);
+  }
+  running = NULL;
+  return 0;
+}
+
+/* Communicators. */
+
+nccl_result ncclGetVersion(int *version) {
+  const char *given = getenv("NCCL_DOUBLE_VERSION");
+  *version = given ? atoi(given) : 23000;
+  return NCCL_OK;
+}
+
+const char *ncclGetErrorString(nccl_result result) {
+  return result == 2 ? "unhandled system error" : "another error";
+}
+
+const char *ncclGetLastError(nccl_comm comm __attribute__((unused))) { return "said the double"; }
+
+nccl_result ncclGetUniqueId(nccl_id *id) {
+  BEGIN(0);
+  static atomic_int made;
+  snprintf(id->internal, sizeof id->internal, "nccl-%d-%d", getpid(), made++);
+  return NCCL_OK;
+}
+
+nccl_result ncclCommInitRankConfig(nccl_comm *made, int size, nccl_id id, int rank,
+                                   nccl_config *config) {
+  BEGIN(0);
+  int device = double_current();
+  REQUIRE(device >= 0, DRIVER_ERROR);
+  REQUIRE(config->magic == 0xcafebeef && config->blocking == 0, INVALID_ARGUMENT);
+  REQUIRE(rank >= 0 && rank < size && size <= MOST_RANKS, INVALID_ARGUMENT);
+  communicator *comm = *made = calloc(1, sizeof *comm);
+  comm->id = id;
+  comm->rank = rank;
+  comm->size = size;
+  comm->error = double_call("nccl_init", 0);
+  seat own = {.device = device};
+  gethostname(own.host, sizeof own.host - 1);
+  if (comm->error == 0) put(comm, rank, 0, &own, sizeof own);
+  return NCCL_PENDING;
+}
+
+static nccl_result poll_init(communicator *comm) {
+  const char *sharing = getenv("NCCL_MULTI_RANK_GPU_ENABLE");
+  bool may_share = sharing != NULL && atoi(sharing) == 1;
+  seat seats[MOST_RANKS];
+  for (int rank = 0; rank < comm->size; rank++) {
+    char name[NAME_BYTES];
+    REQUIRE(get(name_of(name, comm, rank, rank, 0), &seats[rank], sizeof(seat)), NCCL_PENDING);
+    for (int other = 0; other < rank; other++) {
+      REQUIRE(may_share || memcmp(&seats[other], &seats[rank], sizeof(seat)) != 0, INVALID_USAGE);
+    }
+  }
+  comm->ready = true;
+  return NCCL_OK;
+}
+
+static nccl_result poll_launch(communicator *comm) {
+  REQUIRE(comm->pending.count > 0, NCCL_OK);
+  REQUIRE(++comm->polls % 3 == 0, NCCL_PENDING);
+  group launched = comm->pending;
+  comm->pending.count = 0;
+  if (double_enqueue(launched.stream, kernel, &launched, sizeof launched)) {
+    comm->error = DRIVER_ERROR;
+  }
+  return comm->error;
+}
+
+nccl_result ncclCommGetAsyncError(nccl_comm handle, nccl_result *state) {
+  communicator *comm = handle;
+  REQUIRE(comm != NULL && !comm->aborted, INVALID_ARGUMENT);
+  *state = comm->error ? comm->error : comm->ready ? poll_launch(comm) : poll_init(comm);
+  return NCCL_OK;
+}
+
+nccl_result ncclCommAbort(nccl_comm handle) {
+  BEGIN(0);
+  communicator *comm = handle;
+  comm->aborted = true;
+  atomic_compare_exchange_strong(&running, &comm, NULL);
+  return NCCL_OK;
+}
+
+/* Calls. */
+
+nccl_result ncclGroupStart(void) {
+  depth++;
+  return NCCL_OK;
+}
+
+nccl_result ncclGroupEnd(void) {
+  REQUIRE(depth > 0, INVALID_USAGE);
+  REQUIRE(--depth == 0, NCCL_OK);
+  group ended = open_group;
+  nccl_result error = group_error;
+  open_group.count = 0;
+  group_error = NCCL_OK;
+  REQUIRE(error == NCCL_OK && ended.count > 0, error);
+  communicator *none = NULL;
+  REQUIRE(atomic_compare_exchange_strong(&running, &none, ended.comm), INVALID_USAGE);
+  ended.comm->pending = ended;
+  return NCCL_PENDING;
+}
+
+static nccl_result admit(const char *name, call c, communicator *comm, void *stream) {
+  int injected = double_call(name, c.bytes);
+  REQUIRE(injected == 0, injected);
+  REQUIRE(double_current() >= 0, DRIVER_ERROR);
+  REQUIRE(comm->ready && !comm->aborted && open_group.count < MOST_CALLS, INVALID_USAGE);
+  REQUIRE(size_of(c.type) > 0 && c.op < 4 && c.peer >= 0 && c.peer < comm->size, INVALID_ARGUMENT);
+  open_group.comm = comm;
+  open_group.stream = stream;
+  open_group.calls[open_group.count++] = c;
+  return NCCL_OK;
+}
+
+static nccl_result add(const char *name, call c, communicator *comm, void *stream) {
+  ncclGroupStart();
+  nccl_result result = admit(name, c, comm, stream);
+  if (result != NCCL_OK) group_error = result;
+  nccl_result ended = ncclGroupEnd();
+  return result != NCCL_OK ? result : ended;
+}
+
+#define ADD(kind, from, to, op, peer)                                                          \
+  return add(                                                                                  \
+      __func__,                                                                                \
+      (call){kind, (uintptr_t)(from), (uintptr_t)(to), count * size_of(type), type, op, peer}, \
+      comm, stream)
+#define BOTH const void *from, void *to, size_t count, nccl_type type
+#define WHERE nccl_comm comm, nccl_stream stream
+
+nccl_result ncclAllReduce(BOTH, nccl_op op, WHERE) { ADD(ALL_REDUCE, from, to, op, 0); }
+
+nccl_result ncclReduceScatter(BOTH, nccl_op op, WHERE) { ADD(REDUCE_SCATTER, from, to, op, 0); }
+
+nccl_result ncclReduce(BOTH, nccl_op op, int root, WHERE) { ADD(REDUCE, from, to, op, root); }
+
+nccl_result ncclBroadcast(BOTH, int root, WHERE) { ADD(BROADCAST, from, to, 0, root); }
+
+nccl_result ncclAllGather(BOTH, WHERE) { ADD(ALL_GATHER, from, to, 0, 0); }
+
+nccl_result ncclSend(const void *from, size_t count, nccl_type type, int peer, WHERE) {
+  ADD(SEND, from, 0, 0, peer);
+}
+
+nccl_result ncclRecv(void *to, size_t count, nccl_type type, int peer, WHERE) {
+  ADD(RECEIVE, 0, to, 0, peer);
+}

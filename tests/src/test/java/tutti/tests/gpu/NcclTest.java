@@ -1,0 +1,166 @@
+package tutti.tests.gpu;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.testng.SkipException;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+import tutti.spi.Collective;
+import tutti.tests.launch.Launch;
+import tutti.tests.launch.Project;
+
+/**
+ * The path through NCCL and RCCL, on their double, and its declarations against the real header.
+ */
+public class NcclTest {
+  private static final String VERSION = "NCCL_DOUBLE_VERSION";
+
+  @DataProvider
+  Object[][] jobs() {
+    return new Object[][] {{Doubles.CUDA, 3}, {Doubles.HIP, 2}};
+  }
+
+  @Test(dataProvider = "jobs")
+  public void servesAllButTheScans(Doubles doubles, int ranks) throws IOException {
+    Launch launch = DirectJob.of(DirectCalls.class, doubles, ranks);
+    DirectJob job = DirectJob.runCases(DirectJob.withNccl(launch, doubles));
+    List<Collective> left = List.of(Collective.BARRIER, Collective.SCAN, Collective.EXSCAN);
+    for (Collective collective : Collective.values()) {
+      assertEquals(
+          job.taken().contains(collective + " nccl"), !left.contains(collective), "" + collective);
+    }
+    for (String call :
+        "AllReduce ReduceScatter Reduce Broadcast AllGather Send Recv".split(" ", 0)) {
+      assertTrue(job.count("nccl" + call) > 0, call);
+    }
+    job.assertWarnings();
+    assertEquals(job.count("ncclGetUniqueId"), 2);
+    assertEquals(job.count("ncclCommAbort"), 2 * ranks);
+  }
+
+  private static Launch script() {
+    return DirectJob.withNccl(DirectJob.of(DirectFaults.class, Doubles.CUDA, 2), Doubles.CUDA);
+  }
+
+  /** Three communicators fail at three steps. */
+  @Test
+  public void failuresToStartAreANoForAllAndDoNotLast() throws IOException {
+    String faults = "0:ncclGetUniqueId@1=2,1:ncclCommInitRankConfig@1=2,1:nccl_init@1=2";
+    Launch launch = script().env(Doubles.FAULTS, faults).parameter("coll_gpu_nccl_timeout", 3600);
+    DirectJob job = DirectJob.run(launch, "new call call free ".repeat(3) + "new call");
+    job.assertPaths("ipc", "ipc", "ipc", "nccl");
+    job.assertWarnings("with rank 0: ncclGetUniqueId failed: unhandled system error");
+    job.assertFailedCalls(0);
+    assertEquals(job.count("ncclCommAbort"), job.count("nccl_init"));
+  }
+
+  @Test(groups = "full")
+  public void aStartThatNeverEndsIsGivenUp() throws IOException {
+    Launch launch = script().env(Doubles.FAULTS, "1:nccl_init@1=7");
+    DirectJob job =
+        DirectJob.run(launch.parameter("coll_gpu_nccl_timeout", 3), "new call new call");
+    job.assertPaths("ipc", "nccl");
+    job.assertWarnings("ncclCommInitRankConfig had not ended after 3 s");
+    job.assertFailedCalls(0);
+    assertEquals(job.count("ncclCommAbort"), 4);
+  }
+
+  /** One communicator's call fails at once, and another's in its kernel. */
+  @Test
+  public void errorsFailTheirCallsOnAllRanksAndLaterOnesGoElsewhere() throws IOException {
+    Launch launch = script().env(Doubles.FAULTS, "1:ncclAllReduce@1=2,1:nccl_kernel@1=2");
+    DirectJob job = DirectJob.run(launch, "new call call new call call new call");
+    job.assertPaths("nccl", "ipc", "nccl", "ipc", "nccl");
+    job.assertFailedCalls(2 * 2);
+    job.result().assertStdoutContains("ncclAllReduce failed: unhandled system error");
+    job.result().assertStdoutContains("a queued NCCL call failed: unhandled system error");
+    assertEquals(job.count("ncclCommAbort"), 3 * 2);
+  }
+
+  @Test
+  public void aLibraryMissingOnOneRankIsAQuietNo() throws IOException {
+    Launch launch = script().wrapperOnRank(1, "env", "LD_LIBRARY_PATH=" + Doubles.CUDA.folder());
+    DirectJob job = DirectJob.run(launch, "new call");
+    job.assertPaths("ipc");
+    job.assertWarnings();
+    assertEquals(job.count("ncclGetUniqueId"), 0);
+  }
+
+  @Test(groups = "full")
+  public void aLibraryThatIsTooOldIsAFault() throws IOException {
+    DirectJob job = DirectJob.run(script().wrapperOnRank(1, "env", VERSION + "=21200"), "new call");
+    job.assertPaths("ipc");
+    job.assertWarnings("with rank 1: cannot use libnccl.so.2: its version is 21200");
+  }
+
+  @DataProvider
+  Object[][] sharing() {
+    return new Object[][] {{"0", "23000", "ipc"}, {"1", "22900", "ipc"}, {"1", "23000", "nccl"}};
+  }
+
+  @Test(dataProvider = "sharing", groups = "full")
+  public void ranksShareADeviceOnlyWhereTheLibraryAllows(String asked, String version, String path)
+      throws IOException {
+    Launch launch = script().env(Doubles.DEVICES, "1").env(VERSION, version);
+    DirectJob job = DirectJob.run(launch.env("NCCL_MULTI_RANK_GPU_ENABLE", asked), "new call");
+    job.assertPaths(path);
+    job.assertWarnings();
+    job.assertFailedCalls(0);
+  }
+
+  @Test
+  public void declarationsMatchTheRealHeader() throws IOException, ReflectiveOperationException {
+    Path header =
+        Stream.of(
+                System.getenv("NCCL_HOME"),
+                System.getenv("CONDA_PREFIX"),
+                "/usr",
+                "/usr/local/cuda")
+            .filter(Objects::nonNull)
+            .map(prefix -> Path.of(prefix, "include/nccl.h"))
+            .filter(Files::exists)
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new SkipException("no include/nccl.h was found; set NCCL_HOME to its prefix"));
+    // Of CUDA's headers it needs only two handles.
+    Path folder = Files.createDirectories(Project.built("tests/target").resolve("nccl-header"));
+    Files.writeString(
+        folder.resolve("cuda_runtime.h"),
+        "#include <stddef.h>\ntypedef struct stream *cudaStream_t;\ntypedef struct event *cudaEvent_t;\n");
+    Files.writeString(folder.resolve("cuda_fp16.h"), "");
+    StringBuilder source = new StringBuilder();
+    for (Path file : List.of(header, Project.built("coll-gpu/src/main/c/nccl_api.h"))) {
+      source.append("#include \"" + file + "\"\n");
+    }
+    Map<String, String> constants =
+        Map.of(
+            "UINT8", "ncclUint8",
+            "INT32", "ncclInt32",
+            "INT64", "ncclInt64",
+            "FLOAT32", "ncclFloat32",
+            "FLOAT64", "ncclFloat64",
+            "SUM", "ncclSum",
+            "PROD", "ncclProd",
+            "MAX", "ncclMax",
+            "MIN", "ncclMin");
+    for (Map.Entry<String, String> names : constants.entrySet()) {
+      Field ours =
+          Class.forName("tutti.internal.gpu.nccl.Library").getDeclaredField(names.getKey());
+      ours.setAccessible(true);
+      source.append(
+          "_Static_assert(%s == %d, \"\");\n".formatted(names.getValue(), ours.getInt(null)));
+    }
+    Files.writeString(folder.resolve("check.c"), source);
+    DirectJob.build(folder, "cc", "-fsyntax-only", "-DTUTTI_VENDOR_NCCL", "-I.", "check.c");
+  }
+}
