@@ -145,9 +145,9 @@ static double batch(const void *in, void *out, size_t floats, long calls) {
 
 static double measure(size_t bytes, double budget) {
   size_t floats = bytes / sizeof(float);
-  float *host = malloc(bytes);
-  void *in, *out;
-  if (!host) quit(1, "malloc", "out of memory");
+  void *pinned, *in, *out;
+  DRIVER("cuMemHostAlloc", "hipHostMalloc", (void **, size_t, unsigned), &pinned, bytes, 0);
+  float *host = pinned;
   for (size_t i = 0; i < floats; i++) host[i] = i % 1000 + rank;
   DRIVER("cuMemAlloc_v2", "hipMalloc", (void **, size_t), &in, bytes);
   DRIVER("cuMemAlloc_v2", "hipMalloc", (void **, size_t), &out, bytes);
@@ -168,7 +168,7 @@ static double measure(size_t bytes, double budget) {
   }
   DRIVER("cuMemFree_v2", "hipFree", (void *), in);
   DRIVER("cuMemFree_v2", "hipFree", (void *), out);
-  free(host);
+  DRIVER("cuMemFreeHost", "hipHostFree", (void *), pinned);
   return best;
 }
 

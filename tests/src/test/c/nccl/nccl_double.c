@@ -228,6 +228,11 @@ nccl_result ncclCommInitRankConfig(nccl_comm *made, int size, nccl_id id, int ra
   return NCCL_PENDING;
 }
 
+/* For bench/nccl.c. It acts as the real one does under NCCL_COMM_BLOCKING=0. */
+nccl_result ncclCommInitRank(nccl_comm *made, int size, nccl_id id, int rank) {
+  return ncclCommInitRankConfig(made, size, id, rank, &(nccl_config){.magic = NCCL_CONFIG_MAGIC});
+}
+
 static nccl_result poll_init(communicator *comm) {
   const char *sharing = getenv("NCCL_MULTI_RANK_GPU_ENABLE");
   bool may_share = sharing != NULL && atoi(sharing) == 1;

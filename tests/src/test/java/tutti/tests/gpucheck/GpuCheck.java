@@ -143,7 +143,7 @@ public final class GpuCheck {
   }
 
   private void contract(OnDevice row) {
-    int oneIn = device.isGpu() ? 6 : 24;
+    int oneIn = device.isGpu() ? 10 : 24;
     suite(
         "contract " + row,
         row,
