@@ -13,6 +13,7 @@ import tutti.internal.coll.Gate;
 import tutti.internal.coll.Placement;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.Offer;
+import tutti.internal.device.Device;
 import tutti.internal.op.Driver;
 import tutti.internal.op.Operation;
 import tutti.internal.param.Sizes;
@@ -43,6 +44,9 @@ final class GpuModule implements Gate {
 
   /** The paths not yet ruled out, once every rank has its device. */
   private @Nullable Map<String, Path> paths;
+
+  /** A rank whose device can only copy, or -1 if there is none. */
+  private int rankWithoutKernels = -1;
 
   GpuModule(Workshop workshop, Placement team) {
     this.workshop = workshop;
@@ -145,26 +149,31 @@ final class GpuModule implements Gate {
       choose(paths);
       return;
     }
-    long backend;
+    long[] words;
     try {
       ranks().equip();
-      backend = ranks().device().backend().hashCode();
+      Device device = ranks().device();
+      words = new long[] {device.backend().hashCode(), device.hasKernels() ? 1 : 0};
     } catch (Failure noDevice) {
-      backend = 0;
+      words = new long[2];
     }
-    ranks()
-        .exchange(
-            new long[] {backend},
-            backends -> {
-              for (long each : backends) {
-                if (each == 0 || each != backends[0]) {
-                  handOn();
-                  return;
-                }
-              }
-              paths = workshop.open(ranks(), Objects.requireNonNull(plans), pipeline());
-              choose(paths);
-            });
+    ranks().exchange(words, this::compareDevices);
+  }
+
+  /** Takes each rank's back end, or 0 for none, and whether it has kernels. */
+  private void compareDevices(long[] words) {
+    rankWithoutKernels = -1;
+    for (int rank = team.size() - 1; rank >= 0; rank--) {
+      if (words[2 * rank] == 0 || words[2 * rank] != words[0]) {
+        handOn();
+        return;
+      }
+      if (words[2 * rank + 1] == 0) {
+        rankWithoutKernels = rank;
+      }
+    }
+    paths = workshop.open(ranks(), Objects.requireNonNull(plans), pipeline());
+    choose(paths);
   }
 
   private void choose(Map<String, Path> usable) {
@@ -172,6 +181,12 @@ final class GpuModule implements Gate {
       String name = entry.getKey();
       Path path = entry.getValue();
       if (!path.serves(ranks().operation())) {
+        continue;
+      }
+      if (rankWithoutKernels >= 0 && Workshop.needsKernels(name, ranks().operation())) {
+        if (rankWithoutKernels == team.rank()) {
+          workshop.warnOfNoKernels();
+        }
         continue;
       }
       if (prepared.add(name)) {

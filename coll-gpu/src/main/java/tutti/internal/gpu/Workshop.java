@@ -13,6 +13,7 @@ import tutti.internal.device.DeviceProvider;
 import tutti.internal.gpu.ipc.Ipc;
 import tutti.internal.gpu.nccl.Nccl;
 import tutti.internal.job.Job;
+import tutti.internal.op.Operation;
 import tutti.internal.op.Operations;
 import tutti.internal.param.NameList;
 import tutti.internal.param.Settings;
@@ -37,6 +38,7 @@ final class Workshop {
   private @Nullable Scratch scratch;
   private @Nullable Ipc ipc;
   private @Nullable Nccl nccl;
+  private boolean warnedOfNoKernels;
 
   Workshop(DeviceProvider provider, Job job, Parameters parameters, Operations operations) {
     this.provider = provider;
@@ -67,6 +69,21 @@ final class Workshop {
       names.add(PIPELINE);
     }
     return names;
+  }
+
+  /** Returns whether a path would launch Tutti's own kernels for a call. */
+  static boolean needsKernels(String path, Operation operation) {
+    return operation.reducer() != null && (path.equals("ipc") || path.equals("plan"));
+  }
+
+  void warnOfNoKernels() {
+    if (!warnedOfNoKernels) {
+      warnedOfNoKernels = true;
+      System.err.println(
+          "tutti: warning: rank "
+              + job.rank()
+              + " cannot load device kernels, so reductions cross the host; build mpi.jar with nvcc, or put NVRTC or hiprtc on LD_LIBRARY_PATH");
+    }
   }
 
   /** Makes a team's paths by name, in order of preference. */

@@ -51,6 +51,16 @@ final class CudaDevice implements Device {
     return true;
   }
 
+  /** The reason is dropped: if the device itself has failed, its next copy says so. */
+  @Override
+  public boolean hasKernels() {
+    try {
+      return kernels.function(DeviceKernel.MOVE_RUNS) != 0;
+    } catch (Failure unavailable) {
+      return false;
+    }
+  }
+
   @Override
   public long context() {
     return context;
@@ -83,7 +93,9 @@ final class CudaDevice implements Device {
               + owner
               + ", but this rank uses device "
               + ordinal()
-              + "; allocate it there, or set gpu_device");
+              + "; allocate it in DeviceBuffer.context(), or show the rank one device with "
+              + (CudaCalls.isHip(gpu) ? "HIP" : "CUDA")
+              + "_VISIBLE_DEVICES");
     }
     long left = check(gpu, CudaCalls.bytesFrom(gpu, handle), "look up an address");
     if (bytes > left) {

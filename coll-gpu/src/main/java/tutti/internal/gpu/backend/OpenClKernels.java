@@ -58,7 +58,7 @@ final class OpenClKernels {
     if ((Cl.number(Cl.deviceInfo(device, config)) & IEEE) != IEEE) {
       throw new Failure(
           ErrorClass.UNSUPPORTED_OPERATION,
-          deviceName + " " + problem + "; set gpu_device to another, or reduce host memory");
+          deviceName + " " + problem + "; set coll_gpu_paths=^plan to reduce on the host");
     }
   }
 
