@@ -13,8 +13,8 @@ import tutti.tests.launch.Result;
 
 /** Runs the {@link Suite} on device buffers, along each path. */
 public class DeviceContractTest {
-  private static final int QUICK = 12;
-  private static final int THOROUGH = 3;
+  private static final int QUICK = 16;
+  private static final int THOROUGH = 8;
 
   private static OnDevice openCl(String path) {
     return OnDevice.of("opencl", path);
