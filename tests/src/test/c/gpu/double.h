@@ -4,8 +4,8 @@
  * Device addresses fault on the host. Work runs only when a stream or event is waited for, or is
  * queried for the second time, and only as far as that needs. Doubles.java lists the settings.
  */
-#ifndef TUTTI_DOUBLE_H
-#define TUTTI_DOUBLE_H
+#ifndef GPU_DOUBLE_H
+#define GPU_DOUBLE_H
 
 #include <stddef.h>
 
@@ -45,7 +45,7 @@ void *double_reach(unsigned long long address, size_t bytes);
 /* Returns the ordinal of the calling thread's device, or -1 if it has no context. */
 int double_current(void);
 
-/* Logs a call, and returns the error that TUTTI_DOUBLE_FAULTS asks of it, or 0. */
+/* Logs a call, and returns the error that GPU_DOUBLE_FAULTS asks of it, or 0. */
 int double_call(const char *name, size_t bytes);
 
 #pragma GCC visibility pop

@@ -22,7 +22,7 @@ void unlock(int *held) {
 
 static const char *text_of(const char *name) {
   char variable[64];
-  snprintf(variable, sizeof variable, "TUTTI_DOUBLE_%s", name);
+  snprintf(variable, sizeof variable, "GPU_DOUBLE_%s", name);
   const char *value = getenv(variable);
   return value != NULL && *value != 0 ? value : NULL;
 }
@@ -56,7 +56,7 @@ static int fault(int rank, const char *call) {
     at += length;
     long nth = *at == '@' ? strtol(at + 1, &at, 10) : 0;
     if (*at != '=') {
-      fprintf(stderr, "TUTTI_DOUBLE_FAULTS=%s is not a list of [RANK:]CALL[@NTH]=ERROR\n", faults);
+      fprintf(stderr, "GPU_DOUBLE_FAULTS=%s is not a list of [RANK:]CALL[@NTH]=ERROR\n", faults);
       _exit(2);
     }
     int code = (int)strtol(at + 1, &at, 10);

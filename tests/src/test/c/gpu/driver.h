@@ -1,6 +1,6 @@
 /* What the parts of the double share. It is built twice: as libcuda, and with -DHIP as HIP. */
-#ifndef TUTTI_DOUBLE_DRIVER_H
-#define TUTTI_DOUBLE_DRIVER_H
+#ifndef GPU_DOUBLE_DRIVER_H
+#define GPU_DOUBLE_DRIVER_H
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -50,7 +50,7 @@ void unlock(int *held);
 
 extern int sticky_error;
 
-/* Returns the number in TUTTI_DOUBLE_<name>. */
+/* Returns the number in GPU_DOUBLE_<name>. */
 long setting(const char *name, long otherwise);
 
 bool is_old_hip(void);

@@ -4,7 +4,7 @@
  * later, and a kernel waits for its peers until it is aborted. It is stricter in one way: it
  * refuses to have two communicators' kernels under way at once, where the real one might hang.
  *
- * TUTTI_DOUBLE_FAULTS takes each function's name, and two more whose errors are asynchronous:
+ * GPU_DOUBLE_FAULTS takes each function's name, and two more whose errors are asynchronous:
  * nccl_init (7 never ends) and nccl_kernel.
  */
 #include <math.h>

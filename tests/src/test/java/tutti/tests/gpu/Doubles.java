@@ -25,25 +25,25 @@ public enum Doubles {
   HIP;
 
   /** How many devices there are; 1 by default. */
-  public static final String DEVICES = "TUTTI_DOUBLE_DEVICES";
+  public static final String DEVICES = "GPU_DOUBLE_DEVICES";
 
   /** The bytes of device memory that a process can allocate; 16 GiB by default. */
-  public static final String MEMORY = "TUTTI_DOUBLE_MEMORY";
+  public static final String MEMORY = "GPU_DOUBLE_MEMORY";
 
   /**
    * A list of {@code [RANK:]CALL[@NTH]=ERROR}, such as {@code 1:allocate@2=2,kernel=700}. The
    * errors are in {@code double.h}.
    */
-  public static final String FAULTS = "TUTTI_DOUBLE_FAULTS";
+  public static final String FAULTS = "GPU_DOUBLE_FAULTS";
 
   /** A file to which each call adds the line {@code RANK CALL BYTES}. */
-  public static final String LOG = "TUTTI_DOUBLE_LOG";
+  public static final String LOG = "GPU_DOUBLE_LOG";
 
   /** Ten times the newest version of PTX that the driver takes. */
-  public static final String PTX = "TUTTI_DOUBLE_PTX";
+  public static final String PTX = "GPU_DOUBLE_PTX";
 
   /** What {@code hipRuntimeGetVersion} gives. Below 60000000 the constants are HIP 5.2's. */
-  public static final String HIP_VERSION = "TUTTI_DOUBLE_HIP_VERSION";
+  public static final String HIP_VERSION = "GPU_DOUBLE_HIP_VERSION";
 
   private static final Set<String> made = new HashSet<>();
 
