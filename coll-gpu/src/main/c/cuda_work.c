@@ -42,6 +42,11 @@ METHOD(jlong, bytesFrom, jint gpu, jlong address) {
             base + bytes - (cu_address)address);
 }
 
+METHOD(jlong, rangeStart, jint gpu, jlong address) {
+  cu_address start = 0;
+  return OR(ON_DEVICE(pointer_ask, &start, TC_RANGE_START, (cu_address)address), start);
+}
+
 _Static_assert(sizeof(cu_ipc_handle) == CONSTANT(IPC_BYTES), "Java sizes the handle's array");
 
 METHOD(jlong, export, jint gpu, jlong address, jbyteArray exported) {

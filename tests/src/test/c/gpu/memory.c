@@ -146,7 +146,9 @@ cu_status api_range(cu_address *start, size_t *bytes, cu_address address) {
   BEGIN_IN_CONTEXT(0);
   range *found = find(address, 1);
   REQUIRE(found != NULL, DOUBLE_NOT_FOUND);
-  *start = found->start, *bytes = found->bytes;
+  size_t piece = (size_t)setting("MAPPING", (long)found->bytes);
+  size_t before = (address - found->start) / piece * piece, rest = found->bytes - before;
+  *start = found->start + before, *bytes = rest < piece ? rest : piece;
   return 0;
 }
 
@@ -154,6 +156,10 @@ cu_status api_pointer_ask(void *value, cu_pointer_property property, cu_address 
   BEGIN_IN_CONTEXT(0);
   range *found = find(address, 1);
   REQUIRE(found != NULL, DOUBLE_INVALID_VALUE);
+  if (property == TC_RANGE_START) {
+    *(cu_address *)value = found->start;
+    return 0;
+  }
   int type = (is_old_hip() ? TC_HIP_5_DEVICE_MEMORY : TC_DEVICE_MEMORY) - (found->kind == PINNED);
   REQUIRE(property == TC_MEMORY_TYPE || property == TC_OWNER || property == TC_IS_MANAGED,
           DOUBLE_NOT_SUPPORTED);

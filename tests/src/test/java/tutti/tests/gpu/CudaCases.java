@@ -153,6 +153,7 @@ final class CudaCases {
         };
     checks.run();
     with(Doubles.HIP_VERSION, 50221153, checks);
+    with(Doubles.MAPPING, 16, checks);
     Memory.free(host);
     device.freePinned(pinned);
     device.free(ours);

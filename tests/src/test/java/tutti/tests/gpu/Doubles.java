@@ -39,6 +39,9 @@ public enum Doubles {
   /** A file to which each call adds the line {@code RANK CALL BYTES}. */
   public static final String LOG = "GPU_DOUBLE_LOG";
 
+  /** The size of the pieces that allocations seem to be mapped in; one piece by default. */
+  public static final String MAPPING = "TUTTI_DOUBLE_MAPPING";
+
   /** Ten times the newest version of PTX that the driver takes. */
   public static final String PTX = "GPU_DOUBLE_PTX";
 

@@ -62,8 +62,11 @@ final class CudaCalls {
   /** Returns the ordinal of the device that holds an address. Managed memory counts as its own. */
   static native long owner(int gpu, long address);
 
-  /** Returns how far an address is from the end of its allocation. */
+  /** Returns how far an address is from the end of its allocation, or of its one mapping. */
   static native long bytesFrom(int gpu, long address);
+
+  /** Returns the start of an address's allocation, or of the reserved range it is mapped in. */
+  static native long rangeStart(int gpu, long address);
 
   static native long export(int gpu, long address, byte[] exported);
 

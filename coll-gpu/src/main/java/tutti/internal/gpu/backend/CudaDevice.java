@@ -97,11 +97,28 @@ final class CudaDevice implements Device {
               + (CudaCalls.isHip(gpu) ? "HIP" : "CUDA")
               + "_VISIBLE_DEVICES");
     }
-    long left = check(gpu, CudaCalls.bytesFrom(gpu, handle), "look up an address");
+    long left = mappedFrom(handle, bytes);
     if (bytes > left) {
       throw refusal(
           handle, "is " + left + " bytes from its allocation's end; wrap those, not " + bytes);
     }
+  }
+
+  /**
+   * Counts the bytes from an address on, until there are enough. An allocator that grows maps piece
+   * after piece into one reserved range, and the driver measures only one piece at a time.
+   */
+  private long mappedFrom(long address, long wanted) {
+    long found = check(gpu, CudaCalls.bytesFrom(gpu, address), "look up an address");
+    long start = found < wanted ? CudaCalls.rangeStart(gpu, address) : 0;
+    while (found < wanted && start > 0 && CudaCalls.rangeStart(gpu, address + found) == start) {
+      long more = CudaCalls.bytesFrom(gpu, address + found);
+      if (more <= 0) {
+        break;
+      }
+      found += more;
+    }
+    return found;
   }
 
   private Failure refusal(long address, String problem) {
