@@ -40,7 +40,7 @@ public enum Doubles {
   public static final String LOG = "GPU_DOUBLE_LOG";
 
   /** The size of the pieces that allocations seem to be mapped in; one piece by default. */
-  public static final String MAPPING = "TUTTI_DOUBLE_MAPPING";
+  public static final String MAPPING = "GPU_DOUBLE_MAPPING";
 
   /** Ten times the newest version of PTX that the driver takes. */
   public static final String PTX = "GPU_DOUBLE_PTX";
