@@ -61,6 +61,13 @@ public final class GpuComponent implements CollComponent, JobMember, DeviceProvi
           1,
           4096,
           "How many communicators, persistent collectives included, can use path ipc at once. Each gets an equal share of coll_gpu_ipc_size.");
+  public static final Parameter<Integer> NCCL_LEASES =
+      Parameter.integer(
+          "coll_gpu_nccl_leases",
+          8,
+          1,
+          4096,
+          "How many communicators, persistent collectives included, can use path nccl at once. The library gives each device memory of its own.");
   public static final Parameter<Integer> NCCL_TIMEOUT =
       Parameter.integer(
           "coll_gpu_nccl_timeout",
@@ -89,7 +96,7 @@ public final class GpuComponent implements CollComponent, JobMember, DeviceProvi
 
   @Override
   public List<Parameter<?>> parameters() {
-    return List.of(GPU, PATHS, MIN_SIZE, SEGMENT, IPC_SIZE, IPC_LEASES, NCCL_TIMEOUT);
+    return List.of(GPU, PATHS, MIN_SIZE, SEGMENT, IPC_SIZE, IPC_LEASES, NCCL_LEASES, NCCL_TIMEOUT);
   }
 
   @Override

@@ -87,6 +87,14 @@ public class NcclTest {
   }
 
   @Test
+  public void communicatorsBeyondTheLimitGoElsewhereUntilOneIsFreed() throws IOException {
+    Launch launch = script().parameter("coll_gpu_nccl_leases", 1);
+    DirectJob job = DirectJob.run(launch, "new call free new call new call");
+    job.assertPaths("nccl", "nccl", "ipc");
+    job.assertWarnings();
+  }
+
+  @Test
   public void aLibraryMissingOnOneRankIsAQuietNo() throws IOException {
     Launch launch = script().wrapperOnRank(1, "env", "LD_LIBRARY_PATH=" + Doubles.CUDA.folder());
     DirectJob job = DirectJob.run(launch, "new call");

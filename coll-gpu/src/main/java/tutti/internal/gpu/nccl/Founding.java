@@ -53,15 +53,15 @@ final class Founding {
 
   void start() {
     long[] words = {crew.device().identity(), "1".equals(System.getenv(SHARING)) ? 1 : 0};
-    crew.exchange(words, this::load);
+    vote(nccl.hasRoom(), words, this::load);
   }
 
-  private void load(long[] devices) {
+  private void load(long[][] devices) {
     Set<List<Long>> distinct = new HashSet<>();
     boolean mayShare = true;
     for (int rank = 0; rank < crew.team().size(); rank++) {
-      distinct.add(List.of((long) crew.team().nodeOf(rank), devices[2 * rank]));
-      mayShare &= devices[2 * rank + 1] != 0;
+      distinct.add(List.of((long) crew.team().nodeOf(rank), devices[rank][0]));
+      mayShare &= devices[rank][1] != 0;
     }
     boolean shared = distinct.size() < crew.team().size();
     if (shared && !mayShare) {

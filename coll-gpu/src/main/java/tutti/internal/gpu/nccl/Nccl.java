@@ -20,10 +20,12 @@ public final class Nccl {
 
   private final Device device;
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+  private final int mostLeases;
   private int leases;
 
   public Nccl(Device device, Parameters parameters) {
     this.device = device;
+    mostLeases = parameters.get(GpuComponent.NCCL_LEASES);
     timeoutSeconds = parameters.get(GpuComponent.NCCL_TIMEOUT);
   }
 
@@ -49,6 +51,11 @@ public final class Nccl {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  /** Communicators that start at the same time may together overshoot the limit. */
+  boolean hasRoom() {
+    return leases < mostLeases;
   }
 
   void countLease(int change) {
