@@ -59,7 +59,8 @@ public final class Cases {
   public void run() {
     List<String> names = new ArrayList<>(bodies.keySet());
     names.removeIf(name -> !name.startsWith(System.getProperty(ONLY, "")));
-    int rank = Integer.parseInt(System.getenv().getOrDefault("PMIX_RANK", "0"));
+    Map<String, String> env = System.getenv();
+    int rank = Integer.parseInt(env.getOrDefault("PMIX_RANK", env.getOrDefault("PMI_RANK", "0")));
     try (CaseLog.Writer log = new CaseLog.Writer(rank)) {
       for (int index = Integer.getInteger(FROM, 0); index < names.size(); index++) {
         log.started(index, names.get(index));

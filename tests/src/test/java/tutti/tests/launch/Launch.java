@@ -35,6 +35,8 @@ public final class Launch {
   private Path javaHome = Path.of(System.getProperty("java.home"));
   private List<String> jvmDefaults =
       List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xshare:auto");
+  private Launcher launcher = Launcher.MPIRUN;
+  private List<String> libraries = List.of();
   private int ranks = 2;
   private boolean singleton;
   private Duration timeout = Duration.ofMinutes(4);
@@ -74,6 +76,18 @@ public final class Launch {
     Hosts.require();
     hosts = hostOfEachRank;
     return ranks(hosts.size());
+  }
+
+  /** Chooses what starts the job. Running it skips the test if that is not installed. */
+  public Launch launcher(Launcher choice) {
+    launcher = choice;
+    return this;
+  }
+
+  /** Gives the ranks {@link Peers#newUcx} in place of the system's UCX, or skips the test. */
+  public Launch newUcx() {
+    libraries = List.of("env", "LD_LIBRARY_PATH=" + Peers.newUcx());
+    return this;
   }
 
   public Launch javaHome(Path home) {
@@ -189,13 +203,12 @@ public final class Launch {
     }
   }
 
-  private List<String> command() {
+  /** Returns the command line that {@link #run} runs. */
+  public List<String> command() {
     if (singleton) {
       return java(0);
     }
-    List<String> command = new ArrayList<>(List.of("mpirun", "--oversubscribe"));
-    // Ranks get no time to linger once the job has failed.
-    command.addAll(List.of("--mca", "odls_base_sigkill_timeout", "0"));
+    List<String> command = new ArrayList<>(launcher.command());
     command.addAll(mpirunOptions);
     if (!hosts.isEmpty()) {
       command.addAll(0, Hosts.command(Collections.max(hosts)));
@@ -218,6 +231,7 @@ public final class Launch {
 
   private List<String> java(int rank) {
     List<String> command = new ArrayList<>(wrappers.getOrDefault(rank, List.of()));
+    command.addAll(libraries);
     command.add(javaHome.resolve("bin/java").toString());
     // A killed JVM would leave its counters' file behind, and a crashed one a core file.
     command.addAll(List.of("-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash"));
