@@ -1,7 +1,5 @@
 package tutti.internal.runtime;
 
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -23,7 +21,7 @@ import tutti.internal.tuning.TuningFile;
 import tutti.spi.CollComponent;
 
 /** The MPI library in this process, from Init to Finalize. */
-public final class Instance implements Thread.UncaughtExceptionHandler {
+public final class Instance {
   /** How long Finalize waits for unfinished operations while nothing moves. */
   private static final long PATIENCE_NANOS = 100_000_000;
 
@@ -37,14 +35,13 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
 
   private final long startNanos = System.nanoTime();
   private final Thread mainThread = Thread.currentThread();
-  private final Thread.UncaughtExceptionHandler mainHandler =
-      mainThread.getUncaughtExceptionHandler();
   private final Operations operations = new Operations();
   private final Progress progress = operations.progress();
   private final BufferedSends bufferedSends = new BufferedSends(operations);
   private final List<JobMember> members = new ArrayList<>();
   private final boolean checksLeaks;
   private final Launcher launcher;
+  private final Death death;
   private final Transport transport;
   private final Communicators communicators;
   private final Communicator world;
@@ -79,7 +76,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
       throw Roster.withdraw(connected, unfit);
     }
     Instance instance = new Instance(connected, catalog, settings, tuning);
-    instance.mainThread.setUncaughtExceptionHandler(instance);
+    instance.death.watch();
     running = instance;
     return instance;
   }
@@ -97,6 +94,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
   private Instance(
       Launcher launcher, Catalog catalog, Settings settings, @Nullable TuningFile tuning) {
     this.launcher = launcher;
+    death = new Death(launcher);
     this.catalog = catalog;
     this.settings = settings;
     checksLeaks = settings.get(Catalog.LEAK_CHECK);
@@ -167,6 +165,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
       fence();
       progress.close();
       stopped = true;
+      death.dismiss();
       running = null;
       leaks += count(communicators.destroyAll(), "freed communicators still in use");
       leaks += count(closeDevices(), "pinned chunks");
@@ -239,31 +238,7 @@ public final class Instance implements Thread.UncaughtExceptionHandler {
 
   /** Prints why, and ends every rank without running shutdown hooks. Does not return. */
   public void abort(int status, String reason, @Nullable Throwable cause) {
-    try {
-      StringWriter text = new StringWriter();
-      if (cause != null) {
-        cause.printStackTrace(new PrintWriter(text));
-      }
-      System.out.flush();
-      System.err.println(text + "tutti: rank " + launcher.rank() + " is " + reason);
-      System.err.flush();
-      launcher.abort(status);
-    } finally {
-      Runtime.getRuntime().halt(status);
-    }
-  }
-
-  /** Ends the job when the main thread dies, which other threads would otherwise keep alive. */
-  @Override
-  public void uncaughtException(Thread thread, Throwable exception) {
-    try {
-      mainHandler.uncaughtException(thread, exception);
-    } finally {
-      if (!stopped) {
-        abort(
-            1, "ending the job: its thread \"" + thread.getName() + "\" threw " + exception, null);
-      }
-    }
+    death.abort(status, reason, cause);
   }
 
   public boolean isStopped() {
