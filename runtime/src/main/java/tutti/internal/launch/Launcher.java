@@ -6,7 +6,14 @@ import tutti.internal.job.Job;
 public interface Launcher extends Job {
   /** Connects to the launcher that started this process, or makes a job of one if none did. */
   static Launcher connect() {
-    return System.getenv("PMIX_NAMESPACE") != null ? PmixLauncher.connect() : Singleton.create();
+    // Where one launcher runs under another, the variables of both reach a rank. The socket reaches
+    // it only from the inner one.
+    String socket = System.getenv("PMI_FD");
+    if (System.getenv("PMIX_NAMESPACE") != null
+        && (socket == null || !PmiLauncher.isOffered(socket))) {
+      return PmixLauncher.connect();
+    }
+    return socket != null ? PmiLauncher.connect(socket) : Singleton.create(System.getenv());
   }
 
   /** Returns which of the launcher's commands started this process. */

@@ -12,24 +12,43 @@ import tutti.internal.Failure;
 
 /** The job of a program started by plain {@code java}: one process, and nobody to talk to. */
 final class Singleton implements Launcher {
-  /** Where launchers without PMIx give the number of processes that they started. */
-  private static final String[] SIZE_VARIABLES = {"PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+  /** Marks a variable that holds the number of processes, so that 1 is a job of one after all. */
+  private static final String SIZE = "size";
+
+  private static final String PRESENCE = "presence";
+  private static final String ANY_OTHER = "use Open MPI's mpirun or MPICH's mpiexec";
+
+  /**
+   * Variables that a launcher gives its processes, with its name and the remedy. An allocation's
+   * own shell or batch script has none of them. Those that several launchers set come last.
+   */
+  private static final String[][] SIGNS = {
+    {"PMI_PORT", PRESENCE, "a launcher that offers PMI on a port", "drop mpiexec's -pmi-port"},
+    {"OMPI_COMM_WORLD_SIZE", SIZE, "an Open MPI without PMIx", "use Open MPI 4.1 or later"},
+    {"MV2_COMM_WORLD_SIZE", SIZE, "MVAPICH's mpirun_rsh", "use its mpiexec"},
+    {"PALS_RANKID", PRESENCE, "PALS without PMIx", "turn on its PMIx, or " + ANY_OTHER},
+    {"ALPS_APP_PE", PRESENCE, "aprun", ANY_OTHER},
+    {"JSM_NAMESPACE_SIZE", SIZE, "jsrun without PMIx", ANY_OTHER},
+    {"MP_CHILD", PRESENCE, "IBM's poe", ANY_OTHER},
+    {"FLUX_JOB_SIZE", SIZE, "Flux without PMI", "use flux run -o pmi=simple"},
+    {"SLURM_STEP_NUM_TASKS", SIZE, "srun without PMI", "use srun --mpi=pmix or --mpi=pmi2"},
+    {"PMI_SIZE", SIZE, "a launcher that offers neither PMIx nor PMI_FD", ANY_OTHER},
+  };
 
   private final Map<String, byte[]> published = new HashMap<>();
 
   private Singleton() {}
 
-  static Launcher create() {
-    for (String variable : SIZE_VARIABLES) {
-      String size = System.getenv(variable);
-      if (size != null && !size.equals("1")) {
+  /** Throws if a launcher may have started other processes, since each would run the job alone. */
+  static Launcher create(Map<String, String> environment) {
+    for (String[] sign : SIGNS) {
+      String value = environment.get(sign[0]);
+      if (value != null && !(sign[1].equals(SIZE) && value.equals("1"))) {
         throw new Failure(
             ErrorClass.OTHER,
-            variable
-                + "="
-                + size
-                + " shows a launcher that offers no PMIx, so each process would"
-                + " run as a job of its own; use Open MPI's mpirun, or srun --mpi=pmix");
+            (sign[0] + "=" + value + " shows " + sign[2])
+                + ", which Tutti cannot talk to, so each process would run as a job of its own; "
+                + (sign[3] + ", or unset " + sign[0] + " to run alone"));
       }
     }
     return new Singleton();

@@ -1,4 +1,4 @@
-/** Talks to whatever started the job: PMIx under {@code mpirun}, or nobody. */
+/** Talks to whatever started the job: by PMIx, by PMI-1, or to nobody. */
 @NullMarked
 package tutti.internal.launch;
 

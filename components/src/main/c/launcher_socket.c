@@ -1,0 +1,136 @@
+/* The natives of class LauncherSocket. A process has one launcher, so the watch is global. */
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tutti_internal_jni_LauncherSocket.h"
+
+#define SOCKET(name) JNICALL Java_tutti_internal_jni_LauncherSocket_##name
+
+enum { CHUNK = 1024, OUTPUT_PATIENCE_MILLIS = 200 };
+
+static struct {
+  pthread_t thread;
+  bool started;
+  int descriptor, rank;
+  atomic_bool expects_hang_up;
+} watch;
+
+static bool has_option(int descriptor, int option, int expected) {
+  int value;
+  socklen_t size = sizeof value;
+  return getsockopt(descriptor, SOL_SOCKET, option, &value, &size) == 0 && value == expected;
+}
+
+/* A rank's child inherits the variable but not the socket, and may use the number for its own. */
+JNIEXPORT jboolean SOCKET(isInherited)(JNIEnv *env, jclass type, jint descriptor) {
+  (void)env, (void)type;
+  struct ucred peer;
+  socklen_t size = sizeof peer;
+  return has_option(descriptor, SO_DOMAIN, AF_UNIX) &&
+         has_option(descriptor, SO_TYPE, SOCK_STREAM) &&
+         getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid != getpid();
+}
+
+/* Returns what poll does. The launcher may have made the socket non-blocking. */
+static int await(int descriptor, short events, int millis) {
+  struct pollfd wanted = {.fd = descriptor, .events = events};
+  int ready;
+  do {
+    ready = poll(&wanted, 1, millis);
+  } while (ready < 0 && errno == EINTR);
+  return ready;
+}
+
+JNIEXPORT jboolean SOCKET(send)(JNIEnv *env, jclass type, jint descriptor, jbyteArray bytes) {
+  (void)type;
+  jbyte chunk[CHUNK];
+  for (jsize done = 0, length = (*env)->GetArrayLength(env, bytes); done < length;) {
+    jsize count = length - done < CHUNK ? length - done : CHUNK;
+    (*env)->GetByteArrayRegion(env, bytes, done, count, chunk);
+    ssize_t sent = send(descriptor, chunk, (size_t)count, MSG_NOSIGNAL);
+    if (sent >= 0) {
+      done += (jsize)sent;
+    } else if ((errno != EINTR && errno != EAGAIN) || await(descriptor, POLLOUT, -1) < 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+JNIEXPORT jint SOCKET(receive)(JNIEnv *env, jclass type, jint descriptor, jbyteArray bytes,
+                               jint millis) {
+  (void)type;
+  jbyte chunk[CHUNK];
+  jsize room = (*env)->GetArrayLength(env, bytes);
+  for (;;) {
+    int ready = await(descriptor, POLLIN, millis);
+    if (ready <= 0) return ready;
+    ssize_t count = recv(descriptor, chunk, room < CHUNK ? (size_t)room : CHUNK, MSG_DONTWAIT);
+    if (count > 0) {
+      (*env)->SetByteArrayRegion(env, bytes, 0, (jsize)count, chunk);
+      return (jint)count;
+    }
+    if (count == 0 || (errno != EINTR && errno != EAGAIN)) return -1;
+  }
+}
+
+/* Asks for the hang-up alone, so replies neither wake this thread nor are taken by it. */
+static void *end_with_launcher(void *unused) {
+  while (await(watch.descriptor, POLLRDHUP, -1) < 0) sleep(1);
+  if (!watch.expects_hang_up) {
+    dprintf(STDERR_FILENO, "Tutti: rank %d has lost its launcher, and ends.\n", watch.rank);
+    _exit(1);
+  }
+  return unused;
+}
+
+JNIEXPORT jboolean SOCKET(watch)(JNIEnv *env, jclass type, jint descriptor, jint rank) {
+  (void)env, (void)type;
+  if (watch.started) return true;
+  watch.descriptor = descriptor;
+  watch.rank = rank;
+  watch.expects_hang_up = false;
+  /* The thread inherits this mask: signals are the JVM's, and stderr may be a broken pipe. */
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  watch.started = pthread_create(&watch.thread, NULL, end_with_launcher, NULL) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (watch.started) pthread_setname_np(watch.thread, "tutti-launcher");
+  return watch.started;
+}
+
+static bool is_unread(int descriptor) {
+  struct stat file;
+  int count;
+  return fstat(descriptor, &file) == 0 && S_ISFIFO(file.st_mode) &&
+         ioctl(descriptor, FIONREAD, &count) == 0 && count > 0;
+}
+
+/* A launcher that is told to abort drops what it has not read, which is the reason why. */
+JNIEXPORT void SOCKET(expectHangUp)(JNIEnv *env, jclass type) {
+  (void)env, (void)type;
+  watch.expects_hang_up = true;
+  for (int waited = 0; waited < OUTPUT_PATIENCE_MILLIS; waited++) {
+    if (!is_unread(STDOUT_FILENO) && !is_unread(STDERR_FILENO)) break;
+    usleep(1000);
+  }
+}
+
+JNIEXPORT void SOCKET(close)(JNIEnv *env, jclass type, jint descriptor) {
+  (void)env, (void)type;
+  watch.expects_hang_up = true;
+  shutdown(descriptor, SHUT_RDWR);
+  if (watch.started) pthread_join(watch.thread, NULL);
+  watch.started = false;
+  close(descriptor);
+}

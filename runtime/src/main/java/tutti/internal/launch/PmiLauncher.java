@@ -1,0 +1,233 @@
+package tutti.internal.launch;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.jni.LauncherSocket;
+import tutti.internal.jni.NativeLibrary;
+
+/**
+ * A launcher that speaks PMI-1 on an inherited socket, such as Hydra or {@code srun --mpi=pmi2}.
+ *
+ * <p>All that a process publishes travels as one record, and the exchange reads every record. So a
+ * lookup sends nothing, which matters because one can come while a fence is waiting for its reply.
+ */
+final class PmiLauncher implements Launcher {
+  private static final String INIT = "init pmi_version=1 pmi_subversion=1";
+  private static final int INIT_PATIENCE_SECONDS = 60;
+  private static final String HOST_KEY = "tutti.host";
+
+  private final PmiWire wire;
+  private final PmiStore store;
+  private final int rank;
+  private final int size;
+  private final int applicationNumber;
+  private final int universeSize;
+  private final String hostName;
+  private final int[] localProcesses;
+  private final Map<String, byte[]> published = new HashMap<>();
+  private final byte[][] records;
+
+  /** Is part of every key, because a key can be put only once and Init can be tried again. */
+  private int exchanges;
+
+  private boolean fencing;
+
+  PmiLauncher(PmiWire wire, int rank, int size, String hostName) {
+    this.wire = wire;
+    this.rank = rank;
+    this.size = size;
+    this.hostName = hostName;
+    records = new byte[size][];
+    wire.send(INIT);
+    String greeting = wire.reply("response_to_init", INIT_PATIENCE_SECONDS * 1000);
+    if (greeting == null) {
+      throw PmiWire.failure("has not answered in " + INIT_PATIENCE_SECONDS + " seconds");
+    }
+    PmiWire.succeeded(INIT, greeting);
+    store = new PmiStore(wire);
+    applicationNumber = Math.max(0, optionalNumber("appnum", "appnum"));
+    universeSize = Math.max(size, optionalNumber("universe_size", "size"));
+    wire.watch(rank);
+    localProcesses = findLocalProcesses();
+  }
+
+  /** Returns whether the value of {@code PMI_FD} names a launcher's socket in this process. */
+  static boolean isOffered(String descriptor) {
+    NativeLibrary.loadCore();
+    return LauncherSocket.isInherited(PmiWire.number(descriptor));
+  }
+
+  static Launcher connect(String descriptor) {
+    if (!isOffered(descriptor)) {
+      throw new Failure(
+          ErrorClass.OTHER,
+          "PMI_FD="
+              + descriptor
+              + " is not a socket from the launcher; start java from the launcher itself or through"
+              + " a wrapper that keeps descriptors open, or unset PMI_FD and PMI_SIZE to run alone");
+    }
+    String rankText = System.getenv("PMI_RANK");
+    String sizeText = System.getenv("PMI_SIZE");
+    int rank = PmiWire.number(rankText);
+    int size = PmiWire.number(sizeText);
+    if (rank < 0 || rank >= size) {
+      throw PmiWire.failure("set PMI_RANK=" + rankText + " and PMI_SIZE=" + sizeText);
+    }
+    PmiWire wire = new PmiWire(PmiWire.number(descriptor));
+    return new PmiLauncher(wire, rank, size, Singleton.localHostName());
+  }
+
+  private int optionalNumber(String subject, String field) {
+    String reply = wire.ask("get_" + subject, subject);
+    return PmiWire.isSuccess(reply) ? PmiWire.number(PmiWire.field(reply, field)) : -1;
+  }
+
+  /** Every process sees the same mapping, so all or none of them exchange host names. */
+  private int[] findLocalProcesses() {
+    int[] hosts = ProcessMapping.hosts(store.word("PMI_process_mapping"), size);
+    byte[] name = hostName.getBytes(StandardCharsets.UTF_8);
+    if (hosts == null) {
+      publish(HOST_KEY, name);
+      exchange();
+      published.clear();
+    }
+    int[] local = new int[size];
+    int count = 0;
+    for (int process = 0; process < size; process++) {
+      if (hosts == null
+          ? Arrays.equals(lookup(process, HOST_KEY), name)
+          : hosts[process] == hosts[rank]) {
+        local[count++] = process;
+      }
+    }
+    return Arrays.copyOf(local, count);
+  }
+
+  @Override
+  public int rank() {
+    return rank;
+  }
+
+  @Override
+  public int size() {
+    return size;
+  }
+
+  @Override
+  public int[] localProcesses() {
+    return localProcesses;
+  }
+
+  @Override
+  public String hostName() {
+    return hostName;
+  }
+
+  @Override
+  public int applicationNumber() {
+    return applicationNumber;
+  }
+
+  @Override
+  public int universeSize() {
+    return universeSize;
+  }
+
+  @Override
+  public void publish(String key, byte[] value) {
+    published.put(key, value);
+  }
+
+  @Override
+  public byte[] lookup(int process, String key) {
+    byte[] wanted = key.getBytes(StandardCharsets.UTF_8);
+    for (ByteBuffer record = ByteBuffer.wrap(records[process]); record.hasRemaining(); ) {
+      boolean found = Arrays.equals(next(record), wanted);
+      byte[] value = next(record);
+      if (found) {
+        return value;
+      }
+    }
+    throw unpublished(process, key);
+  }
+
+  @Override
+  public void exchange() {
+    String prefix = "tutti-" + exchanges++ + "-";
+    byte[] own = record();
+    store.put(prefix + rank, own);
+    wire.call("barrier_in", "barrier_out");
+    for (int process = 0; process < size; process++) {
+      byte @Nullable [] record = process == rank ? own : store.get(prefix + process);
+      if (record == null) {
+        throw unpublished(process, "address");
+      }
+      records[process] = record;
+    }
+  }
+
+  /** Returns each key and its value, each after its length. */
+  private byte[] record() {
+    int length = 0;
+    for (Map.Entry<String, byte[]> entry : published.entrySet()) {
+      length += entry.getKey().getBytes(StandardCharsets.UTF_8).length;
+      length += entry.getValue().length + 2 * Integer.BYTES;
+    }
+    ByteBuffer record = ByteBuffer.allocate(length);
+    for (Map.Entry<String, byte[]> entry : published.entrySet()) {
+      byte[] key = entry.getKey().getBytes(StandardCharsets.UTF_8);
+      record.putInt(key.length).put(key).putInt(entry.getValue().length).put(entry.getValue());
+    }
+    return record.array();
+  }
+
+  private static byte[] next(ByteBuffer record) {
+    byte[] bytes = new byte[record.getInt()];
+    record.get(bytes);
+    return bytes;
+  }
+
+  private static Failure unpublished(int process, String what) {
+    return new Failure(
+        ErrorClass.OTHER,
+        "rank " + process + " published no " + what + "; run the same mpi.jar on every rank");
+  }
+
+  @Override
+  public void startFence() {
+    wire.send("barrier_in");
+    fencing = true;
+  }
+
+  @Override
+  public boolean isFenceComplete() {
+    String reply = fencing ? wire.reply("barrier_out", 0) : null;
+    if (reply != null) {
+      fencing = false;
+      PmiWire.succeeded("barrier_in", reply);
+    }
+    return !fencing;
+  }
+
+  @Override
+  public void abort(int status) {
+    wire.expectHangUp();
+    wire.trySend("abort exitcode=" + status);
+  }
+
+  @Override
+  public void disconnect() {
+    wire.expectHangUp();
+    try {
+      wire.call("finalize", "finalize_ack");
+    } finally {
+      wire.close();
+    }
+  }
+}
