@@ -1,8 +1,10 @@
 package tutti.spi;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.param.Durations;
 import tutti.internal.param.Sizes;
 
 /**
@@ -38,9 +40,9 @@ public final class Parameter<T> {
     this.max = max;
     this.choices = choices;
     this.help = help;
-    if (defaultValue instanceof Number number && !inRange(number.longValue())) {
+    if (!inRange(defaultValue)) {
       throw new IllegalArgumentException(
-          "the default of " + name + ", " + number + ", is not from " + min + " to " + max);
+          "the default of " + name + ", " + defaultValue + ", is not " + validValues());
     }
   }
 
@@ -59,6 +61,17 @@ public final class Parameter<T> {
   public static Parameter<Long> size(
       String name, long defaultValue, long min, long max, String help) {
     return new Parameter<>(name, defaultValue, Math.max(min, 0), max, List.of(), help);
+  }
+
+  /**
+   * Declares a length of time from {@code min} to {@code max}, written like {@code 500ms} or {@code
+   * 1.5 min}. A bare number counts seconds. Where zero means off, make it {@code min} and say so in
+   * the help. No value is negative or above 292 years.
+   */
+  public static Parameter<Duration> duration(
+      String name, Duration defaultValue, Duration min, Duration max, String help) {
+    return new Parameter<>(
+        name, defaultValue, Math.max(nanos(min), 0), nanos(max), List.of(), help);
   }
 
   /** Declares a choice among lower-case words, of which the first is the default. */
@@ -102,6 +115,11 @@ public final class Parameter<T> {
       String end = max == Long.MAX_VALUE ? " up" : " to " + Sizes.format(max);
       return "a size from " + Sizes.format(min) + end + ", written like 512, 64k or 1.5 MiB";
     }
+    if (defaultValue instanceof Duration) {
+      String end = max == Long.MAX_VALUE ? " up" : " to " + Durations.format(Duration.ofNanos(max));
+      String range = Durations.format(Duration.ofNanos(min)) + end;
+      return "a duration from " + range + ", written like 500ms, 30s, 1.5 min or 2h";
+    }
     return choices.isEmpty() ? "text" : "one of " + String.join(", ", choices);
   }
 
@@ -119,7 +137,7 @@ public final class Parameter<T> {
     } catch (IllegalArgumentException e) {
       throw invalid(text, e);
     }
-    if (value == null || (value instanceof Number number && !inRange(number.longValue()))) {
+    if (value == null || !inRange(value)) {
       throw invalid(text, null);
     }
     return (T) value;
@@ -137,6 +155,9 @@ public final class Parameter<T> {
     if (defaultValue instanceof Long) {
       return Sizes.parse(text);
     }
+    if (defaultValue instanceof Duration) {
+      return Durations.parse(text);
+    }
     for (String choice : choices) {
       if (choice.replace('-', '_').equalsIgnoreCase(text.replace('-', '_'))) {
         return choice;
@@ -150,8 +171,19 @@ public final class Parameter<T> {
         "\"" + text + "\" is not a value of " + name + "; give " + validValues(), cause);
   }
 
-  private boolean inRange(long value) {
-    return value >= min && value <= max;
+  private boolean inRange(Object value) {
+    if (value instanceof Number number) {
+      return number.longValue() >= min && number.longValue() <= max;
+    }
+    return !(value instanceof Duration time) || inRange(nanos(time));
+  }
+
+  private static long nanos(Duration time) {
+    try {
+      return time.toNanos();
+    } catch (ArithmeticException e) {
+      return time.isNegative() ? Long.MIN_VALUE : Long.MAX_VALUE;
+    }
   }
 
   private static boolean isName(String name) {

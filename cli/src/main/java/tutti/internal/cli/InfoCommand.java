@@ -1,9 +1,11 @@
 package tutti.internal.cli;
 
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import tutti.internal.param.Durations;
 import tutti.internal.param.Settings;
 import tutti.internal.param.Sizes;
 import tutti.internal.runtime.Catalog;
@@ -33,7 +35,7 @@ final class InfoCommand implements Runnable {
       return;
     }
     Settings settings = Settings.load();
-    settings.check(parameters, true);
+    catalog.check(settings, true);
     printComponents(catalog, settings);
     System.out.println();
     printParameters(parameters, settings);
@@ -82,6 +84,9 @@ final class InfoCommand implements Runnable {
 
   /** Writes a value as it could be typed in a parameter file. */
   private static String show(Object value) {
+    if (value instanceof Duration time) {
+      return Durations.format(time);
+    }
     return value instanceof Long bytes
         ? Sizes.format(bytes)
         : value.equals("") ? "\"\"" : value.toString();

@@ -1,5 +1,6 @@
 package tutti.internal.gpu;
 
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.coll.Executors;
@@ -68,13 +69,13 @@ public final class GpuComponent implements CollComponent, JobMember, DeviceProvi
           1,
           4096,
           "How many communicators, persistent collectives included, can use path nccl at once. The library gives each device memory of its own.");
-  public static final Parameter<Integer> NCCL_TIMEOUT =
-      Parameter.integer(
+  public static final Parameter<Duration> NCCL_TIMEOUT =
+      Parameter.duration(
           "coll_gpu_nccl_timeout",
-          60,
-          1,
-          86_400,
-          "The seconds that NCCL or RCCL gets to load and make a communicator, after which the ranks take another path.");
+          Duration.ofSeconds(60),
+          Duration.ZERO,
+          Duration.ofDays(1),
+          "How long NCCL or RCCL gets to load and make a communicator, after which the ranks take another path, and to free them in Finalize. 0 sets no limit.");
 
   private @Nullable Device device;
   private @Nullable Workshop workshop;

@@ -2,7 +2,10 @@ package tutti.internal.op;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.BitSet;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.jni.Affinity;
 
 /**
  * Moves operations along while the program is outside MPI.
@@ -22,6 +25,7 @@ public final class ProgressThread implements Runnable {
   private final Operations operations;
   private final Progress progress;
   private final int rank;
+  private final @Nullable BitSet cpus;
   private final Thread thread = new Thread(this, "tutti-progress");
 
   /** Set under the lock, when nothing is in flight, so no wake-up is lost. */
@@ -30,15 +34,20 @@ public final class ProgressThread implements Runnable {
   private volatile boolean stopped;
   private String lastReported = "";
 
-  private ProgressThread(Operations operations, int rank) {
+  private ProgressThread(Operations operations, int rank, @Nullable BitSet cpus) {
     this.operations = operations;
     this.rank = rank;
+    this.cpus = cpus;
     progress = operations.progress();
   }
 
-  /** Starts a daemon thread that lasts until {@link Progress#close}. The caller holds the lock. */
-  public static void start(Operations operations, int rank) {
-    ProgressThread made = new ProgressThread(operations, rank);
+  /**
+   * Starts a daemon thread that lasts until {@link Progress#close}. The caller holds the lock.
+   *
+   * @param cpus where the thread is to run, or null for the caller's binding
+   */
+  public static void start(Operations operations, int rank, @Nullable BitSet cpus) {
+    ProgressThread made = new ProgressThread(operations, rank, cpus);
     made.thread.setDaemon(true);
     made.thread.start();
     made.progress.attach(made);
@@ -66,6 +75,12 @@ public final class ProgressThread implements Runnable {
 
   @Override
   public void run() {
+    // Hosts of one job may differ in their CPUs, and a misplaced thread costs only time.
+    if (cpus != null && !Affinity.bindThisThread(cpus)) {
+      warn(
+          "keeps the rank's binding: this job may use no CPU of progress_thread_affinity on this host;"
+              + " choose among those that lscpu lists and the job's cpuset allows\n");
+    }
     long nap = SHORTEST_NAP_NANOS;
     while (!stopped) {
       // An interrupt, as from a user operation, would cut every nap short.
@@ -118,8 +133,11 @@ public final class ProgressThread implements Runnable {
       lastReported = summary;
       StringWriter trace = new StringWriter();
       thrown.printStackTrace(new PrintWriter(trace));
-      System.err.print(
-          "tutti: warning: the progress thread of rank " + rank + " carries on after " + trace);
+      warn("carries on after " + trace);
     }
+  }
+
+  private void warn(String lines) {
+    System.err.print("tutti: warning: the progress thread of rank " + rank + " " + lines);
   }
 }

@@ -30,6 +30,10 @@ public final class Settings implements Parameters {
   private static final String VARIABLE = "TUTTI_";
   private static final String MCA_VARIABLE = "OMPI_MCA_";
   private static final String MCA_OPTION = "--mca ";
+  private static final String NO_FILE = "/dev/null";
+
+  /** What looks like a space or like nothing, yet is not white space to Java. */
+  private static final String ODD_SPACES = "\u00a0\u2007\u202f\u200b\u2060\ufeff";
 
   private final Properties properties;
   private final Map<String, String> environment;
@@ -106,7 +110,8 @@ public final class Settings implements Parameters {
     }
     List<String> warnings = new ArrayList<>();
     for (String key : properties.stringPropertyNames()) {
-      if (key.startsWith(PROPERTY) && !names.contains(key.substring(PROPERTY.length()))) {
+      if (key.regionMatches(true, 0, PROPERTY, 0, PROPERTY.length())
+          && !(key.startsWith(PROPERTY) && names.contains(key.substring(PROPERTY.length())))) {
         String nearest = Spelling.nearest(key.substring(PROPERTY.length()), names);
         warnings.add(unknown("-D" + key, "-D" + PROPERTY + nearest));
       }
@@ -154,14 +159,23 @@ public final class Settings implements Parameters {
   private @Nullable Assignment findOutsideFile(String name) {
     String text = properties.getProperty(PROPERTY + name);
     if (text != null) {
-      return new Assignment(text, "-D" + PROPERTY + name);
+      return new Assignment(plainSpaces(text), "-D" + PROPERTY + name);
     }
-    text = environment.get(variableOf(name));
-    if (text != null && !text.isBlank()) {
+    text = plainSpaces(environment.getOrDefault(variableOf(name), ""));
+    if (!text.isBlank()) {
       return new Assignment(text, variableOf(name));
     }
-    text = environment.get(MCA_VARIABLE + name);
-    return text == null || text.isBlank() ? null : new Assignment(text, MCA_OPTION + name);
+    text = plainSpaces(environment.getOrDefault(MCA_VARIABLE + name, ""));
+    return text.isBlank() ? null : new Assignment(text, MCA_OPTION + name);
+  }
+
+  /** Makes plain spaces of those that come with text pasted from a web page or a document. */
+  static String plainSpaces(String text) {
+    String plain = text;
+    for (int i = 0; i < ODD_SPACES.length() && !plain.isEmpty(); i++) {
+      plain = plain.replace(ODD_SPACES.charAt(i), ' ');
+    }
+    return plain;
   }
 
   private static String variableOf(String name) {
@@ -173,14 +187,16 @@ public final class Settings implements Parameters {
     return expand(get(parameter));
   }
 
-  /** Returns the file to read for a parameter: none if it is empty, or its default is missing. */
+  /** Returns the file to read for a parameter: none for empty, /dev/null or a missing default. */
   public @Nullable String fileOf(Parameter<String> parameter) {
     return fileOf(parameter, find(parameter.name()));
   }
 
   private @Nullable String fileOf(Parameter<String> parameter, @Nullable Assignment named) {
     String path = expand(named == null ? parameter.defaultValue() : named.text().strip());
-    return path.isEmpty() || (named == null && !new File(path).exists()) ? null : path;
+    return path.isEmpty() || path.equals(NO_FILE) || (named == null && !new File(path).exists())
+        ? null
+        : path;
   }
 
   /** No shell expands the tilde of -Dtutti.param_file=~/x. */

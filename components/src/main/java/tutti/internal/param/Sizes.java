@@ -10,6 +10,9 @@ public final class Sizes {
   private static final String PREFIXES = "KMGT";
   private static final List<String> SUFFIXES = List.of("", "B", "I", "IB");
 
+  /** BigDecimal takes quadratic time over its digits. */
+  private static final int LONGEST_NUMBER = 64;
+
   private Sizes() {}
 
   /**
@@ -19,10 +22,7 @@ public final class Sizes {
    */
   public static long parse(String text) {
     String upper = text.strip().toUpperCase(Locale.ROOT);
-    int end = 0;
-    while (end < upper.length() && "0123456789.".indexOf(upper.charAt(end)) >= 0) {
-      end++;
-    }
+    int end = endOfNumber(upper);
     String number = upper.substring(0, end);
     int shift = shiftOf(upper.substring(end).strip());
     try {
@@ -43,6 +43,16 @@ public final class Sizes {
   public static String format(long bytes) {
     int power = bytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(bytes) / 10, 4);
     return (bytes >> (10 * power)) + (power == 0 ? " B" : " " + PREFIXES.charAt(power - 1) + "iB");
+  }
+
+  /** Returns where the unit starts, after a number that has no sign and no exponent. */
+  static int endOfNumber(String text) {
+    int limit = Math.min(text.length(), LONGEST_NUMBER);
+    int end = 0;
+    while (end < limit && "0123456789.".indexOf(text.charAt(end)) >= 0) {
+      end++;
+    }
+    return end;
   }
 
   /** Returns the binary logarithm of an upper-case unit, or -1 if it is none. */

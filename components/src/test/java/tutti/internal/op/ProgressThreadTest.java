@@ -28,7 +28,7 @@ public class ProgressThreadTest {
     System.setErr(new PrintStream(printed, true, UTF_8));
     try {
       progress.enter();
-      ProgressThread.start(operations, 7);
+      ProgressThread.start(operations, 7, null);
       operations.started();
       progress.leave();
       assertTrue(polls.await(1, TimeUnit.MINUTES), "the thread stopped polling");

@@ -5,11 +5,14 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import org.testng.Assert.ThrowingRunnable;
@@ -119,15 +122,64 @@ public class SettingsTest {
       "tree_radix = 3\rcoll = a#b\r",
       "# radix = 4\n\n\t TREE_Radix\u00a0=\t3 # why\n  Coll = a#b  \n\n",
       "\"tree_radix\" = '3'\ncoll = \"a#b\"# isn't a = b",
+      "tree_radix\u202f=\u20073\u200b\ncoll = “a#b” # it’s pasted",
     };
   }
 
   @Test(dataProvider = "spellings")
   public void aFileReadsTheSameHoweverItIsTyped(String text) throws IOException {
-    Files.writeString(file, text);
-    assertEquals(load().get(RADIX), 3);
-    assertEquals(load().get(COLL), "a#b");
-    assertEquals(load().warnings(KNOWN), List.of());
+    for (Charset charset :
+        List.of(StandardCharsets.UTF_8, StandardCharsets.UTF_16LE, StandardCharsets.UTF_16BE)) {
+      Files.writeString(
+          file, charset.equals(StandardCharsets.UTF_8) ? text : "\ufeff" + text, charset);
+      assertEquals(load().get(RADIX), 3);
+      assertEquals(load().get(COLL), "a#b");
+      assertEquals(load().warnings(KNOWN), List.of());
+    }
+  }
+
+  @Test
+  public void anotherEncodingMattersOnlyOutsideComments() throws IOException {
+    Files.writeString(file, "tree_radix = 3 # größer", StandardCharsets.ISO_8859_1);
+    assertRadix(3, file + ":1");
+    Files.writeString(file, "coll = größer", StandardCharsets.ISO_8859_1);
+    assertFails(file + ":1: \"gr\ufffd\ufffder\" is in an unknown encoding", this::load);
+  }
+
+  @Test
+  public void namesKeepTheirDotsInTurkey() throws IOException {
+    Locale usual = Locale.getDefault();
+    Locale.setDefault(Locale.forLanguageTag("tr-TR"));
+    try {
+      Files.writeString(file, "TREE_RADIX = 3");
+      assertRadix(3, file + ":1");
+      environment.put("TUTTI_TREE_RADIX", "4");
+      assertRadix(4, "TUTTI_TREE_RADIX");
+      assertEquals(load().warnings(KNOWN), List.of());
+    } finally {
+      Locale.setDefault(usual);
+    }
+  }
+
+  /** The pipe has no writer, so opening it would never return. */
+  @Test(timeOut = 60_000)
+  public void onlyRegularFilesAreOpened() throws IOException, InterruptedException {
+    assertEquals(new ProcessBuilder("mkfifo", file.toString()).start().waitFor(), 0);
+    assertFails("param_file: " + file + " is a pipe, socket or device; name a", this::load);
+    environment.put("TUTTI_PARAM_FILE", "/dev/zero");
+    assertFails("TUTTI_PARAM_FILE: /dev/zero is a pipe, socket or device", this::load);
+    environment.put("TUTTI_PARAM_FILE", home.toString());
+    assertFails("TUTTI_PARAM_FILE: " + home + " is a folder", this::load);
+    environment.put("TUTTI_PARAM_FILE", "/dev/null");
+    assertRadix(2, "default");
+  }
+
+  @Test
+  public void aPrefixInAnotherLetterCaseGetsAWarning() {
+    properties.put("Tutti.coll", "base");
+    assertEquals(
+        load().warnings(KNOWN),
+        List.of("-DTutti.coll is not a parameter and is ignored; the nearest is -Dtutti.coll"));
   }
 
   @Test
@@ -139,14 +191,24 @@ public class SettingsTest {
   }
 
   @Test
+  public void aControlCharacterIsShown() throws IOException {
+    Files.writeString(file, "\033[32m# copied from a terminal");
+    assertFails(file + ":1: \"^[[32m# copied", this::load);
+  }
+
+  @Test
   public void unfitFilesAreRefused() throws IOException {
     environment.put("TUTTI_PARAM_FILE", "~/.tutti/params.conf");
     assertFails("TUTTI_PARAM_FILE: cannot read " + file, this::load);
-    Files.writeString(file, "coll = base", StandardCharsets.UTF_16);
-    assertFails("TUTTI_PARAM_FILE: " + file + " is UTF-16", this::load);
+    Files.writeString(file, "coll = base", StandardCharsets.UTF_16LE);
+    assertFails("TUTTI_PARAM_FILE: " + file + " holds NUL", this::load);
     Files.writeString(file, "#".repeat(TextFile.MAX_BYTES));
     assertRadix(2, "default");
     Files.writeString(file, "#".repeat(TextFile.MAX_BYTES + 1));
+    assertFails("TUTTI_PARAM_FILE: " + file + " is over the limit of 256 KiB", this::load);
+    try (RandomAccessFile sparse = new RandomAccessFile(file.toFile(), "rw")) {
+      sparse.setLength(3L << 30);
+    }
     assertFails("TUTTI_PARAM_FILE: " + file + " is over the limit of 256 KiB", this::load);
     properties.put("tutti.param_file", "");
     assertRadix(2, "default");
@@ -162,6 +224,7 @@ public class SettingsTest {
       {"TUTTI_COLL", "tuned,hcoll", List.of("hcoll")},
       {"OMPI_MCA_coll", "tuned,basic", COMPONENTS},
       {"OMPI_MCA_coll", "^hcoll,tuned", List.of("base")},
+      {"OMPI_MCA_coll", "^tuned,\u00a0hcoll", List.of("base")},
       {"OMPI_MCA_coll", "^vendors_own", COMPONENTS},
       {"OMPI_MCA_coll", "^base,hcoll", COMPONENTS},
     };

@@ -1,6 +1,7 @@
 package tutti.internal.runtime;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -11,6 +12,7 @@ import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.coll.Fallback;
 import tutti.internal.coll.SelectionTable;
+import tutti.internal.param.CpuSets;
 import tutti.internal.param.NameList;
 import tutti.internal.param.Settings;
 import tutti.internal.pml.PmlComponent;
@@ -50,6 +52,11 @@ public final class Catalog {
           "progress_thread",
           false,
           "Move non-blocking and persistent operations along on a thread of their own while the program is outside MPI.");
+  private static final Parameter<String> PROGRESS_CPUS =
+      Parameter.text(
+          "progress_thread_affinity",
+          "",
+          "The CPUs on which the progress thread may run, if it is on, as a list like 0-3,8 or a mask like 0xff. They may lie outside the rank's binding. Empty keeps that binding.");
   static final Parameter<Boolean> LEAK_CHECK =
       Parameter.flag(
           "leak_check",
@@ -63,6 +70,7 @@ public final class Catalog {
               Settings.FILE,
               LEAK_CHECK,
               PROGRESS_THREAD,
+              PROGRESS_CPUS,
               PML,
               COLL,
               SelectionTable.VERBOSE,
@@ -123,6 +131,19 @@ public final class Catalog {
   /** Returns every parameter. */
   public List<Parameter<?>> parameters() {
     return parameters;
+  }
+
+  /** Throws a failure for the first bad value, having first warned of unknown names if asked to. */
+  public void check(Settings settings, boolean warn) {
+    settings.check(parameters, warn);
+    NameList.parse(PML, settings, namesOf(PmlComponent.class));
+    NameList.parse(COLL, settings, namesOf(CollComponent.class));
+    progressCpus(settings);
+  }
+
+  /** Returns where the user wants the progress thread, if anywhere. */
+  static @Nullable BitSet progressCpus(Settings settings) {
+    return settings.get(PROGRESS_CPUS).isEmpty() ? null : CpuSets.parse(PROGRESS_CPUS, settings);
   }
 
   /** Returns "coll" or "pml". */

@@ -70,7 +70,7 @@ public final class Instance {
     try {
       settings = Settings.load();
       catalog = Catalog.discover();
-      settings.check(catalog.parameters(), connected.rank() == 0);
+      catalog.check(settings, connected.rank() == 0);
       tuning = Catalog.tuning(settings);
     } catch (Failure unfit) {
       throw Roster.withdraw(connected, unfit);
@@ -134,7 +134,7 @@ public final class Instance {
       world = communicators.predefined(transport, launcher.rank(), everyone, "MPI_COMM_WORLD");
       self = communicators.predefined(transport, 0, new int[] {launcher.rank()}, null);
       if (settings.get(Catalog.PROGRESS_THREAD)) {
-        ProgressThread.start(operations, launcher.rank());
+        ProgressThread.start(operations, launcher.rank(), Catalog.progressCpus(settings));
       }
     } catch (RuntimeException e) {
       release();

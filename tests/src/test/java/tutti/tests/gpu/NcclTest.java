@@ -55,7 +55,7 @@ public class NcclTest {
   @Test
   public void failuresToStartAreANoForAllAndDoNotLast() throws IOException {
     String faults = "0:ncclGetUniqueId@1=2,1:ncclCommInitRankConfig@1=2,1:nccl_init@1=2";
-    Launch launch = script().env(Doubles.FAULTS, faults).parameter("coll_gpu_nccl_timeout", 3600);
+    Launch launch = script().env(Doubles.FAULTS, faults).parameter("coll_gpu_nccl_timeout", 0);
     DirectJob job = DirectJob.run(launch, "new call call free ".repeat(3) + "new call");
     job.assertPaths("ipc", "ipc", "ipc", "nccl");
     job.assertWarnings("with rank 0: ncclGetUniqueId failed: unhandled system error");
@@ -67,7 +67,7 @@ public class NcclTest {
   public void aStartThatNeverEndsIsGivenUp() throws IOException {
     Launch launch = script().env(Doubles.FAULTS, "1:nccl_init@1=7");
     DirectJob job =
-        DirectJob.run(launch.parameter("coll_gpu_nccl_timeout", 3), "new call new call");
+        DirectJob.run(launch.parameter("coll_gpu_nccl_timeout", "3000ms"), "new call new call");
     job.assertPaths("ipc", "nccl");
     job.assertWarnings("ncclCommInitRankConfig had not ended after 3 s");
     job.assertFailedCalls(0);

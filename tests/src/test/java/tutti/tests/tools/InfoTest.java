@@ -2,9 +2,11 @@ package tutti.tests.tools;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.Project;
@@ -45,6 +47,20 @@ public class InfoTest {
         .run()
         .assertStatus(1)
         .assertStderrContains("TUTTI_COLL_VERBOSE: \"loud\" is not a value of coll_verbose");
+  }
+
+  /** Open MPI's mpirun takes the first argument of java that holds either word for -cp. */
+  @Test
+  public void noParameterLooksLikeAClassPathToMpirun() throws IOException {
+    List<String> names =
+        Files.readAllLines(Project.built("docs/parameters.md")).stream()
+            .dropWhile(line -> !line.startsWith("| Name | Default |"))
+            .skip(2)
+            .map(row -> row.split("`", -1)[1])
+            .toList();
+    assertTrue(names.contains("progress_thread"), names.toString());
+    assertEquals(
+        names.stream().filter(name -> name.matches(".*(cp|classpath).*")).toList(), List.of());
   }
 
   @Test

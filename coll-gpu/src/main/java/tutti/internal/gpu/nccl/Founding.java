@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.gpu.Crew;
+import tutti.internal.param.Durations;
 
 /**
  * Makes one of the library's communicators, and owns it. Loading, getting the id and joining each
@@ -148,8 +149,8 @@ final class Founding {
               ErrorClass.OTHER,
               name
                   + " had not ended after "
-                  + nccl.timeoutSeconds
-                  + " s; raise coll_gpu_nccl_timeout, or set NCCL_DEBUG=INFO to see why");
+                  + Durations.format(nccl.timeout)
+                  + "; raise coll_gpu_nccl_timeout, or set NCCL_DEBUG=INFO to see why");
     }
     return fault == null ? Watch.WORKING : Watch.FAILED;
   }

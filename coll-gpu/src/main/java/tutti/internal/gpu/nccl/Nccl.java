@@ -1,5 +1,6 @@
 package tutti.internal.gpu.nccl;
 
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -14,9 +15,12 @@ import tutti.spi.Parameters;
 
 /** What a process's NCCL communicators share. Library calls that may wait get threads from here. */
 public final class Nccl {
+  /** Over a century, yet safe in differences of {@link System#nanoTime}. */
+  private static final long NO_LIMIT_NANOS = Long.MAX_VALUE / 2;
+
   final Consent consent = new Consent("nccl");
   final Turn turn = new Turn();
-  final int timeoutSeconds;
+  final Duration timeout;
 
   private final Device device;
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
@@ -26,7 +30,7 @@ public final class Nccl {
   public Nccl(Device device, Parameters parameters) {
     this.device = device;
     mostLeases = parameters.get(GpuComponent.NCCL_LEASES);
-    timeoutSeconds = parameters.get(GpuComponent.NCCL_TIMEOUT);
+    timeout = parameters.get(GpuComponent.NCCL_TIMEOUT);
   }
 
   /** Returns a communicator's path, which holds nothing until it is prepared. */
@@ -63,7 +67,7 @@ public final class Nccl {
   }
 
   long deadline() {
-    return System.nanoTime() + TimeUnit.SECONDS.toNanos(timeoutSeconds);
+    return System.nanoTime() + (timeout.isZero() ? NO_LIMIT_NANOS : timeout.toNanos());
   }
 
   /** Returns the library for the device's back end, or nothing if there is none. */
