@@ -7,11 +7,11 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 import mpi.MPI;
 import org.testng.SkipException;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
+import tutti.tests.launch.Peers;
 import tutti.tests.launch.Result;
 
 /** The library inside JVMs that are set up in other ways than the usual test job's. */
@@ -52,27 +52,11 @@ public class JvmTest {
 
   @Test
   public void jdk25() throws IOException {
-    Path home = findJdk25().orElseThrow(() -> new SkipException("no JDK 25 under /usr/lib/jvm"));
+    Path home = Peers.jdk(25);
     Launch launch =
         threaded(
             BufferRules.class, ForeignMemory.class, Structs.class, Signals.class, Threads.class);
     launch.javaHome(home).withoutJvmDefaults().runCases();
-  }
-
-  private static Optional<Path> findJdk25() throws IOException {
-    Path folder = Path.of("/usr/lib/jvm");
-    if (!Files.isDirectory(folder)) {
-      return Optional.empty();
-    }
-    try (var homes = Files.newDirectoryStream(folder)) {
-      for (Path home : homes) {
-        Path release = home.resolve("release");
-        if (Files.exists(release) && Files.readString(release).contains("JAVA_VERSION=\"25")) {
-          return Optional.of(home);
-        }
-      }
-    }
-    return Optional.empty();
   }
 
   @Test

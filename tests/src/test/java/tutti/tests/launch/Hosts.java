@@ -7,18 +7,18 @@ import java.util.Map;
 import org.testng.SkipException;
 
 /** The hosts that scripts/hosts makes out of network namespaces. */
-final class Hosts {
+public final class Hosts {
   private static Result trial;
 
   private Hosts() {}
 
   /** Returns what goes before a command to give it so many hosts. */
-  static List<String> command(int count) {
+  public static List<String> command(int count) {
     return List.of(Project.built("scripts/hosts").toString(), Integer.toString(count));
   }
 
   /** Skips the test unless this user can make hosts on this machine. */
-  static synchronized void require() {
+  public static synchronized void require() {
     if (trial == null) {
       List<String> command = new ArrayList<>(command(1));
       command.add("true");

@@ -233,15 +233,16 @@ public final class Launch {
     List<String> command = new ArrayList<>(wrappers.getOrDefault(rank, List.of()));
     command.addAll(libraries);
     command.add(javaHome.resolve("bin/java").toString());
+    // First, because mpirun takes the first word that contains "cp" for this option.
+    command.add("-cp");
+    command.add(
+        classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
     // A killed JVM would leave its counters' file behind, and a crashed one a core file.
     command.addAll(List.of("-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash"));
     command.addAll(jvmDefaults);
     properties.forEach((name, value) -> command.add("-D" + name + "=" + value));
     command.addAll(jvmOptions);
     command.addAll(rankOptions.getOrDefault(rank, List.of()));
-    command.add("-cp");
-    command.add(
-        classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
     command.add(mainClass);
     command.addAll(arguments);
     return command;

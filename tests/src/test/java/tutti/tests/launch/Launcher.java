@@ -1,6 +1,7 @@
 package tutti.tests.launch;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The programs that can start a job. */
 public enum Launcher {
@@ -8,7 +9,11 @@ public enum Launcher {
   MPIRUN,
   OPEN_MPI_5,
   /** MPICH's {@code mpiexec}, which speaks PMI-1. */
-  HYDRA;
+  HYDRA,
+  /** Slurm's {@code srun}, beside the daemons of scripts/slurm. */
+  SRUN_PMIX,
+  SRUN_PMI2,
+  SRUN_NONE;
 
   /**
    * Returns the command up to {@code -n}, or skips the test if the launcher is absent. A job may
@@ -20,6 +25,13 @@ public enum Launcher {
           List.of("mpirun", "--oversubscribe", "--mca", "odls_base_sigkill_timeout", "0");
       case OPEN_MPI_5 -> List.of(Peers.openMpi5() + "/bin/mpirun", "--oversubscribe");
       case HYDRA -> List.of(Peers.mpich() + "/bin/mpiexec.hydra", "-localhost", "127.0.0.1");
+      case SRUN_PMIX -> srun("pmix");
+      case SRUN_PMI2 -> srun("pmi2");
+      case SRUN_NONE -> srun("none");
     };
+  }
+
+  private static List<String> srun(String plugin) {
+    return Stream.concat(Peers.slurm().stream(), Stream.of("srun", "--mpi=" + plugin)).toList();
   }
 }

@@ -1,7 +1,11 @@
 package tutti.tests.launch;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.testng.SkipException;
 
 /**
@@ -26,7 +30,43 @@ public final class Peers {
     return prefix("mpich5", "lib/libucp.so.0", "UCX 1.22").resolve("lib");
   }
 
-  static Path folder() {
+  /** Returns the home of a JDK: the one that runs the tests, the system's or conda-forge's. */
+  public static Path jdk(int version) throws IOException {
+    List<Path> homes = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"))));
+    Path system = Path.of("/usr/lib/jvm");
+    if (Files.isDirectory(system)) {
+      try (var found = Files.newDirectoryStream(system)) {
+        found.forEach(homes::add);
+      }
+    }
+    homes.add(folder().resolve("jdk" + version + "/lib/jvm"));
+    for (Path home : homes) {
+      Path release = home.resolve("release");
+      if (Files.isExecutable(home.resolve("bin/java"))
+          && Files.exists(release)
+          && Files.readString(release).contains("JAVA_VERSION=\"" + version)) {
+        return home;
+      }
+    }
+    throw new SkipException(
+        "no JDK " + version + " is in " + system + "; scripts/test --full installs conda-forge's");
+  }
+
+  /**
+   * Returns what goes before a command to give it a Slurm of its own. Where Slurm is installed and
+   * namespaces can be made, daemons that do not start fail the test.
+   */
+  public static List<String> slurm() {
+    Hosts.require();
+    String path = System.getenv("PATH") + ":/usr/sbin";
+    if (Stream.of(path.split(":", -1)).noneMatch(f -> Files.exists(Path.of(f, "slurmctld")))) {
+      throw new SkipException("Slurm is absent; scripts/test --full installs Debian's slurm-wlm");
+    }
+    return List.of(Project.built("scripts/slurm").toString());
+  }
+
+  /** Returns the folder that holds the prefixes. */
+  public static Path folder() {
     String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
     String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
     return cache.isEmpty() ? Path.of(home, ".cache", "tutti") : Path.of(cache, "tutti");

@@ -1,0 +1,2 @@
+/** The one jar under each launcher, JDK and UCX. */
+package tutti.tests.launchers;
