@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Installs MPI libraries from conda-forge for scripts/compare, outside the checkout.
+# Installs other MPI libraries, launchers and JDKs for scripts/compare and scripts/test. Those from
+# conda-forge go outside the checkout.
 
 PEERS=${XDG_CACHE_HOME:-$HOME/.cache}/tutti
 
@@ -19,6 +20,37 @@ install_library() {
   rm -rf "$prefix"
   "$tool" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
     "${@:2}" >&2 && echo "${*:2}" >"$prefix/.packages"
+}
+
+# Debian's packages start and enable their daemons, whereas scripts/slurm runs its own. So those
+# that come with this installation are turned off. A machine that has any Slurm is left as it is.
+wish_for_slurm() {
+  local service services=(slurmd slurmctld) as_root=()
+  if on_path srun || ! on_path apt-get; then return 0; fi
+  [[ -e /etc/init.d/munge ]] || services+=(munge)
+  ((EUID == 0)) || as_root=(sudo)
+  wish_for slurm-wlm
+  for service in "${services[@]}"; do
+    [[ -e /etc/init.d/$service ]] || continue
+    { "${as_root[@]}" update-rc.d "$service" disable &&
+      "${as_root[@]}" invoke-rc.d --quiet "$service" stop; } >&2 ||
+      say "Could not turn off the service $service, which the tests do not use"
+  done
+}
+
+wish_for_jdk() {
+  grep -qs "^JAVA_VERSION=\"$1" "$JAVA_HOME/release" /usr/lib/jvm/*/release ||
+    install_library "jdk$1" "openjdk=$1" || say "Going on without JDK $1"
+}
+
+# Tries to install all that the tests of launchers use. They skip without it. The lists of packages
+# are those in bench/contenders.conf, so that one installation serves both.
+wish_for_peers() {
+  install_library openmpi5 openmpi=5 ucx ucc || say "Going on without Open MPI 5"
+  install_library mpich5 mpich=5 || say "Going on without MPICH and UCX 1.22"
+  wish_for_jdk 17
+  wish_for_jdk 25
+  wish_for_slurm
 }
 
 # tool_of LIBRARY PROGRAM: prints the command for one of a library's programs.
