@@ -95,13 +95,16 @@ final class PlanExecutor implements Transport.Listener, Operation.Listener {
       int peer = (int) other;
       long tag = channel.tagTo(peer, operation.tag(), true);
       int process = channel.processes()[peer];
+      long sent = failed ? 0 : bytes;
+      boolean synchronous = channel.pace().sending(peer, sent);
       if (!channel
           .transport()
-          .send(process, tag, call.arrayOf(from), locate(from), failed ? 0 : bytes, false, this)) {
+          .send(process, tag, call.arrayOf(from), locate(from), sent, synchronous, this)) {
         pending++;
       }
     } else if (kind == Steps.RECEIVE) {
       long tag = channel.tagFrom((int) other, operation.tag(), true);
+      channel.pace().awaiting((int) other);
       channel.transport().receive(tag, -1, call.arrayOf(to), locate(to), bytes, this);
       pending++;
     } else if (kind == Steps.COPY && !failed) {

@@ -31,6 +31,8 @@ public final class Channel {
   /** Where only some ranks take part, each one's rank in the communicator that owns the context. */
   private final int @Nullable [] labels;
 
+  private @Nullable Pace pace;
+
   /** Makes a communicator's channel from each rank's process and context id. */
   public Channel(Transport transport, int rank, int[] processes, int[] contexts) {
     this(transport, rank, processes, contexts, null);
@@ -62,6 +64,14 @@ public final class Channel {
 
   public Transport transport() {
     return transport;
+  }
+
+  /** Returns how far this rank's collectives are ahead of each peer. */
+  public Pace pace() {
+    if (pace == null) {
+      pace = new Pace(size());
+    }
+    return pace;
   }
 
   public int rank() {
