@@ -1,0 +1,38 @@
+package tutti.tests.soak;
+
+import mpi.MPI;
+import mpi.MPIException;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+import tutti.tests.launch.Coll;
+
+/** Ranks that only send cannot fill the memory of receivers that are late. */
+public class RunAheadTest {
+  /** Counts of ints, each with enough calls that a queue of them all would be too long. */
+  private static final int[][] BURSTS = {{1, 200_000}, {512, 30_000}, {1 << 16, 300}};
+
+  @DataProvider
+  public Object[] colls() {
+    return Coll.values();
+  }
+
+  /** Nothing is sent by rendezvous, which would hold the senders of large messages back anyway. */
+  @Test(dataProvider = "colls")
+  public void memoryStaysFlat(Coll coll) {
+    coll.launch(RunAheadTest.class)
+        .env("UCX_RNDV_THRESH", "inf")
+        .jvmOption("-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch")
+        .run()
+        .assertSuccess();
+  }
+
+  public static void main(String[] args) throws MPIException {
+    MPI.Init(args);
+    for (int[] burst : BURSTS) {
+      for (RunAhead.Kind kind : RunAhead.Kind.values()) {
+        new RunAhead(kind, burst[0], burst[1], 0).run(MPI.COMM_WORLD);
+      }
+    }
+    MPI.Finalize();
+  }
+}
