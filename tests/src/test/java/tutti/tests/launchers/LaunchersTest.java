@@ -165,10 +165,11 @@ public class LaunchersTest {
       launch.run().assertFailure();
       long deadline = System.nanoTime() + LIMIT.toNanos();
       for (int rank = 0; rank < 2; rank++) {
-        String log;
-        while (!(log = Files.readString(logs.get(rank))).contains("status ")) {
+        String log = "";
+        while (!log.contains("status ")) {
           assertTrue(System.nanoTime() < deadline, log);
           Thread.sleep(20);
+          log = Files.readString(logs.get(rank));
         }
         assertTrue(log.contains("rank " + rank + " has lost its launcher"), log);
         assertTrue(log.endsWith("status 1\n") && !log.contains(Workload.SURVIVED), log);
