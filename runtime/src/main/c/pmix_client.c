@@ -34,8 +34,14 @@ static void registered(pmix_status_t status, size_t handler, void *data) {
 JNIEXPORT jint PMIX(init)(JNIEnv *env, jclass type) {
   (void)env, (void)type;
   static pmix_status_t lost = PMIX_ERR_LOST_CONNECTION;
+  /* PMIx counts its initialisations, and only the last PMIx_Finalize tells the launcher. */
+  static bool connected;
+  if (connected) return (jint)self.rank;
+  /* A client that reached no server stays half up, and can be neither restarted nor finalised. */
+  if (PMIx_Initialized()) return PMIX_ERR_UNREACH;
   pmix_status_t status = PMIx_Init(&self, NULL, 0);
   if (status != PMIX_SUCCESS) return status;
+  connected = true;
   PMIx_Register_event_handler(&lost, 1, NULL, 0, launcher_lost, registered, NULL);
   return (jint)self.rank;
 }

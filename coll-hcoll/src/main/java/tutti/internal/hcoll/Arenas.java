@@ -34,7 +34,7 @@ final class Arenas {
   private int returnedCount;
   private int fresh;
 
-  /** Makes this process's arena and publishes its name. */
+  /** Makes this process's arena. */
   Arenas(Job job, int regions) {
     this.job = job;
     this.regions = regions;
@@ -45,6 +45,10 @@ final class Arenas {
     if (addresses[own] < 0) {
       name[0] = 0;
     }
+  }
+
+  /** Tells the peers where to find this process's arena. */
+  void publish() {
     job.publish(
         NAME_KEY,
         ByteBuffer.allocate(24).putLong(name[0]).putLong(name[1]).putLong(name[2]).array());

@@ -78,6 +78,7 @@ public final class HcollComponent implements CollComponent, JobMember {
     if (job.size() > 1) {
       NativeLibrary.load("hcoll", "Rebuild Tutti on this machine, or set coll=^hcoll");
       host = new Host(job, parameters, executors);
+      host.publish();
     }
   }
 

@@ -31,20 +31,25 @@ final class Host {
   private final List<Threshold> thresholds = Threshold.load(THRESHOLDS);
   private @Nullable Catalogue base;
 
-  /** Makes this process's arena, and publishes that and its domain. */
+  /** Makes this process's arena. */
   Host(Job job, Parameters parameters, Executors executors) {
     this.job = job;
     this.parameters = parameters;
     this.executors = executors;
     domains = new int[job.size()];
     Arrays.fill(domains, UNKNOWN);
+    arenas = new Arenas(job, parameters.get(HcollComponent.REGIONS));
+    progress = new NodeProgress(executors.operations());
+  }
+
+  /** Publishes this process's domain and arena. */
+  void publish() {
     int domain =
         job.localProcesses().length < RANKS_WORTH_A_TOPOLOGY
             ? Topology.ANYWHERE
             : Topology.domain();
     job.publish(DOMAIN_KEY, ByteBuffer.allocate(Integer.BYTES).putInt(domain).array());
-    arenas = new Arenas(job, parameters.get(HcollComponent.REGIONS));
-    progress = new NodeProgress(executors.operations());
+    arenas.publish();
   }
 
   /** Returns each process's NUMA domain or socket. */

@@ -5,7 +5,10 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -17,6 +20,9 @@ import tutti.internal.Resources;
  */
 public final class NativeLibrary {
   private static final Set<String> loaded = new HashSet<>();
+
+  /** The places that have served. No other user can change them, so one check is enough. */
+  private static final Map<String, File> trusted = new HashMap<>();
 
   private NativeLibrary() {}
 
@@ -35,28 +41,73 @@ public final class NativeLibrary {
       return;
     }
     String fileName = "libtutti_" + name + ".so";
-    File folder = privateFolder();
+    Headroom.requireForLibrary(fileName);
+    byte[] code = read(fileName);
+    StringBuilder refusals = new StringBuilder();
+    for (String place : places()) {
+      try {
+        loadFrom(place, fileName, code);
+        loaded.add(name);
+        return;
+      } catch (IOException | IllegalArgumentException e) {
+        refusals.append(place).append(": ").append(e.getMessage()).append("; ");
+      } catch (UnsatisfiedLinkError e) {
+        throw new Failure(
+            ErrorClass.OTHER, "cannot load " + fileName + ": " + e.getMessage() + ". " + remedy, e);
+      }
+    }
+    throw new Failure(
+        ErrorClass.OTHER,
+        "no temporary folder can hold "
+            + fileName
+            + ": "
+            + refusals
+            + "set -Djava.io.tmpdir to a folder of your own that has room and allows execution");
+  }
+
+  /** Returns the folders to try, in order. */
+  private static Set<String> places() {
+    Set<String> places = new LinkedHashSet<>();
+    places.add(System.getProperty("java.io.tmpdir", "/tmp"));
+    places.add(System.getenv().getOrDefault("TMPDIR", ""));
+    places.add(System.getenv().getOrDefault("XDG_RUNTIME_DIR", ""));
+    places.add("/dev/shm");
+    places.add("/tmp");
+    places.remove("");
+    return places;
+  }
+
+  /** Throws IOException where the place is at fault, and UnsatisfiedLinkError where it is not. */
+  private static void loadFrom(String place, String fileName, byte[] code) throws IOException {
+    File parent = trusted.get(place);
+    if (parent == null) {
+      parent = PrivateFolder.trusted(place);
+    }
+    File folder = PrivateFolder.createIn(parent);
     File file = new File(folder, fileName);
     try {
-      unpack(fileName, file);
+      try (OutputStream out = new FileOutputStream(file)) {
+        out.write(code);
+      }
+      if (!file.setExecutable(true) || !file.canExecute()) {
+        throw new IOException("it is mounted noexec");
+      }
       System.load(file.getPath());
-      loaded.add(name);
-    } catch (IOException e) {
-      throw unusableFolder("cannot unpack " + fileName + ": " + e.getMessage(), e);
+      trusted.put(place, parent);
     } catch (UnsatisfiedLinkError e) {
       String reason = String.valueOf(e.getMessage()).replace(file.getPath() + ": ", "");
-      if (reason.contains("failed to map segment")) {
-        throw unusableFolder("cannot run code from " + folder.getParent() + " (noexec?)", e);
+      // A security module may refuse the mapping where the mount does not.
+      if (reason.startsWith("failed to map segment")) {
+        throw new IOException("code may not run from there (" + reason + ")", e);
       }
-      throw new Failure(
-          ErrorClass.OTHER, "cannot load " + fileName + ": " + reason + ". " + remedy, e);
+      throw new UnsatisfiedLinkError(reason);
     } finally {
       file.delete();
       folder.delete();
     }
   }
 
-  private static void unpack(String fileName, File file) throws IOException {
+  private static byte[] read(String fileName) {
     String arch = System.getProperty("os.arch", "").replace("amd64", "x86_64");
     String resource = "tutti/native/linux-" + arch + "/" + fileName;
     try (InputStream in = Resources.open(resource)) {
@@ -65,35 +116,10 @@ public final class NativeLibrary {
             ErrorClass.OTHER,
             "this mpi.jar has no " + resource + ". Build Tutti on this kind of machine");
       }
-      // Only a file made after the folder was closed to others is safe from them.
-      if (!file.createNewFile()) {
-        throw new IOException(file + " already exists");
-      }
-      try (OutputStream out = new FileOutputStream(file)) {
-        out.write(in.readAllBytes());
-      }
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new Failure(
+          ErrorClass.OTHER, "cannot read " + resource + ": " + e + "; copy mpi.jar again", e);
     }
-  }
-
-  /** Does what Files.createTempDirectory does, without its 30 ms of seeding a SecureRandom. */
-  private static File privateFolder() {
-    File parent = new File(System.getProperty("java.io.tmpdir", "/tmp")).getAbsoluteFile();
-    for (int attempt = 0; attempt < 100; attempt++) {
-      File folder = new File(parent, "tutti-" + Long.toHexString(System.nanoTime()));
-      if (folder.mkdir()) {
-        if (folder.setWritable(false, false) && folder.setWritable(true, true)) {
-          return folder;
-        }
-        folder.delete();
-      }
-    }
-    throw unusableFolder("cannot make a private folder in " + parent, new IOException());
-  }
-
-  private static Failure unusableFolder(String problem, Throwable cause) {
-    return new Failure(
-        ErrorClass.OTHER,
-        problem + ". Set -Djava.io.tmpdir to a writable folder that allows execution",
-        cause);
   }
 }

@@ -17,6 +17,6 @@ public interface JobMember {
   /** Returns how many resources modules hold. With every communicator gone it should be 0. */
   int leases();
 
-  /** Frees everything. It also undoes a start-up that failed after {@link #join}. */
+  /** Frees everything. It also undoes a start-up that failed in or after {@link #join}. */
   void leave();
 }

@@ -28,6 +28,7 @@ public final class UcxComponent implements PmlComponent {
 
   @Override
   public Transport open(Job job, Parameters parameters, BlockPool blocks) {
+    Prerequisites.check(job);
     // UCX reads these as it loads. It would take SIGSEGV, with which the JVM does its null checks
     // and safepoints, and SIGHUP.
     Environment.force("UCX_ERROR_SIGNALS", "");

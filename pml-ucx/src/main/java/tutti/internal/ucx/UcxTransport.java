@@ -41,7 +41,7 @@ final class UcxTransport implements Transport, Transport.Listener {
     }
     try {
       return new UcxTransport(job, blocks);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       Ucp.close();
       throw e;
     }
@@ -195,6 +195,18 @@ final class UcxTransport implements Transport, Transport.Listener {
 
   @Override
   public void close() {
+    // Only a start-up that is given up leaves transfers in flight. Their listeners hear nothing.
+    for (int number = 0; number < slots.capacity(); number++) {
+      if (slots.get(number).request != 0) {
+        cancel(number);
+      }
+    }
     Ucp.close();
+    for (int number = 0; number < slots.capacity(); number++) {
+      Block bounce = slots.get(number).bounce;
+      if (bounce != null) {
+        blocks.give(bounce);
+      }
+    }
   }
 }

@@ -3,10 +3,14 @@ package tutti.internal.launch;
 import java.util.Arrays;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.jni.Headroom;
 import tutti.internal.jni.NativeLibrary;
 
 /** A launcher that speaks PMIx, such as Open MPI's {@code mpirun}. */
 final class PmixLauncher implements Launcher {
+  /** What the client opens as it connects, with some to spare. With too few it exits. */
+  private static final int DESCRIPTORS = 16;
+
   private final int rank;
   private final int size;
   private final int[] localProcesses;
@@ -30,6 +34,7 @@ final class PmixLauncher implements Launcher {
   static Launcher connect() {
     NativeLibrary.load(
         "pmix", "Install PMIx 4 or later (Debian: libpmix2), or add its folder to LD_LIBRARY_PATH");
+    Headroom.require(DESCRIPTORS, "PMIx");
     return new PmixLauncher(check("connect", Pmix.init()));
   }
 
@@ -112,7 +117,8 @@ final class PmixLauncher implements Launcher {
               + action
               + ": "
               + Pmix.describe(result)
-              + "; check that the launcher is running, or unset PMIX_NAMESPACE to run alone");
+              + "; check that the launcher is running and start the job again, or unset"
+              + " PMIX_NAMESPACE to run alone");
     }
     return result;
   }

@@ -59,22 +59,18 @@ public final class Communicators {
     cutsUserOps = parameters.get(Catalog.CUT_USER_OPS);
   }
 
-  /** Makes a communicator that has no parent, and waits for it. */
-  Communicator predefined(Transport transport, int rank, int[] processes, @Nullable String name) {
-    return formNow(
-        null, new Channel(transport, rank, processes, new int[processes.length]), 0, name);
+  /** Makes a communicator that has no parent. */
+  Communicator predefined(
+      Operation vote, Transport transport, int rank, int[] processes, @Nullable String name) {
+    return form(
+        vote, null, new Channel(transport, rank, processes, new int[processes.length]), 0, name);
   }
 
   /** Makes a communicator of the same ranks that the program never sees, and waits for it. */
   Communicator privateDuplicate(Communicator parent) {
-    return formNow(parent, parent.channel(), parent.nextSequence(), null);
-  }
-
-  private Communicator formNow(
-      @Nullable Communicator parent, Channel members, int tag, @Nullable String name) {
     Operation vote = operations.take();
     try {
-      Communicator made = form(vote, parent, members, tag, name);
+      Communicator made = form(vote, parent, parent.channel(), parent.nextSequence(), null);
       vote.run();
       return made;
     } finally {

@@ -1,24 +1,17 @@
 package tutti.internal.runtime;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
-import tutti.internal.coll.Executors;
 import tutti.internal.device.DeviceHeap;
-import tutti.internal.jni.NativeLibrary;
 import tutti.internal.job.JobMember;
 import tutti.internal.launch.Launcher;
 import tutti.internal.op.Operations;
 import tutti.internal.op.Progress;
-import tutti.internal.op.ProgressThread;
 import tutti.internal.param.Settings;
-import tutti.internal.pml.Channel;
 import tutti.internal.pml.Transport;
-import tutti.internal.tuning.TuningFile;
-import tutti.spi.CollComponent;
 
 /** The MPI library in this process, from Init to Finalize. */
 public final class Instance {
@@ -28,17 +21,14 @@ public final class Instance {
   /** The same under a leak check, which must not mistake a busy machine for a leak. */
   private static final long LEAK_CHECK_PATIENCE_NANOS = 3_000_000_000L;
 
-  /** Kept from a start-up that failed: a launcher must not think that the rank left properly. */
-  private static @Nullable Launcher connected;
-
   private static volatile @Nullable Instance running;
 
   private final long startNanos = System.nanoTime();
   private final Thread mainThread = Thread.currentThread();
-  private final Operations operations = new Operations();
-  private final Progress progress = operations.progress();
-  private final BufferedSends bufferedSends = new BufferedSends(operations);
-  private final List<JobMember> members = new ArrayList<>();
+  private final Operations operations;
+  private final Progress progress;
+  private final BufferedSends bufferedSends;
+  private final List<JobMember> members;
   private final boolean checksLeaks;
   private final Launcher launcher;
   private final Death death;
@@ -55,27 +45,7 @@ public final class Instance {
 
   /** Joins the job. If it throws, what it had set up is undone. */
   public static synchronized Instance start() {
-    NativeLibrary.loadCore();
-    if (connected == null) {
-      connected = Launcher.connect();
-    }
-    if (connected.size() > Channel.FIELD_SIZE) {
-      throw new Failure(
-          ErrorClass.OTHER,
-          "the job has " + connected.size() + " ranks; start at most " + Channel.FIELD_SIZE);
-    }
-    Settings settings;
-    Catalog catalog;
-    TuningFile tuning;
-    try {
-      settings = Settings.load();
-      catalog = Catalog.discover();
-      catalog.check(settings, connected.rank() == 0);
-      tuning = Catalog.tuning(settings);
-    } catch (Failure unfit) {
-      throw Roster.withdraw(connected, unfit);
-    }
-    Instance instance = new Instance(connected, catalog, settings, tuning);
+    Instance instance = new Startup().run();
     instance.death.watch();
     running = instance;
     return instance;
@@ -91,57 +61,28 @@ public final class Instance {
     return running;
   }
 
-  private Instance(
-      Launcher launcher, Catalog catalog, Settings settings, @Nullable TuningFile tuning) {
+  /** Takes over what start-up has made. */
+  Instance(
+      Launcher launcher,
+      Catalog catalog,
+      Settings settings,
+      Transport transport,
+      List<JobMember> members,
+      Communicator world,
+      Communicator self) {
     this.launcher = launcher;
-    death = new Death(launcher);
     this.catalog = catalog;
     this.settings = settings;
+    this.transport = transport;
+    this.members = members;
+    this.world = world;
+    this.self = self;
+    death = new Death(launcher);
     checksLeaks = settings.get(Catalog.LEAK_CHECK);
-    List<CollComponent> components;
-    try {
-      components = catalog.colls(settings);
-      transport = catalog.pml(settings).open(launcher, settings, operations.blocks());
-    } catch (Failure unfit) {
-      throw Roster.withdraw(launcher, unfit);
-    }
-    Executors executors = new Executors(operations);
-    progress.register(transport);
-    progress.enter();
-    try {
-      for (CollComponent component : components) {
-        if (component instanceof JobMember member) {
-          try {
-            member.join(launcher, settings, executors);
-          } catch (Failure unfit) {
-            throw Roster.withdraw(launcher, unfit);
-          }
-          members.add(member);
-        }
-      }
-      Roster roster = Roster.exchange(launcher, catalog.selectionSettings(settings, tuning));
-      if (roster.isOversubscribed()) {
-        progress.neverSpin();
-      }
-      for (JobMember member : members) {
-        member.connect();
-      }
-      int[] everyone = new int[launcher.size()];
-      for (int process = 0; process < everyone.length; process++) {
-        everyone[process] = process;
-      }
-      communicators = new Communicators(executors, components, settings, roster.hosts(), tuning);
-      world = communicators.predefined(transport, launcher.rank(), everyone, "MPI_COMM_WORLD");
-      self = communicators.predefined(transport, 0, new int[] {launcher.rank()}, null);
-      if (settings.get(Catalog.PROGRESS_THREAD)) {
-        ProgressThread.start(operations, launcher.rank(), Catalog.progressCpus(settings));
-      }
-    } catch (RuntimeException e) {
-      release();
-      throw e;
-    } finally {
-      progress.leave();
-    }
+    communicators = world.home();
+    operations = communicators.executors().operations();
+    progress = operations.progress();
+    bufferedSends = new BufferedSends(operations);
   }
 
   /** Leaves the job, with all other ranks. Throws afterwards if a leak check is on and fails. */
@@ -171,8 +112,10 @@ public final class Instance {
       leaks += count(closeDevices(), "pinned chunks");
       for (JobMember member : members) {
         leaks += count(member.leases(), "leases");
+        member.leave();
       }
-      release();
+      transport.close();
+      operations.blocks().trim();
     } finally {
       progress.leave();
     }
@@ -226,14 +169,6 @@ public final class Instance {
         lastMoved = System.nanoTime();
       }
     }
-  }
-
-  private void release() {
-    for (JobMember member : members) {
-      member.leave();
-    }
-    transport.close();
-    operations.blocks().trim();
   }
 
   /** Prints why, and ends every rank without running shutdown hooks. Does not return. */

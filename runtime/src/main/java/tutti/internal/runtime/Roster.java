@@ -4,26 +4,50 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.job.Job;
 import tutti.internal.launch.Launcher;
 import tutti.internal.topology.Topology;
 
 /**
- * What every process learns of every other at start-up: its host, its CPUs and a hash of its
- * selection settings. It goes through the launcher, since ranks that disagree cannot run a
- * collective.
+ * The job as one attempt to start sees it, and the rounds in which all processes succeed or fail
+ * together. Rounds go through the launcher, since ranks that disagree cannot run a collective.
+ *
+ * <p>In the first round each process tells its host, its CPUs and a hash of its selection settings.
+ * In later ones it tells whether it is ready. One that fails withdraws in whichever round is next,
+ * which ends the attempt everywhere. So all processes count rounds alike, and the number in every
+ * key keeps an attempt from the values of earlier ones.
  */
-final class Roster {
-  private static final String ENTRY_KEY = "tutti.rank";
-  private static final String SETTINGS_KEY = "tutti.settings";
+final class Roster implements Job {
+  private static final String ENTRY_KEY = "tutti.rank.";
+  private static final String SETTINGS_KEY = "tutti.settings.";
+  private static final String REASON_KEY = "tutti.reason.";
 
-  /** Starts the settings of a process that cannot start, and is followed by the reason. */
-  private static final String WITHDRAWN = "!";
+  /**
+   * An entry is put again if its exchange fails. PMIx 4.2 loses a later key unless the two have the
+   * same size.
+   */
+  private static final int ENTRY_BYTES = 17;
 
+  // An entry's first byte.
+  private static final byte JOINING = 0;
+  private static final byte WAITING = 1;
+  private static final byte READY = 2;
+  private static final byte WITHDRAWN = 3;
+
+  /** The rounds that this process has completed, over all attempts. */
+  private static int rounds;
+
+  private final Launcher launcher;
+  private final String attempt = "." + rounds;
   private final int[] hosts;
   private int ranksOnOwnCpus;
 
-  private Roster(int size) {
-    hosts = new int[size];
+  /** Whether the other processes have left this attempt. */
+  private boolean over;
+
+  Roster(Launcher launcher) {
+    this.launcher = launcher;
+    hosts = new int[launcher.size()];
   }
 
   /** Returns for each process a number that those on its host share. */
@@ -36,54 +60,112 @@ final class Roster {
     return ranksOnOwnCpus > Runtime.getRuntime().availableProcessors();
   }
 
-  /** Publishes this process's entry, runs the launcher's exchange, and reads the others'. */
-  static Roster exchange(Launcher launcher, String settings) {
-    long hash = announce(launcher, settings);
-    Roster roster = new Roster(launcher.size());
+  /** Runs the first round, after which what each process has published can be looked up. */
+  void join(String settings) {
+    int host = localProcesses()[0];
     int binding = Topology.binding();
-    for (int process = 0; process < launcher.size(); process++) {
-      ByteBuffer entry = ByteBuffer.wrap(launcher.lookup(process, ENTRY_KEY));
-      roster.hosts[process] = entry.getInt();
-      if (entry.getInt() == binding && roster.hosts[process] == launcher.localProcesses()[0]) {
-        roster.ranksOnOwnCpus++;
+    long hash = hash(settings);
+    launcher.publish(SETTINGS_KEY + rounds, settings.getBytes(StandardCharsets.UTF_8));
+    byte[] own = entryOf(JOINING);
+    ByteBuffer.wrap(own).position(1).putInt(host).putInt(binding).putLong(hash);
+    int round = exchange(own);
+    for (int process = 0; process < hosts.length; process++) {
+      ByteBuffer entry = ByteBuffer.wrap(entry(process, round, true)).position(1);
+      hosts[process] = entry.getInt();
+      if (entry.getInt() == binding && hosts[process] == host) {
+        ranksOnOwnCpus++;
       }
       if (entry.getLong() != hash) {
-        String theirs = new String(launcher.lookup(process, SETTINGS_KEY), StandardCharsets.UTF_8);
-        throw disagreement(launcher.rank(), settings, process, theirs);
+        over = true;
+        throw disagreement(rank(), settings, process, text(process, SETTINGS_KEY + round));
       }
     }
-    return roster;
   }
 
-  /**
-   * Takes the place of {@link #exchange} in a process that cannot start, so that the others fail
-   * too instead of waiting for it. Returns the reason.
-   */
-  static Failure withdraw(Launcher launcher, Failure reason) {
-    announce(launcher, WITHDRAWN + reason.getMessage());
-    return reason;
+  /** Runs a later round, and returns whether every process is ready. */
+  boolean allReady(boolean ready) {
+    int round = exchange(entryOf(ready ? READY : WAITING));
+    // If the launcher loses an entry, peers may have left Init, and would not hear a withdrawal.
+    over = true;
+    boolean all = true;
+    for (int process = 0; process < hosts.length; process++) {
+      all &= entry(process, round, false)[0] == READY;
+    }
+    over = false;
+    return all;
   }
 
-  private static long announce(Launcher launcher, String settings) {
-    long hash = hash(settings);
-    launcher.publish(
-        ENTRY_KEY,
-        ByteBuffer.allocate(16)
-            .putInt(launcher.localProcesses()[0])
-            .putInt(Topology.binding())
-            .putLong(hash)
-            .array());
-    launcher.publish(SETTINGS_KEY, settings.getBytes(StandardCharsets.UTF_8));
+  /** Makes the other processes fail too instead of waiting for this one, unless they already do. */
+  void withdraw(Failure reason) {
+    if (!over) {
+      String text = String.valueOf(reason.getMessage());
+      launcher.publish(REASON_KEY + rounds, text.getBytes(StandardCharsets.UTF_8));
+      exchange(entryOf(WITHDRAWN));
+    }
+  }
+
+  private static byte[] entryOf(byte state) {
+    byte[] entry = new byte[ENTRY_BYTES];
+    entry[0] = state;
+    return entry;
+  }
+
+  /** Returns the number of the round. */
+  private int exchange(byte[] entry) {
+    launcher.publish(ENTRY_KEY + rounds, entry);
     launcher.exchange();
-    return hash;
+    return rounds++;
+  }
+
+  /** Returns a process's entry, or throws if that process has left this attempt. */
+  private byte[] entry(int process, int round, boolean joining) {
+    byte[] entry = launcher.lookup(process, ENTRY_KEY + round);
+    if (entry[0] != WITHDRAWN && (entry[0] == JOINING) == joining) {
+      return entry;
+    }
+    over = true;
+    String reason =
+        entry[0] == WITHDRAWN
+            ? text(process, REASON_KEY + round)
+            : "it is in another call of Init; call Init again on every rank";
+    throw new Failure(ErrorClass.NOT_SAME, "rank " + process + " cannot start: " + reason);
+  }
+
+  private String text(int process, String key) {
+    return new String(launcher.lookup(process, key), StandardCharsets.UTF_8);
+  }
+
+  @Override
+  public int rank() {
+    return launcher.rank();
+  }
+
+  @Override
+  public int size() {
+    return launcher.size();
+  }
+
+  @Override
+  public int[] localProcesses() {
+    return launcher.localProcesses();
+  }
+
+  @Override
+  public String hostName() {
+    return launcher.hostName();
+  }
+
+  @Override
+  public void publish(String key, byte[] value) {
+    launcher.publish(key + attempt, value);
+  }
+
+  @Override
+  public byte[] lookup(int process, String key) {
+    return launcher.lookup(process, key + attempt);
   }
 
   private static Failure disagreement(int rank, String ours, int other, String theirs) {
-    if (theirs.startsWith(WITHDRAWN)) {
-      return new Failure(
-          ErrorClass.NOT_SAME,
-          "rank " + other + " cannot start: " + theirs.substring(WITHDRAWN.length()));
-    }
     String[] ourLines = ours.split("\n", -1);
     String[] theirLines = theirs.split("\n", -1);
     int line = 0;

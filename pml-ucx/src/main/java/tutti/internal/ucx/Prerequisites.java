@@ -1,0 +1,69 @@
+package tutti.internal.ucx;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.jni.Headroom;
+import tutti.internal.job.Job;
+
+/**
+ * What UCX needs of the process and the kernel. It is checked before UCX loads, because UCX meets a
+ * lack by aborting, by leaving a transport out, or by remembering the failure for good.
+ */
+final class Prerequisites {
+  /** UCX tells hosts apart by it, so a rank without it reaches nobody on its own host. */
+  private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
+
+  // What a worker opens, with room for its first connections and for the collectives' arena.
+  private static final int DESCRIPTORS = 20;
+  private static final int DESCRIPTORS_PER_INTERFACE = 3;
+  private static final int DESCRIPTORS_PER_ADAPTER = 16;
+
+  /** UCX opens no more than this. */
+  private static final int MOST_INTERFACES = 128;
+
+  private Prerequisites() {}
+
+  static void check(Job job) {
+    if (!hasContent(BOOT_ID)) {
+      throw new Failure(
+          ErrorClass.OTHER, "UCX needs " + BOOT_ID + ", which is unreadable or empty; mount /proc");
+    }
+    int interfaces = countEntries("/sys/class/net");
+    int adapters = countEntries("/sys/class/infiniband");
+    if (interfaces == 0) {
+      String problem = "/sys/class/net is unreadable or empty, so UCX finds no TCP device";
+      if (adapters == 0 && job.localProcesses().length < job.size()) {
+        throw new Failure(ErrorClass.OTHER, problem + " to reach other hosts; mount /sys");
+      }
+      if (job.rank() == job.localProcesses()[0]) {
+        System.err.println("tutti: warning: " + problem + "; mount /sys if the job needs one");
+      }
+    }
+    String filter = System.getenv("UCX_NET_DEVICES");
+    if (filter != null && !filter.contains("all") && !filter.startsWith("^")) {
+      interfaces = Math.min(interfaces, filter.split(",", -1).length);
+    }
+    Headroom.require(
+        DESCRIPTORS
+            + DESCRIPTORS_PER_INTERFACE * Math.min(interfaces, MOST_INTERFACES)
+            + DESCRIPTORS_PER_ADAPTER * adapters,
+        "UCX");
+  }
+
+  private static int countEntries(String folder) {
+    String[] names = new File(folder).list();
+    return names == null ? 0 : names.length;
+  }
+
+  private static boolean hasContent(String path) {
+    try (InputStream in = new FileInputStream(path)) {
+      return in.read() >= 0;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

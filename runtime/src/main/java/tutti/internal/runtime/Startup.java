@@ -1,0 +1,191 @@
+package tutti.internal.runtime;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.coll.Executors;
+import tutti.internal.jni.Headroom;
+import tutti.internal.jni.NativeLibrary;
+import tutti.internal.job.JobMember;
+import tutti.internal.launch.Launcher;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Operations;
+import tutti.internal.op.Progress;
+import tutti.internal.op.ProgressThread;
+import tutti.internal.param.Settings;
+import tutti.internal.pml.Channel;
+import tutti.internal.pml.Transport;
+import tutti.internal.tuning.TuningFile;
+import tutti.spi.CollComponent;
+
+/**
+ * One attempt to join the job. Each step leaves what it made in a field, where {@link #undo} finds
+ * it. Only the loaded libraries and the connection to the launcher outlast an attempt that fails.
+ */
+final class Startup {
+  /** How long the world may take to form before a rank asks whether a peer has given up. */
+  private static final long ROUND_NANOS = 1_000_000_000;
+
+  /** Kept from an attempt that failed: a launcher must not think that the rank left properly. */
+  private static @Nullable Launcher connected;
+
+  private final Operations operations = new Operations();
+  private final Progress progress = operations.progress();
+  private final Executors executors = new Executors(operations);
+  private final List<JobMember> members = new ArrayList<>();
+  private @Nullable Transport opened;
+  private @Nullable Communicators formed;
+  private @Nullable Operation worldVote;
+
+  /** Returns the running library, or throws on every rank that has reached the launcher. */
+  Instance run() {
+    Roster roster = null;
+    progress.enter();
+    try {
+      Launcher launcher = reachLauncher();
+      roster = new Roster(launcher);
+      return join(launcher, roster);
+    } catch (RuntimeException | Error e) {
+      Failure failure = e instanceof Failure known ? known : unforeseen(e);
+      try {
+        // Peers may still be sending to what undo takes away.
+        if (roster != null) {
+          roster.withdraw(failure);
+        }
+      } catch (Failure unheard) {
+        failure.addSuppressed(unheard);
+      } finally {
+        undo(failure);
+      }
+      throw failure;
+    } finally {
+      progress.leave();
+    }
+  }
+
+  private static Launcher reachLauncher() {
+    if (connected == null) {
+      NativeLibrary.loadCore();
+      connected = Launcher.connect();
+    }
+    return connected;
+  }
+
+  private Instance join(Launcher launcher, Roster roster) {
+    requireSupportedSize(roster.size());
+    Headroom.requireForClassPath();
+    Settings settings = Settings.load();
+    Catalog catalog = Catalog.discover();
+    catalog.check(settings, roster.rank() == 0);
+    TuningFile tuning = Catalog.tuning(settings);
+    List<CollComponent> components = catalog.colls(settings);
+
+    Transport transport = catalog.pml(settings).open(roster, settings, operations.blocks());
+    opened = transport;
+    progress.register(transport);
+    for (CollComponent component : components) {
+      if (component instanceof JobMember member) {
+        members.add(member);
+        member.join(roster, settings, executors);
+      }
+    }
+    if (settings.get(Catalog.PROGRESS_THREAD)) {
+      ProgressThread.start(operations, roster.rank(), Catalog.progressCpus(settings));
+    }
+
+    roster.join(catalog.selectionSettings(settings, tuning));
+    if (roster.isOversubscribed()) {
+      progress.neverSpin();
+    }
+    for (JobMember member : members) {
+      member.connect();
+    }
+
+    formed = new Communicators(executors, components, settings, roster.hosts(), tuning);
+    Operation vote = operations.take();
+    Communicator world = startWorld(formed, vote, transport, roster);
+    // A peer that fails now sends nothing more, so the wait is cut into rounds in which it can say
+    // so.
+    while (!finishesInARound(vote)) {
+      roster.allReady(false);
+    }
+    worldVote = null;
+    vote.dispose();
+    Communicator self = formSelf(formed, transport, roster.rank());
+    Instance instance = new Instance(launcher, catalog, settings, transport, members, world, self);
+    while (!roster.allReady(true)) {
+      progress.poll();
+    }
+    return instance;
+  }
+
+  private static void requireSupportedSize(int size) {
+    if (size > Channel.FIELD_SIZE) {
+      throw new Failure(
+          ErrorClass.OTHER, "the job has " + size + " ranks; start at most " + Channel.FIELD_SIZE);
+    }
+  }
+
+  private Communicator startWorld(
+      Communicators communicators, Operation vote, Transport transport, Roster roster) {
+    int[] everyone = new int[roster.size()];
+    for (int process = 0; process < everyone.length; process++) {
+      everyone[process] = process;
+    }
+    Communicator world =
+        communicators.predefined(vote, transport, roster.rank(), everyone, "MPI_COMM_WORLD");
+    worldVote = vote;
+    vote.start();
+    return world;
+  }
+
+  private Communicator formSelf(Communicators communicators, Transport transport, int process) {
+    Operation vote = operations.take();
+    Communicator self = communicators.predefined(vote, transport, 0, new int[] {process}, null);
+    vote.run();
+    vote.dispose();
+    return self;
+  }
+
+  private boolean finishesInARound(Operation vote) {
+    long start = System.nanoTime();
+    long idle = 0;
+    while (vote.isActive() && vote.failure() == null && System.nanoTime() - start < ROUND_NANOS) {
+      idle = progress.advance(null, idle);
+    }
+    vote.throwFailure();
+    return !vote.isActive();
+  }
+
+  private void undo(Failure reason) {
+    progress.close();
+    if (opened != null) {
+      opened.close();
+    }
+    if (worldVote != null && worldVote.isActive()) {
+      worldVote.fail(reason);
+      worldVote.finish();
+    }
+    if (formed != null) {
+      formed.destroyAll();
+    }
+    for (JobMember member : members) {
+      member.leave();
+    }
+    operations.blocks().trim();
+  }
+
+  private static Failure unforeseen(Throwable cause) {
+    return cause instanceof OutOfMemoryError
+        ? new Failure(
+            ErrorClass.NO_MEM,
+            cause + "; free memory or threads, or raise the limits of the JVM and of ulimit",
+            cause)
+        : new Failure(
+            ErrorClass.OTHER,
+            "start-up failed with " + cause + "; mend what its stack trace shows, and try again",
+            cause);
+  }
+}

@@ -1,0 +1,91 @@
+package tutti.tests.startup;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
+import java.util.ArrayList;
+import java.util.List;
+import mpi.MPIException;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+import tutti.tests.launch.Launch;
+import tutti.tests.launch.Result;
+
+/** With any number of free descriptors, Init gives a whole library or says what is short. */
+public class DescriptorsTest {
+  private static final int MOST = 40;
+
+  @DataProvider
+  public Object[] ranks() {
+    return new Object[] {1, 2};
+  }
+
+  /** One JVM frees one descriptor after another, until Init works. */
+  @Test(dataProvider = "ranks")
+  public void risingCounts(int ranks) {
+    Result result = run(Faults.job(DescriptorsTest.class, ranks).args(0, 1));
+    result.assertStdoutContains("refused with 0\n").assertStdoutContains("refused with 20\n");
+    assertFalse(result.stdout().contains("refused with " + MOST), result.toString());
+  }
+
+  @Test(dataProvider = "ranks", groups = "full")
+  public void risingCountsOnANewUcx(int ranks) {
+    run(Faults.job(DescriptorsTest.class, ranks).newUcx().args(0, 1));
+  }
+
+  /** Each count meets a new JVM, which has yet to load whatever it might fail to. */
+  @Test(dataProvider = "ranks", groups = "full")
+  public void everyCountInTheFirstInit(int ranks) {
+    List<String> transports = new ArrayList<>();
+    for (int free = MOST; free >= 0; free--) {
+      Result result = run(Faults.job(DescriptorsTest.class, ranks).args(free, MOST));
+      transports.add(result.stdout().lines().filter(l -> l.startsWith("holds")).toList() + "");
+    }
+    assertEquals(transports.stream().distinct().toList(), transports.subList(0, 1));
+  }
+
+  private static Result run(Launch launch) {
+    Result result = launch.run().assertSuccess();
+    String output = result.stdout() + result.stderr();
+    assertFalse(output.matches("(?s).*(UCX +(WARN|ERROR)|PMIX ERROR|tutti: warn).*"), output);
+    return result;
+  }
+
+  /** Takes the first count of free descriptors, and how many more each attempt gets. */
+  public static void main(String[] args) throws Exception {
+    boolean victim = Faults.attach();
+    int step = Integer.parseInt(args[1]);
+    // A program that cannot open mpi.jar, or its own classes, never gets as far as Init.
+    Class.forName(MPIException.class.getName());
+    Class.forName(Attempts.class.getName());
+    for (int free = Integer.parseInt(args[0]); ; free += step) {
+      if (victim) {
+        Faults.leaveFree(free);
+      }
+      String refusal = Attempts.init();
+      if (victim) {
+        Faults.heal();
+      }
+      if (refusal == null) {
+        break;
+      }
+      Attempts.assertRefused(refusal, "free file descriptors", "ulimit -n");
+      assertTrue(free < 2 * MOST, refusal);
+      if (victim) {
+        System.out.println("refused with " + free);
+      }
+    }
+    if (victim) {
+      // A transport that was left out shows as a missing descriptor or segment.
+      List<String> held = Census.take().holdings();
+      System.out.println(
+          "holds "
+              + List.of("mapping .*SYSV.*", "mapping .*ucx_shm.*", ".*socket.*", ".*memfd.*")
+                  .stream()
+                  .map(kind -> held.stream().filter(h -> h.matches(kind)).count())
+                  .toList());
+    }
+    Attempts.communicateAndFinalize();
+  }
+}
