@@ -18,3 +18,12 @@ JNIEXPORT jboolean JNICALL Java_tutti_internal_jni_Environment_trySet(JNIEnv *en
   (*env)->ReleaseStringUTFChars(env, name, name_text);
   return status == 0;
 }
+
+JNIEXPORT void JNICALL Java_tutti_internal_jni_Environment_unset(JNIEnv *env, jclass type,
+                                                                 jstring name) {
+  (void)type;
+  const char *text = (*env)->GetStringUTFChars(env, name, NULL);
+  if (text == NULL) return;
+  unsetenv(text);
+  (*env)->ReleaseStringUTFChars(env, name, text);
+}

@@ -16,7 +16,7 @@ import tutti.internal.runtime.Product;
       "Tutti, an MPI runtime for Java. To run a program of your own:",
       "  mpirun -n 4 java -cp mpi.jar:. App"
     },
-    subcommands = {InfoCommand.class, BenchCommand.class, TuneCommand.class})
+    subcommands = {InfoCommand.class, TopoCommand.class, BenchCommand.class, TuneCommand.class})
 public final class Main {
   @Option(
       names = {"-h", "--help"},

@@ -1,8 +1,8 @@
 package tutti.internal.gpu;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.device.Device;
@@ -10,6 +10,9 @@ import tutti.internal.gpu.backend.Backend;
 import tutti.internal.gpu.backend.Cuda;
 import tutti.internal.gpu.backend.OpenCl;
 import tutti.internal.job.Job;
+import tutti.internal.topology.Machine;
+import tutti.internal.topology.Seating;
+import tutti.internal.topology.Topology;
 
 /** Picks the back end, and the device of it that this rank uses. */
 final class DeviceChoice {
@@ -37,9 +40,23 @@ final class DeviceChoice {
         reasons.add(backend.name() + ": " + absent.getMessage());
         continue;
       }
-      return backend.open(Arrays.binarySearch(job.localProcesses(), job.rank()) % count);
+      return backend.open(ordinal(backend, count, job));
     }
     throw new Failure(
         ErrorClass.OTHER, "no back end has a device\n  " + String.join("\n  ", reasons));
+  }
+
+  /** Spreads the host's ranks evenly over the devices, each as near to its CPUs as that allows. */
+  private static int ordinal(Backend backend, int count, Job job) {
+    if (count == 1) {
+      return 0;
+    }
+    List<String> addresses = new ArrayList<>();
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+      addresses.add(Objects.requireNonNullElse(backend.busId(ordinal), ""));
+    }
+    return new Seating(
+            Machine.loadOrFlat(), Seating.cpusOfLocalRanks(job, Topology.CPUS_KEY), addresses)
+        .ordinal(Seating.localRank(job));
   }
 }

@@ -17,6 +17,18 @@ public final class Environment {
     set(name, value, false);
   }
 
+  /** Gives a variable back the value that Java sees, which is the one the process started with. */
+  public static void restore(String name) {
+    String value = System.getenv(name);
+    if (value == null) {
+      unset(name);
+    } else {
+      force(name, value);
+    }
+  }
+
+  private static native void unset(String name);
+
   private static void set(String name, String value, boolean overwrite) {
     if (!trySet(name, value, overwrite)) {
       throw new Failure(ErrorClass.NO_MEM, "no memory to set " + name + "; free some and retry");

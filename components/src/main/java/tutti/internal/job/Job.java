@@ -17,6 +17,12 @@ public interface Job {
   /** Offers a value to the other processes, who can look it up after start-up's exchange. */
   void publish(String key, byte[] value);
 
+  /**
+   * Waits for all processes, after which what each has published can be looked up. Start-up does so
+   * once by itself; a component calls this if it must know sooner, on every process or on none.
+   */
+  void exchange();
+
   /** Returns what a process published. */
   byte[] lookup(int process, String key);
 }

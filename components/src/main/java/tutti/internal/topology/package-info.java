@@ -1,4 +1,7 @@
-/** Where on its host a process runs, from hwloc, which is loaded only when asked. */
+/**
+ * Where on its host a process runs, and which GPUs and NICs are near it. The facts come from hwloc,
+ * which is loaded only when asked.
+ */
 @NullMarked
 package tutti.internal.topology;
 

@@ -1,16 +1,39 @@
 package tutti.internal.ucx;
 
 import java.io.File;
+import java.util.List;
 import tutti.internal.jni.Environment;
 import tutti.internal.jni.NativeLibrary;
 import tutti.internal.job.Job;
 import tutti.internal.memory.BlockPool;
 import tutti.internal.pml.PmlComponent;
 import tutti.internal.pml.Transport;
+import tutti.internal.topology.Topology;
+import tutti.spi.Parameter;
 import tutti.spi.Parameters;
 
 /** Loads UCX in a way that a JVM survives. UCX's own {@code UCX_*} variables configure it. */
 public final class UcxComponent implements PmlComponent {
+  static final String INTERFACES = "/sys/class/net";
+  static final String ADAPTERS = "/sys/class/infiniband";
+
+  /** The entries in UCX's table of two ports with every transport. */
+  private static final int MOST_ON_AN_ADAPTER = 2 * DeviceFilter.MOST_ON_A_PORT;
+
+  private static final String ERROR_SIGNALS = "UCX_ERROR_SIGNALS";
+  private static final String DEBUG_SIGNAL = "UCX_DEBUG_SIGNO";
+  private static final String MEM_EVENTS = "UCX_MEM_EVENTS";
+  private static final String SEGMENT = "UCX_TCP_TX_SEG_SIZE";
+  private static final String NET_DEVICES = "UCX_NET_DEVICES";
+  private static final String CPUS_KEY = "tutti.ucx.cpus";
+  private static final String NEAREST = "nearest";
+
+  private static final Parameter<String> DEVICES =
+      Parameter.choice(
+          "pml_ucx_devices",
+          List.of("all", NEAREST),
+          "Which of the NICs that UCX_NET_DEVICES allows a rank uses: all, or every plane nearest to its GPU or, without one, to its CPUs. Give every rank the same value.");
+
   @Override
   public String name() {
     return "ucx";
@@ -27,23 +50,72 @@ public final class UcxComponent implements PmlComponent {
   }
 
   @Override
+  public List<Parameter<?>> parameters() {
+    return List.of(DEVICES);
+  }
+
+  /** UCX has read its variables when this ends, so however it ends they are given back. */
+  @Override
   public Transport open(Job job, Parameters parameters, BlockPool blocks) {
     Prerequisites.check(job);
+    boolean nearest = parameters.get(DEVICES).equals(NEAREST);
+    if (nearest) {
+      // A rank's NICs follow from its GPU, and that from where all the host's ranks run.
+      job.publish(CPUS_KEY, Topology.cpus());
+      job.exchange();
+    }
+    try {
+      int adapters = count(ADAPTERS);
+      load(adapters > 0);
+      if (!nearest && isPlain(adapters)) {
+        return UcxTransport.open(job, blocks);
+      }
+      DeviceSelection selection = DeviceSelection.of(job, nearest ? CPUS_KEY : null);
+      String names = selection.names();
+      if (names != null) {
+        Environment.force(NET_DEVICES, names);
+      }
+      Transport transport = UcxTransport.open(job, blocks);
+      if (selection.warning() != null && job.rank() == job.localProcesses()[0]) {
+        System.err.println("tutti: warning: on " + job.hostName() + ", " + selection.warning());
+      }
+      return transport;
+    } finally {
+      for (String name : List.of(ERROR_SIGNALS, DEBUG_SIGNAL, MEM_EVENTS, SEGMENT, NET_DEVICES)) {
+        Environment.restore(name);
+      }
+    }
+  }
+
+  private static void load(boolean rdma) {
     // UCX reads these as it loads. It would take SIGSEGV, with which the JVM does its null checks
     // and safepoints, and SIGHUP.
-    Environment.force("UCX_ERROR_SIGNALS", "");
-    Environment.force("UCX_DEBUG_SIGNO", "0");
+    Environment.force(ERROR_SIGNALS, "");
+    Environment.force(DEBUG_SIGNAL, "0");
     // Memory hooks take up to 400 ms to install, and only RDMA's registration cache needs them.
-    String[] adapters = new File("/sys/class/infiniband").list();
-    if (adapters == null || adapters.length == 0) {
-      Environment.suggest("UCX_MEM_EVENTS", "no");
+    if (!rdma) {
+      Environment.suggest(MEM_EVENTS, "no");
     }
     // An array goes over TCP one segment to a system call. UCX's are 8 KiB to send, 64 to receive.
     if (System.getenv("UCX_TCP_RX_SEG_SIZE") == null) {
-      Environment.suggest("UCX_TCP_TX_SEG_SIZE", "64k");
+      Environment.suggest(SEGMENT, "64k");
     }
     NativeLibrary.load(
         "ucx", "Install UCX 1.13 or later (Debian: libucx0), or add its folder to LD_LIBRARY_PATH");
-    return UcxTransport.open(job, blocks);
+  }
+
+  /** Returns true only if UCX can hold all devices and the filter, which spares a closer look. */
+  private static boolean isPlain(int adapters) {
+    String filter = System.getenv(NET_DEVICES);
+    return count(INTERFACES) + adapters * MOST_ON_AN_ADAPTER <= DeviceSelection.MOST_NAMES
+        && (filter == null
+            || (filter.length() < DeviceSelection.MOST_NAMES && filter.indexOf('[') < 0));
+  }
+
+  /** A folder that is there but cannot be listed may hold any number. */
+  private static int count(String path) {
+    File folder = new File(path);
+    String[] entries = folder.list();
+    return entries != null ? entries.length : folder.exists() ? DeviceSelection.ROOM : 0;
   }
 }

@@ -22,9 +22,6 @@ public interface Launcher extends Job {
   /** Returns how many processes the launcher has room for. */
   int universeSize();
 
-  /** Waits for all processes, after which what each has published can be looked up. */
-  void exchange();
-
   /** Starts a barrier among all processes. */
   void startFence();
 

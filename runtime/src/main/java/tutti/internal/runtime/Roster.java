@@ -112,6 +112,9 @@ final class Roster implements Job {
 
   /** Returns the number of the round. */
   private int exchange(byte[] entry) {
+    if (rounds == 0) {
+      launcher.publish(Topology.CPUS_KEY, Topology.cpus());
+    }
     launcher.publish(ENTRY_KEY + rounds, entry);
     launcher.exchange();
     return rounds++;
@@ -127,7 +130,7 @@ final class Roster implements Job {
     String reason =
         entry[0] == WITHDRAWN
             ? text(process, REASON_KEY + round)
-            : "it is in another call of Init; call Init again on every rank";
+            : "it is in another call of Init, or has other pml parameters; call Init again on every rank, with the same ones";
     throw new Failure(ErrorClass.NOT_SAME, "rank " + process + " cannot start: " + reason);
   }
 
@@ -158,6 +161,11 @@ final class Roster implements Job {
   @Override
   public void publish(String key, byte[] value) {
     launcher.publish(key + attempt, value);
+  }
+
+  @Override
+  public void exchange() {
+    allReady(true);
   }
 
   @Override
