@@ -15,8 +15,9 @@ record Census(List<String> holdings) {
   /** A thread is listed for a moment after it has been joined. */
   private static final int LOOKS = 200;
 
-  /** The JVM opens jars and adds compiler threads as it likes, and PMIx's store grows by rounds. */
-  private static final String NOT_OURS = ".*(\\.jar|/proc/\\d+/fd|Compiler.*|pmix.*|gds.*)";
+  /** The JVM opens jars, reads its limits and adds compilers as it likes. PMIx's store grows. */
+  private static final String NOT_OURS =
+      ".*(\\.jar|/proc/\\d+/fd|Compiler.*|/cgroup/.*|pmix.*|gds.*)";
 
   static Census take() throws IOException {
     List<String> found = new ArrayList<>();

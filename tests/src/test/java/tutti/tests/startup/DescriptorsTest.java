@@ -4,17 +4,25 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
 import mpi.MPIException;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
+import tutti.tests.launch.Project;
 import tutti.tests.launch.Result;
 
 /** With any number of free descriptors, Init gives a whole library or says what is short. */
 public class DescriptorsTest {
   private static final int MOST = 40;
+  private static final String MARK = "mark-of-a-test-jar";
 
   @DataProvider
   public Object[] ranks() {
@@ -43,6 +51,21 @@ public class DescriptorsTest {
       transports.add(result.stdout().lines().filter(l -> l.startsWith("holds")).toList() + "");
     }
     assertEquals(transports.stream().distinct().toList(), transports.subList(0, 1));
+  }
+
+  /** The JVM would drop the jars that it failed to open, and any component in them, for good. */
+  @Test
+  public void noJarIsLost() throws IOException {
+    Path folder = Files.createDirectories(Project.built("tests/target").resolve("many-jars"));
+    Launch launch = Faults.job(DescriptorsTest.class, 1).property("jars", MOST).args(30, 10);
+    for (int i = 0; i < MOST; i++) {
+      Path jar = folder.resolve(i + ".jar");
+      try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
+        out.putNextEntry(new JarEntry(MARK));
+      }
+      launch.classPath(jar);
+    }
+    run(launch).assertStdoutContains("refused with 30");
   }
 
   private static Result run(Launch launch) {
@@ -86,6 +109,9 @@ public class DescriptorsTest {
                   .map(kind -> held.stream().filter(h -> h.matches(kind)).count())
                   .toList());
     }
+    assertEquals(
+        Collections.list(ClassLoader.getSystemResources(MARK)).size(),
+        (int) Integer.getInteger("jars", 0));
     Attempts.communicateAndFinalize();
   }
 }
