@@ -25,14 +25,14 @@ record Census(List<String> holdings) {
       try {
         found.add("thread " + Files.readString(task.toPath().resolve("comm")).strip());
       } catch (IOException ended) {
-        continue;
+        // It has ended since it was listed.
       }
     }
     for (File descriptor : new File("/proc/self/fd").listFiles()) {
       try {
         found.add("descriptor " + Files.readSymbolicLink(descriptor.toPath()));
       } catch (NoSuchFileException closed) {
-        continue;
+        // It has been closed since it was listed, as the listing's own always has.
       }
     }
     for (String mapping : Files.readAllLines(Path.of("/proc/self/maps"))) {
