@@ -17,6 +17,8 @@ final class Prerequisites {
   /** UCX tells hosts apart by it, so a rank without it reaches nobody on its own host. */
   private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
 
+  private static final String ROUTES = "/proc/net/route";
+
   // What a worker opens, with room for its first connections and for the collectives' arena.
   private static final int DESCRIPTORS = 20;
   private static final int DESCRIPTORS_PER_INTERFACE = 3;
@@ -57,6 +59,13 @@ final class Prerequisites {
   private static int countEntries(String folder) {
     String[] names = new File(folder).list();
     return names == null ? 0 : names.length;
+  }
+
+  /** Returns the end of the message for a UCX that refused to start. */
+  static String likelyCause() {
+    return hasContent(ROUTES)
+        ? "; check UCX_TLS and UCX_NET_DEVICES against what `ucx_info -d` lists"
+        : ". Its TCP transport reads " + ROUTES + ", which is unreadable or empty; mount /proc";
   }
 
   private static boolean hasContent(String path) {

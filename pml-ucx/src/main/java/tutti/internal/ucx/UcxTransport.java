@@ -35,9 +35,7 @@ final class UcxTransport implements Transport, Transport.Listener {
     if (status != 0) {
       throw new Failure(
           ErrorClass.OTHER,
-          "UCX cannot start: "
-              + Ucp.describe(status)
-              + "; check UCX_TLS and UCX_NET_DEVICES against what `ucx_info -d` lists");
+          "UCX cannot start: " + Ucp.describe(status) + Prerequisites.likelyCause());
     }
     try {
       return new UcxTransport(job, blocks);
