@@ -21,9 +21,10 @@ REQUIRED += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 LDLIBS += -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES))
 endif
 
+# Never unloaded: libc, PMIx and UCX keep pointers to its functions.
 $(LIBRARY): $(OBJECTS)
 	mkdir -p $(@D)
-	$(CC) -shared -Wl,-z,defs $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(CC) -shared -Wl,-z,defs,-z,nodelete $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(TARGET)/native/%.o: %.c Makefile $(ROOT)/native/library.mk
 	mkdir -p $(@D)

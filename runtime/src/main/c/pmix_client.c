@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "orphan.h"
 #include "tutti_internal_launch_Pmix.h"
 
 #define PMIX(name) JNICALL Java_tutti_internal_launch_Pmix_##name
@@ -13,17 +14,13 @@ static pmix_proc_t self;
 static atomic_bool finalizing;
 static atomic_int fence_status;
 
-/* Without its launcher a rank would wait for ever, and nobody is left to kill it. */
 static void launcher_lost(size_t handler, pmix_status_t status, const pmix_proc_t *source,
                           pmix_info_t info[], size_t info_count, pmix_info_t results[],
                           size_t result_count, pmix_event_notification_cbfunc_fn_t done,
                           void *data) {
   (void)handler, (void)status, (void)source, (void)info, (void)info_count, (void)results,
       (void)result_count;
-  if (!finalizing) {
-    dprintf(STDERR_FILENO, "Tutti: rank %u has lost its launcher, and ends.\n", self.rank);
-    _exit(1);
-  }
+  if (!finalizing) orphan_exit(self.rank);
   if (done != NULL) done(PMIX_EVENT_ACTION_COMPLETE, NULL, 0, NULL, NULL, data);
 }
 

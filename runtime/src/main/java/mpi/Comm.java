@@ -147,11 +147,14 @@ public class Comm implements Freeable, Cloneable {
     return communicator == null;
   }
 
-  /** Ends the whole job with this exit status. No {@code finally} block or shutdown hook runs. */
+  /**
+   * Ends the whole job. Its exit status is the code modulo 256, or 1 in place of 0. No {@code
+   * finally} block or shutdown hook runs on this rank.
+   */
   public void abort(int errorcode) throws MPIException {
     Errors.requireRunning("abort")
         .abort(
-            errorcode & 0xff,
+            errorcode,
             "aborting the job with code " + errorcode,
             new Throwable("abort was called"));
   }

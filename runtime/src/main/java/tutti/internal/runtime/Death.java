@@ -1,59 +1,147 @@
 package tutti.internal.runtime;
 
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.jni.Exit;
 import tutti.internal.launch.Launcher;
 
-/** Ends the job when this rank cannot reach Finalize. */
-final class Death implements Thread.UncaughtExceptionHandler {
+/**
+ * Ends the job when this rank cannot reach Finalize. It is the main thread's exception handler and
+ * a shutdown hook.
+ *
+ * <p>Anything that a dying rank does may block: printing, the program's own handler, the launcher,
+ * even {@code halt}. So it first starts a deadline in native code, and takes no lock of MPI's.
+ */
+final class Death implements Thread.UncaughtExceptionHandler, Runnable {
   private final Thread mainThread = Thread.currentThread();
   private final Thread.UncaughtExceptionHandler mainHandler =
       mainThread.getUncaughtExceptionHandler();
+  private final Thread hook = new Thread(this, "tutti-shutdown");
+  private final Runtime jvm = Runtime.getRuntime();
   private final Launcher launcher;
-  private volatile boolean stopped;
+
+  /** Made in advance, for when the heap has no room for better words or for class Exit. */
+  private final byte[] outOfMemory;
+
+  private final PrintStream errors = System.err;
+
+  private volatile boolean hasLastWords;
+  private volatile boolean dismissed;
+  private @Nullable EarlyExit earlyExit;
 
   /** Has no effect until {@link #watch}. The caller is the thread in Init. */
   Death(Launcher launcher) {
     this.launcher = launcher;
+    outOfMemory = bytes(announce("ending the job, and has no memory left to say why"));
   }
 
   /** Starts to watch, once Init can no longer fail. */
   void watch() {
     mainThread.setUncaughtExceptionHandler(this);
+    try {
+      jvm.addShutdownHook(hook);
+    } catch (IllegalStateException alreadyShuttingDown) {
+      run();
+    }
   }
 
   /** Stops watching: no peer needs this rank any more. */
-  void dismiss() {
-    stopped = true;
+  synchronized void dismiss() {
+    dismissed = true;
+    if (earlyExit != null) {
+      earlyExit.forgive();
+    }
+    try {
+      jvm.removeShutdownHook(hook);
+    } catch (IllegalStateException alreadyShuttingDown) {
+      // The program finalises in a hook of its own, and this one finds nothing to do.
+    }
+  }
+
+  /** Runs as the JVM starts to shut down, beside the program's hooks. */
+  @Override
+  public synchronized void run() {
+    if (!dismissed) {
+      earlyExit = EarlyExit.watch(launcher, mainThread);
+    }
   }
 
   /** Prints why, and ends every rank without running shutdown hooks. Does not return. */
-  void abort(int status, String reason, @Nullable Throwable cause) {
+  void abort(int code, String reason, @Nullable Throwable cause) {
+    // Only the low byte reaches the shell, which must not take an abort for a success.
+    int status = (code & 0xff) == 0 ? 1 : code & 0xff;
     try {
-      StringWriter text = new StringWriter();
-      if (cause != null) {
-        cause.printStackTrace(new PrintWriter(text));
-      }
+      prepare(status, reason, cause);
       System.out.flush();
-      System.err.println(text + "tutti: rank " + launcher.rank() + " is " + reason);
       System.err.flush();
-      launcher.abort(status);
     } finally {
-      Runtime.getRuntime().halt(status);
+      end(status);
     }
   }
 
   /** Ends the job when the main thread dies, which other threads would otherwise keep alive. */
   @Override
   public void uncaughtException(Thread thread, Throwable exception) {
-    try {
+    if (dismissed) {
       mainHandler.uncaughtException(thread, exception);
-    } finally {
-      if (!stopped) {
-        abort(
-            1, "ending the job: its thread \"" + thread.getName() + "\" threw " + exception, null);
+      return;
+    }
+    try {
+      try {
+        prepare(1, threw(thread), exception);
+      } finally {
+        mainHandler.uncaughtException(thread, exception);
       }
+      if (mainHandler instanceof ThreadGroup
+          && Thread.getDefaultUncaughtExceptionHandler() == null) {
+        // The JVM's own handler has printed the stack.
+        prepare(1, threw(thread) + " " + exception, null);
+      }
+      System.out.flush();
+      System.err.flush();
+    } finally {
+      end(1);
+    }
+  }
+
+  private static String threw(Thread thread) {
+    return "ending the job: its thread \"" + thread.getName() + "\" threw";
+  }
+
+  private void prepare(int status, String reason, @Nullable Throwable cause) {
+    Exit.startDeadline(status);
+    String line = announce(reason);
+    // Printing a cause runs the program's code, which may throw.
+    Exit.setLastWords(bytes(line));
+    hasLastWords = true;
+    if (cause != null) {
+      StringWriter text = new StringWriter().append(line);
+      cause.printStackTrace(new PrintWriter(text));
+      Exit.setLastWords(bytes(text.toString()));
+    }
+  }
+
+  private String announce(String reason) {
+    return "tutti: rank " + launcher.rank() + " is " + reason + "\n";
+  }
+
+  private static byte[] bytes(String text) {
+    return text.getBytes(StandardCharsets.UTF_8);
+  }
+
+  private void end(int status) {
+    try {
+      if (hasLastWords) {
+        Exit.sayLastWords();
+      } else {
+        errors.write(outOfMemory, 0, outOfMemory.length);
+      }
+      launcher.abort(status);
+    } finally {
+      jvm.halt(status);
     }
   }
 }
