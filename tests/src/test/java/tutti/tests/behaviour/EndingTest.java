@@ -17,7 +17,7 @@ public class EndingTest {
       {Ending.ABORT, true, 43, "rank 1"},
       {Ending.BAD_RANK, true, MPI.ERR_RANK, "MPI_ERR_RANK: send on rank 1"},
       {Ending.UNCAUGHT_EXCEPTION, true, 1, Ending.COMPLAINT},
-      {Ending.NO_FINALIZE, true, 1, "finalize"},
+      {Ending.NO_FINALIZE, true, 1, "without having called MPI.Finalize"},
       {Ending.ABORT, false, 43, "rank 0"},
       {Ending.BAD_RANK_UNDER_ERRORS_ABORT, false, MPI.ERR_RANK, "MPI_ERR_RANK: send on rank 0"},
       {Ending.BAD_DATATYPE, false, MPI.ERR_TYPE, "MPI_ERR_TYPE"},
