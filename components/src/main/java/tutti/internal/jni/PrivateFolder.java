@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Map;
+import java.util.StringTokenizer;
 
 /**
  * Makes folders whose contents no other user can read, write or replace, whatever the umask.
@@ -36,7 +37,7 @@ final class PrivateFolder {
       if ((mode & WRITABLE_BY_OTHERS) != 0 && (mode & STICKY) == 0) {
         throw new IOException("others may write to " + folder + ", which is not sticky");
       }
-      if (owner != ROOT && owner != UNMAPPED && owner != user()) {
+      if (owner != ROOT && owner != user() && (owner != UNMAPPED || isUser(UNMAPPED))) {
         throw new IOException(folder + " belongs to another user");
       }
     }
@@ -70,6 +71,19 @@ final class PrivateFolder {
         && folder.setReadable(true, true)
         && folder.setWritable(true, true)
         && folder.setExecutable(true, true);
+  }
+
+  /** Returns whether an id is a user of this namespace, as "nobody" is outside containers. */
+  private static boolean isUser(int id) throws IOException {
+    for (String range : Files.readAllLines(new File("/proc/self/uid_map").toPath())) {
+      StringTokenizer fields = new StringTokenizer(range);
+      long first = Long.parseLong(fields.nextToken());
+      fields.nextToken();
+      if (id >= first && id - first < Long.parseLong(fields.nextToken())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static int user() throws IOException {
