@@ -10,6 +10,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Set;
 import java.util.TreeSet;
 import mpi.MPI;
 import mpi.MPIException;
@@ -33,7 +34,7 @@ public final class Report {
     MPI.Finalize();
   }
 
-  private static TreeSet<String> listening() throws IOException {
+  private static Set<String> listening() throws IOException {
     TreeSet<String> sockets = new TreeSet<>();
     try (var descriptors = Files.newDirectoryStream(Path.of("/proc/self/fd"))) {
       for (Path descriptor : descriptors) {
