@@ -14,8 +14,9 @@ import tutti.internal.jni.NativeLibrary;
 /**
  * A launcher that speaks PMI-1 on an inherited socket, such as Hydra or {@code srun --mpi=pmi2}.
  *
- * <p>All that a process publishes travels as one record, and the exchange reads every record. So a
- * lookup sends nothing, which matters because one can come while a fence is waiting for its reply.
+ * <p>What a process has published since the last exchange travels as one record, and the exchange
+ * reads every record. So a lookup sends nothing, which matters because one can come while a fence
+ * is waiting for its reply.
  */
 final class PmiLauncher implements Launcher {
   private static final String INIT = "init pmi_version=1 pmi_subversion=1";
@@ -30,7 +31,9 @@ final class PmiLauncher implements Launcher {
   private final int universeSize;
   private final String hostName;
   private final int[] localProcesses;
-  private final Map<String, byte[]> published = new HashMap<>();
+  private final Map<String, byte[]> unsent = new HashMap<>();
+
+  /** Each process's records, newest first, so that a lookup finds a key's latest value. */
   private final byte[][] records;
 
   /** Is part of every key, because a key can be put only once and Init can be tried again. */
@@ -43,7 +46,7 @@ final class PmiLauncher implements Launcher {
     this.rank = rank;
     this.size = size;
     this.hostName = hostName;
-    records = new byte[size][];
+    records = new byte[size][0];
     wire.send(INIT);
     String greeting = wire.reply("response_to_init", INIT_PATIENCE_SECONDS * 1000);
     if (greeting == null) {
@@ -95,7 +98,6 @@ final class PmiLauncher implements Launcher {
     if (hosts == null) {
       publish(HOST_KEY, name);
       exchange();
-      published.clear();
     }
     int[] local = new int[size];
     int count = 0;
@@ -141,7 +143,7 @@ final class PmiLauncher implements Launcher {
 
   @Override
   public void publish(String key, byte[] value) {
-    published.put(key, value);
+    unsent.put(key, value);
   }
 
   @Override
@@ -168,19 +170,22 @@ final class PmiLauncher implements Launcher {
       if (record == null) {
         throw unpublished(process, "address");
       }
-      records[process] = record;
+      byte[] older = records[process];
+      records[process] =
+          ByteBuffer.allocate(record.length + older.length).put(record).put(older).array();
     }
+    unsent.clear();
   }
 
-  /** Returns each key and its value, each after its length. */
+  /** Returns each unsent key and its value, each after its length. */
   private byte[] record() {
     int length = 0;
-    for (Map.Entry<String, byte[]> entry : published.entrySet()) {
+    for (Map.Entry<String, byte[]> entry : unsent.entrySet()) {
       length += entry.getKey().getBytes(StandardCharsets.UTF_8).length;
       length += entry.getValue().length + 2 * Integer.BYTES;
     }
     ByteBuffer record = ByteBuffer.allocate(length);
-    for (Map.Entry<String, byte[]> entry : published.entrySet()) {
+    for (Map.Entry<String, byte[]> entry : unsent.entrySet()) {
       byte[] key = entry.getKey().getBytes(StandardCharsets.UTF_8);
       record.putInt(key.length).put(key).putInt(entry.getValue().length).put(entry.getValue());
     }

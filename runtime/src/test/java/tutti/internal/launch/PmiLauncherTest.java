@@ -60,6 +60,18 @@ public class PmiLauncherTest {
   }
 
   @Test
+  public void aValueIsSentOnce() {
+    FakePmi server = new FakePmi(1, 1024);
+    PmiLauncher launcher = server.connect(0, "a");
+    launcher.publish("address", value(0, 3000));
+    launcher.exchange();
+    int pieces = server.visible.size();
+    launcher.exchange();
+    assertEquals(server.visible.size(), pieces + 1, "an empty record is one piece");
+    assertEquals(launcher.lookup(0, "address"), value(0, 3000));
+  }
+
+  @Test
   public void theMappingSaysWhoIsLocal() {
     FakePmi server = new FakePmi(5, 1024);
     server.visible.put("PMI_process_mapping", "(vector,(0,2,1))");
