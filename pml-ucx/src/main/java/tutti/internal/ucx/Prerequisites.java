@@ -1,6 +1,5 @@
 package tutti.internal.ucx;
 
-import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,15 +28,15 @@ final class Prerequisites {
 
   private Prerequisites() {}
 
-  static void check(Job job) {
+  /** Takes the numbers of entries that can be listed in the kernel's two folders of devices. */
+  static void check(Job job, int interfaces, int adapters) {
     if (!hasContent(BOOT_ID)) {
       throw new Failure(
           ErrorClass.OTHER, "UCX needs " + BOOT_ID + ", which is unreadable or empty; mount /proc");
     }
-    int interfaces = countEntries("/sys/class/net");
-    int adapters = countEntries("/sys/class/infiniband");
     if (interfaces == 0) {
-      String problem = "/sys/class/net is unreadable or empty, so UCX finds no TCP device";
+      String problem =
+          UcxComponent.INTERFACES + " is unreadable or empty, so UCX finds no TCP device";
       if (adapters == 0 && job.localProcesses().length < job.size()) {
         throw new Failure(ErrorClass.OTHER, problem + " to reach other hosts; mount /sys");
       }
@@ -45,20 +44,22 @@ final class Prerequisites {
         System.err.println("tutti: warning: " + problem + "; mount /sys if the job needs one");
       }
     }
-    String filter = System.getenv("UCX_NET_DEVICES");
-    if (filter != null && !filter.contains("all") && !filter.startsWith("^")) {
-      interfaces = Math.min(interfaces, filter.split(",", -1).length);
-    }
     Headroom.require(
         DESCRIPTORS
-            + DESCRIPTORS_PER_INTERFACE * Math.min(interfaces, MOST_INTERFACES)
+            + DESCRIPTORS_PER_INTERFACE * Math.min(interfaces, mostAllowed())
             + DESCRIPTORS_PER_ADAPTER * adapters,
         "UCX");
   }
 
-  private static int countEntries(String folder) {
-    String[] names = new File(folder).list();
-    return names == null ? 0 : names.length;
+  /** Only a list of plain names bounds the interfaces: a range such as eth[0-7] is many. */
+  private static int mostAllowed() {
+    String filter = System.getenv(UcxComponent.NET_DEVICES);
+    return filter == null
+            || filter.contains("all")
+            || filter.startsWith("^")
+            || filter.contains("[")
+        ? MOST_INTERFACES
+        : Math.min(MOST_INTERFACES, filter.split(",", -1).length);
   }
 
   /** Returns the end of the message for a UCX that refused to start. */

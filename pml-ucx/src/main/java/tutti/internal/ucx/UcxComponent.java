@@ -16,6 +16,10 @@ import tutti.spi.Parameters;
 public final class UcxComponent implements PmlComponent {
   static final String INTERFACES = "/sys/class/net";
   static final String ADAPTERS = "/sys/class/infiniband";
+  static final String NET_DEVICES = "UCX_NET_DEVICES";
+
+  /** The count of a folder that is there but cannot be listed, and so may hold any number. */
+  private static final int UNKNOWN = -1;
 
   /** The entries in UCX's table of two ports with every transport. */
   private static final int MOST_ON_AN_ADAPTER = 2 * DeviceFilter.MOST_ON_A_PORT;
@@ -24,7 +28,6 @@ public final class UcxComponent implements PmlComponent {
   private static final String DEBUG_SIGNAL = "UCX_DEBUG_SIGNO";
   private static final String MEM_EVENTS = "UCX_MEM_EVENTS";
   private static final String SEGMENT = "UCX_TCP_TX_SEG_SIZE";
-  private static final String NET_DEVICES = "UCX_NET_DEVICES";
   private static final String CPUS_KEY = "tutti.ucx.cpus";
   private static final String NEAREST = "nearest";
 
@@ -57,7 +60,9 @@ public final class UcxComponent implements PmlComponent {
   /** UCX has read its variables when this ends, so however it ends they are given back. */
   @Override
   public Transport open(Job job, Parameters parameters, BlockPool blocks) {
-    Prerequisites.check(job);
+    int interfaces = count(INTERFACES);
+    int adapters = count(ADAPTERS);
+    Prerequisites.check(job, Math.max(0, interfaces), Math.max(0, adapters));
     boolean nearest = parameters.get(DEVICES).equals(NEAREST);
     if (nearest) {
       // A rank's NICs follow from its GPU, and that from where all the host's ranks run.
@@ -65,9 +70,8 @@ public final class UcxComponent implements PmlComponent {
       job.exchange();
     }
     try {
-      int adapters = count(ADAPTERS);
-      load(adapters > 0);
-      if (!nearest && isPlain(adapters)) {
+      load(adapters != 0);
+      if (!nearest && isPlain(interfaces, adapters)) {
         return UcxTransport.open(job, blocks);
       }
       DeviceSelection selection = DeviceSelection.of(job, nearest ? CPUS_KEY : null);
@@ -105,17 +109,18 @@ public final class UcxComponent implements PmlComponent {
   }
 
   /** Returns true only if UCX can hold all devices and the filter, which spares a closer look. */
-  private static boolean isPlain(int adapters) {
+  private static boolean isPlain(int interfaces, int adapters) {
     String filter = System.getenv(NET_DEVICES);
-    return count(INTERFACES) + adapters * MOST_ON_AN_ADAPTER <= DeviceSelection.MOST_NAMES
+    return interfaces != UNKNOWN
+        && adapters != UNKNOWN
+        && interfaces + adapters * MOST_ON_AN_ADAPTER <= DeviceSelection.MOST_NAMES
         && (filter == null
             || (filter.length() < DeviceSelection.MOST_NAMES && filter.indexOf('[') < 0));
   }
 
-  /** A folder that is there but cannot be listed may hold any number. */
   private static int count(String path) {
     File folder = new File(path);
     String[] entries = folder.list();
-    return entries != null ? entries.length : folder.exists() ? DeviceSelection.ROOM : 0;
+    return entries != null ? entries.length : folder.exists() ? UNKNOWN : 0;
   }
 }

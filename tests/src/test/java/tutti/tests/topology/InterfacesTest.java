@@ -59,6 +59,12 @@ public class InterfacesTest {
     among(2, false, "eth0" + absent).run().assertSuccess().assertStdoutContains("on [eth0]");
   }
 
+  public void aRangeOfInterfacesNeedsDescriptorsForAll() {
+    Launch launch = among(40, true, "eth0,a[1-20],b[1-20]");
+    launch.wrapperOnRank(1, "sh", "-c", "ulimit -n 80; exec \"$@\"", "sh");
+    launch.run().assertFailure().assertStderrContains("free file descriptors");
+  }
+
   public void aUcxThatWouldSpinIsRefused() {
     Result version =
         Job.run(
