@@ -83,7 +83,7 @@ public class RetryTest {
     result.assertStderrContains("rank 1 cannot start: UCX cannot start");
   }
 
-  /** PMIx 4.2 hangs in a second PMIx_Init, and crashes in PMIx_Finalize. */
+  /** In PMIx 4.2.2 a second PMIx_Init would succeed with no server, and PMIx_Finalize crash. */
   @Test
   public void aLauncherThatRefusedIsNotAskedAgain() {
     Faults.job(Refused.class, 2).run().assertFailure().assertStdoutContains("refused twice");
