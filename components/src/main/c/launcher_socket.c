@@ -5,12 +5,12 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tutti_exit.h"
 #include "tutti_internal_jni_LauncherSocket.h"
 
 #define SOCKET(name) JNICALL Java_tutti_internal_jni_LauncherSocket_##name
@@ -86,10 +86,7 @@ JNIEXPORT jint SOCKET(receive)(JNIEnv *env, jclass type, jint descriptor, jbyteA
 /* Asks for the hang-up alone, so replies neither wake this thread nor are taken by it. */
 static void *end_with_launcher(void *unused) {
   while (await(watch.descriptor, POLLRDHUP, -1) < 0) sleep(1);
-  if (!watch.expects_hang_up) {
-    dprintf(STDERR_FILENO, "Tutti: rank %d has lost its launcher, and ends.\n", watch.rank);
-    _exit(1);
-  }
+  if (!watch.expects_hang_up) tutti_exit_orphaned((unsigned)watch.rank);
   return unused;
 }
 

@@ -52,7 +52,5 @@ static void remove_session_folder(void) {
 void orphan_exit(unsigned rank) {
   tutti_set_alarm(2);
   remove_session_folder();
-  char words[64];
-  snprintf(words, sizeof words, "tutti: rank %u has lost its launcher, and ends\n", rank);
-  tutti_exit(1, words);
+  tutti_exit_orphaned(rank);
 }

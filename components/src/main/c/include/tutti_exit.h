@@ -54,4 +54,11 @@ static inline _Noreturn void tutti_exit(int status, const char *last_words) {
   _exit(status);
 }
 
+/* Ends a rank that would otherwise wait for ever, with nobody left to kill it. */
+static inline _Noreturn void tutti_exit_orphaned(unsigned rank) {
+  char words[64];
+  snprintf(words, sizeof words, "tutti: rank %u has lost its launcher, and ends\n", rank);
+  tutti_exit(1, words);
+}
+
 #endif

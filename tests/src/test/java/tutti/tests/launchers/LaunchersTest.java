@@ -154,12 +154,14 @@ public class LaunchersTest {
   /** The ranks' output goes to files, since the process that would forward it is the one killed. */
   @Test
   public void ranksOutsideMpiEndWithHydra() throws Exception {
-    Launch launch = workload(HYDRA).args("orphan");
+    Launch launch = workload(HYDRA).args("orphan").jvmOption("-XX:+UsePerfData");
     Path folder = Files.createTempDirectory("tutti-orphans");
     List<Path> logs = List.of(folder.resolve("0"), folder.resolve("1"));
     try {
       for (int rank = 0; rank < 2; rank++) {
-        String script = "exec >\"$0\" 2>&1; \"$@\"; echo \"status $?\"";
+        String script =
+            "exec >\"$0\" 2>&1; \"$@\" & wait $!; status=$?;"
+                + " test -e /tmp/hsperfdata_$(id -un)/$! && echo counters left; echo \"status $status\"";
         launch.wrapperOnRank(rank, "bash", "-c", script, logs.get(rank).toString());
       }
       launch.run().assertFailure();
@@ -173,6 +175,7 @@ public class LaunchersTest {
         }
         assertTrue(log.contains("rank " + rank + " has lost its launcher"), log);
         assertTrue(log.endsWith("status 1\n") && !log.contains(Workload.SURVIVED), log);
+        assertTrue(!log.contains("counters left"), log);
       }
     } finally {
       for (Path log : logs) {
