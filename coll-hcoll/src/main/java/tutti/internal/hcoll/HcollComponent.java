@@ -97,6 +97,9 @@ public final class HcollComponent implements CollComponent, JobMember {
     }
     int[] processes = ((Placement) team).processes();
     for (int rank = 0; rank < processes.length; rank++) {
+      if (!host.knows(processes[rank])) {
+        return null;
+      }
       if (team.nodeOf(rank) == team.nodeOf(team.rank())
           && rank != team.rank()
           && !host.arenas.reaches(processes[rank])) {

@@ -52,6 +52,11 @@ final class Host {
     arenas.publish();
   }
 
+  /** Returns whether a process is of this job, and so has published its domain and arena. */
+  boolean knows(int process) {
+    return process < domains.length;
+  }
+
   /** Returns each process's NUMA domain or socket. */
   int[] domainsOf(int[] processes) {
     int[] theirs = new int[processes.length];

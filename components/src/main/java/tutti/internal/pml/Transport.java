@@ -47,10 +47,19 @@ public interface Transport extends Poller {
    */
   @Nullable Outcome probe(long tag, long mask, boolean claim);
 
+  /** Returns what a process of another job needs to reach this process, or a peer of it. */
+  byte[] addressOf(int process);
+
+  /** Learns where a process of another job is. Its number is the job's size or more. */
+  void admit(int process, byte[] address);
+
+  /** Forgets an admitted process, and starts to flush and close the connection to it. */
+  void dismiss(int process);
+
   /** Cancels receives, drops unreceived messages, and starts to flush and close connections. */
   void disconnect();
 
-  /** Returns whether {@link #disconnect} has finished. It needs polling. */
+  /** Returns whether {@link #disconnect} and {@link #dismiss} have finished. It needs polling. */
   boolean isDisconnected();
 
   /** Frees everything, once no peer will send to this process again. */

@@ -1,5 +1,11 @@
 package tutti.internal.ucx;
 
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.job.Job;
@@ -9,14 +15,17 @@ final class Endpoints {
   private static final String ADDRESS_KEY = "tutti.ucx";
 
   private final Job job;
-  private final long[] endpoints;
-  private final long[] closing;
+  private final Queue<Long> closing = new ArrayDeque<>();
+
+  /** The addresses of processes of other jobs. */
+  private final Map<Integer, byte[]> admitted = new HashMap<>();
+
+  private long[] endpoints;
 
   /** Publishes the worker's address. */
   Endpoints(Job job) {
     this.job = job;
     endpoints = new long[job.size()];
-    closing = new long[job.size()];
     byte[] address = Ucp.address();
     if (address == null) {
       throw new Failure(ErrorClass.OTHER, "UCX has no address; check UCX_TLS and UCX_NET_DEVICES");
@@ -30,13 +39,12 @@ final class Endpoints {
   }
 
   private long connect(int process) {
-    long endpoint = Ucp.connect(job.lookup(process, ADDRESS_KEY));
+    long endpoint = Ucp.connect(addressOf(process));
     if (endpoint < 0) {
       throw new Failure(
           ErrorClass.OTHER,
-          "UCX cannot connect to rank "
-              + process
-              + " of the job: "
+          "UCX cannot connect to "
+              + (process < job.size() ? "rank " + process + " of the job: " : "another job: ")
               + Ucp.describe((int) endpoint)
               + "; check that UCX_TLS and UCX_NET_DEVICES leave a transport between the two");
     }
@@ -44,23 +52,43 @@ final class Endpoints {
     return endpoint;
   }
 
+  byte[] addressOf(int process) {
+    return process < job.size()
+        ? job.lookup(process, ADDRESS_KEY)
+        : Objects.requireNonNull(admitted.get(process));
+  }
+
+  void admit(int process, byte[] address) {
+    if (process >= endpoints.length) {
+      endpoints = Arrays.copyOf(endpoints, 2 * process);
+    }
+    admitted.put(process, address);
+  }
+
+  void dismiss(int process) {
+    admitted.remove(process);
+    close(process);
+  }
+
   /** Starts to flush and close them all. */
   void close() {
     for (int process = 0; process < endpoints.length; process++) {
-      if (endpoints[process] != 0) {
-        closing[process] = Ucp.disconnect(endpoints[process]);
-        endpoints[process] = 0;
-      }
+      close(process);
+    }
+  }
+
+  private void close(int process) {
+    long request = endpoints[process] == 0 ? 0 : Ucp.disconnect(endpoints[process]);
+    endpoints[process] = 0;
+    if (request != 0) {
+      closing.add(request);
     }
   }
 
   boolean areClosed() {
-    for (int process = 0; process < closing.length; process++) {
-      if (closing[process] != 0 && !Ucp.freeIfComplete(closing[process])) {
-        return false;
-      }
-      closing[process] = 0;
+    while (!closing.isEmpty() && Ucp.freeIfComplete(closing.element())) {
+      closing.remove();
     }
-    return true;
+    return closing.isEmpty();
   }
 }

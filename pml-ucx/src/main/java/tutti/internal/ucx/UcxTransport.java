@@ -163,6 +163,21 @@ final class UcxTransport implements Transport, Transport.Listener {
   }
 
   @Override
+  public byte[] addressOf(int process) {
+    return endpoints.addressOf(process);
+  }
+
+  @Override
+  public void admit(int process, byte[] address) {
+    endpoints.admit(process, address);
+  }
+
+  @Override
+  public void dismiss(int process) {
+    endpoints.dismiss(process);
+  }
+
+  @Override
   public void disconnect() {
     for (int number = 0; number < slots.capacity(); number++) {
       if (slots.get(number).request != 0) {

@@ -37,7 +37,7 @@ public final class Communicators {
   private final Executors executors;
   private final List<CollComponent> components;
   private final Parameters parameters;
-  private final int[] hosts;
+  private int[] hosts;
   private final @Nullable TuningFile tuning;
   private final boolean cutsUserOps;
   private final Map<Integer, Communicator> live = new HashMap<>();
@@ -170,6 +170,19 @@ public final class Communicators {
       lastContext = (lastContext + 1) % Channel.FIELD_SIZE;
     } while (lastContext == BOOTSTRAP || live.containsKey(lastContext));
     return lastContext;
+  }
+
+  /** Returns a number that the processes of one job on one host share. */
+  int hostOf(int process) {
+    return hosts[process];
+  }
+
+  /** Notes the host of a process of another job. */
+  void place(int process, int host) {
+    if (process >= hosts.length) {
+      hosts = Arrays.copyOf(hosts, 2 * process);
+    }
+    hosts[process] = host;
   }
 
   boolean isFirstFault(CollComponent component) {

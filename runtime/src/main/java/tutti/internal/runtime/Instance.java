@@ -43,6 +43,9 @@ public final class Instance {
   /** Made on first use, so that a job without device memory loads none of its classes. */
   private @Nullable Devices devices;
 
+  /** Made on first use, likewise. */
+  private @Nullable Processes processes;
+
   /** Joins the job. If it throws, what it had set up is undone. */
   public static synchronized Instance start() {
     Instance instance = new Startup().run();
@@ -146,6 +149,15 @@ public final class Instance {
 
   private synchronized int closeDevices() {
     return devices == null ? 0 : devices.close();
+  }
+
+  /** Returns the table of processes in this job and others. The caller holds the lock. */
+  public Processes processes() {
+    if (processes == null) {
+      String selection = catalog.selectionSettings(settings, communicators.tuning());
+      processes = new Processes(launcher.size(), selection, transport, communicators);
+    }
+    return processes;
   }
 
   private static String count(int number, String what) {

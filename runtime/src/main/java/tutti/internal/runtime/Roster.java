@@ -77,7 +77,8 @@ final class Roster implements Job {
       }
       if (entry.getLong() != hash) {
         over = true;
-        throw disagreement(rank(), settings, process, text(process, SETTINGS_KEY + round));
+        throw disagreement(
+            "rank " + rank(), settings, "rank " + process, text(process, SETTINGS_KEY + round));
       }
     }
   }
@@ -173,7 +174,7 @@ final class Roster implements Job {
     return launcher.lookup(process, key + attempt);
   }
 
-  private static Failure disagreement(int rank, String ours, int other, String theirs) {
+  static Failure disagreement(String one, String ours, String other, String theirs) {
     String[] ourLines = ours.split("\n", -1);
     String[] theirLines = theirs.split("\n", -1);
     int line = 0;
@@ -183,11 +184,11 @@ final class Roster implements Job {
     }
     return new Failure(
         ErrorClass.NOT_SAME,
-        "ranks differ in their coll settings: rank "
-            + rank
+        "ranks differ in their coll settings: "
+            + one
             + " has "
             + ourLines[line]
-            + " but rank "
+            + " but "
             + other
             + " has "
             + theirLines[line]
