@@ -293,7 +293,7 @@ public final class Datatype implements Freeable, Cloneable {
     return attributes;
   }
 
-  private int inBaseElements(long bytes) {
+  int inBaseElements(long bytes) {
     long elements = bytes / base.bytes();
     return elements == (int) elements ? (int) elements : MPI.UNDEFINED;
   }

@@ -2,6 +2,7 @@ package mpi;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,16 @@ public final class Info implements Freeable, Cloneable {
   /** Returns an independent copy, which is empty for null and {@code INFO_NULL}. */
   static Info copyOf(@Nullable Info info) {
     return info == null || (info.predefined && info.isNull) ? new Info(false) : info.copy();
+  }
+
+  /** Returns the keys and values in order, which are none for null and {@code INFO_NULL}. */
+  static Map<String, String> pairsOf(@Nullable Info info) {
+    Info copy = copyOf(info);
+    Map<String, String> pairs = new LinkedHashMap<>();
+    for (String key : copy.keys) {
+      pairs.put(key, copy.values.get(key));
+    }
+    return pairs;
   }
 
   /** Adds a key or replaces its value. Neither may be empty. */

@@ -1,6 +1,7 @@
 package mpi;
 
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -18,6 +19,9 @@ public class Request implements Freeable {
   private final @Nullable Comm comm;
   private final String origin;
 
+  /** Gives the error handler, where that is not a communicator's. */
+  private @Nullable Supplier<Errhandler> handler;
+
   // These change only under the runtime's lock.
   private @Nullable Operation operation;
   private boolean pending;
@@ -29,11 +33,17 @@ public class Request implements Freeable {
   }
 
   /** Takes over a bound operation of the call named {@code origin}. */
-  Request(Comm comm, String origin, Operation operation) {
+  Request(@Nullable Comm comm, String origin, Operation operation) {
     this.comm = comm;
     this.origin = origin;
     this.operation = operation;
     operation.keep();
+  }
+
+  /** Takes over a bound operation whose errors go to the handler of a file or a window. */
+  Request(String origin, Operation operation, Supplier<Errhandler> handler) {
+    this(null, origin, operation);
+    this.handler = handler;
   }
 
   /** Returns whether this request has been completed or freed. */
@@ -312,6 +322,9 @@ public class Request implements Freeable {
   }
 
   final MPIException raise(String call, Failure failure) {
+    if (handler != null) {
+      return Errors.raise(handler.get(), call, failure);
+    }
     return Errors.raise((comm == null ? MPI.COMM_WORLD : comm).handler(), call, failure);
   }
 }

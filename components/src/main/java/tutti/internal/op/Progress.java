@@ -67,6 +67,19 @@ public final class Progress {
     lock.unlock();
   }
 
+  /** Lets go of the lock for work that may block, such as a system call. */
+  public void outside(Runnable work) {
+    leave();
+    try {
+      work.run();
+    } finally {
+      lock.lock();
+    }
+    if (closed) {
+      throw finalized();
+    }
+  }
+
   void attach(ProgressThread started) {
     thread = started;
   }

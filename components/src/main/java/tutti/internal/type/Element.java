@@ -42,6 +42,11 @@ public enum Element {
     return valueBytes + indexBytes;
   }
 
+  /** Returns the size of each of the numbers in this, or 0 if they differ. */
+  int scalarBytes() {
+    return indexBytes == 0 ? alignment : valueBytes == indexBytes ? valueBytes : 0;
+  }
+
   /** Returns where the value and its padding end, which is where C puts a pair's index. */
   int indexOffset() {
     return Math.max(valueBytes, indexBytes);

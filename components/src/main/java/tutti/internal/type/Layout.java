@@ -224,6 +224,16 @@ public final class Layout {
     return size == 0 ? 0 : counted().bytesOf(elements);
   }
 
+  /** Returns the size of every number in this type, or 0 if they may differ. */
+  public int scalarBytes() {
+    return element == null ? 0 : element.scalarBytes();
+  }
+
+  /** Returns the size of the number that holds a byte of the packed stream. */
+  public int scalarBytesAt(long packedOffset) {
+    return signature().scalarBytesAt(packedOffset);
+  }
+
   private Signature counted() {
     return signature != null ? signature : Signature.primitive(size);
   }

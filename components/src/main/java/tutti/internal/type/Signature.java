@@ -17,7 +17,15 @@ final class Signature {
   private final long[] byteStarts;
   private final long[] elementStarts;
 
+  /** Of a primitive, the size of each number in it. A complex one has two. */
+  private final int scalarBytes;
+
   private Signature(Signature[] members, long[] byteStarts, long[] elementStarts) {
+    this(members, byteStarts, elementStarts, 0);
+  }
+
+  private Signature(Signature[] members, long[] byteStarts, long[] elementStarts, int scalarBytes) {
+    this.scalarBytes = scalarBytes;
     this.members = members;
     this.byteStarts = byteStarts;
     this.elementStarts = elementStarts;
@@ -30,7 +38,7 @@ final class Signature {
 
   private static Signature predefined(Element element) {
     if (element.indexBytes == 0) {
-      return primitive(element.valueBytes);
+      return primitive(element.valueBytes, element.scalarBytes());
     }
     return new Signature(
         new Signature[] {primitive(element.valueBytes), primitive(element.indexBytes)},
@@ -39,7 +47,25 @@ final class Signature {
   }
 
   static Signature primitive(long bytes) {
-    return new Signature(new Signature[0], new long[] {0, bytes}, new long[] {0, 1});
+    return primitive(bytes, (int) bytes);
+  }
+
+  private static Signature primitive(long bytes, int scalarBytes) {
+    return new Signature(new Signature[0], new long[] {0, bytes}, new long[] {0, 1}, scalarBytes);
+  }
+
+  /** Returns the size of the number that holds a byte of the stream. */
+  int scalarBytesAt(long offset) {
+    long rest = offset;
+    Signature pattern = this;
+    while (pattern.members.length > 0) {
+      rest %= pattern.byteStarts[pattern.members.length];
+      int found = Arrays.binarySearch(pattern.byteStarts, rest);
+      int member = found >= 0 ? found : -found - 2;
+      rest -= pattern.byteStarts[member];
+      pattern = pattern.members[member];
+    }
+    return pattern.scalarBytes;
   }
 
   /** Returns how many primitives the bytes hold, or -1 if they end inside one. */

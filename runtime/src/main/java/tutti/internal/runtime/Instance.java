@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.device.DeviceHeap;
+import tutti.internal.file.Files;
 import tutti.internal.job.JobMember;
 import tutti.internal.launch.Launcher;
 import tutti.internal.op.Operations;
@@ -45,6 +46,9 @@ public final class Instance {
 
   /** Made on first use, likewise. */
   private @Nullable Processes processes;
+
+  /** Made on first use, likewise. */
+  private @Nullable Files files;
 
   /** Joins the job. If it throws, what it had set up is undone. */
   public static synchronized Instance start() {
@@ -96,7 +100,8 @@ public final class Instance {
       // After this fence nothing more will start anywhere, so what can finish does so promptly.
       fence();
       drain();
-      leaks =
+      leaks = count(files == null ? 0 : files.closeAll(), "files not closed");
+      leaks +=
           count(operations.active(), "unfinished operations")
               + count(operations.blocks().lent(), "staging blocks");
       for (JobMember member : members) {
@@ -130,6 +135,14 @@ public final class Instance {
               + leaks
               + "complete every request, and free persistent ones, before Finalize");
     }
+  }
+
+  /** Returns the open files. The caller holds the lock. */
+  public Files files() {
+    if (files == null) {
+      files = new Files(operations);
+    }
+    return files;
   }
 
   /** Returns the program's device memory. The first call that succeeds opens the device. */

@@ -25,6 +25,7 @@ public class DependenciesTest {
           "tutti.gpu",
           "tutti.internal.runtime..",
           "tutti.internal.attribute..",
+          "tutti.internal.file..",
           "tutti.internal.group..",
           "tutti.internal.launch..",
           "tutti.internal.userop..");

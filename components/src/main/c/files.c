@@ -1,0 +1,143 @@
+/* The system calls behind class FileCalls. Each returns a negated errno on failure. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "tutti_internal_jni_FileCalls.h"
+#include "tutti_pin.h"
+
+#define FILES(name) JNICALL Java_tutti_internal_jni_FileCalls_##name
+#define FLAG(name) tutti_internal_jni_FileCalls_##name
+
+/* Older headers lack these. */
+enum { FUSE_MAGIC = 0x65735546 };
+#define CIFS_MAGIC 0xff534d42U
+#define SMB2_MAGIC 0xfe534d42U
+
+static jint checked(long result) { return result < 0 ? -errno : (jint)result; }
+
+static int read_path(JNIEnv *env, jbyteArray name, char path[PATH_MAX]) {
+  jsize length = (*env)->GetArrayLength(env, name);
+  if (length >= PATH_MAX) return -ENAMETOOLONG;
+  (*env)->GetByteArrayRegion(env, name, 0, length, (jbyte *)path);
+  path[length] = '\0';
+  return 0;
+}
+
+JNIEXPORT jint FILES(open)(JNIEnv *env, jclass type, jbyteArray name, jint how, jint permissions) {
+  (void)type;
+  char path[PATH_MAX];
+  if (read_path(env, name, path) < 0) return -ENAMETOOLONG;
+  int flags = !(how & FLAG(WRITE)) ? O_RDONLY : how & FLAG(READ) ? O_RDWR : O_WRONLY;
+  if (how & FLAG(CREATE)) flags |= O_CREAT;
+  if (how & FLAG(EXCLUSIVE)) flags |= O_EXCL;
+  if (how & FLAG(FOLDER)) flags |= O_DIRECTORY;
+  int fd = checked(TEMP_FAILURE_RETRY(open(path, flags | O_CLOEXEC | O_NOCTTY, permissions)));
+  struct stat status;
+  if (fd >= 0 && !(how & FLAG(FOLDER)) && fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)) {
+    close(fd);
+    return -EISDIR;
+  }
+  return fd;
+}
+
+JNIEXPORT jint FILES(unlink)(JNIEnv *env, jclass type, jbyteArray name) {
+  (void)type;
+  char path[PATH_MAX];
+  return read_path(env, name, path) < 0 ? -ENAMETOOLONG : checked(unlink(path));
+}
+
+JNIEXPORT jint FILES(close)(JNIEnv *env, jclass type, jint fd) {
+  (void)env, (void)type;
+  /* Linux has closed the descriptor even when it reports an interruption. */
+  return close(fd) == 0 || errno == EINTR ? 0 : -errno;
+}
+
+JNIEXPORT jlong FILES(transfer)(JNIEnv *env, jclass type, jint fd, jboolean writes, jlong address,
+                                jlong bytes, jlong offset) {
+  (void)env, (void)type;
+  jlong done = 0;
+  while (done < bytes) {
+    char *at = (char *)(uintptr_t)address + done;
+    size_t left = (size_t)(bytes - done);
+    ssize_t moved = TEMP_FAILURE_RETRY(writes ? pwrite(fd, at, left, offset + done)
+                                              : pread(fd, at, left, offset + done));
+    if (moved < 0) return -errno;
+    if (moved == 0) return writes ? -EIO : done;
+    done += moved;
+  }
+  return done;
+}
+
+JNIEXPORT jlong FILES(size)(JNIEnv *env, jclass type, jint fd) {
+  (void)env, (void)type;
+  /* Unlike fstat, this measures a block device too. Nothing else uses the descriptor's offset. */
+  off_t end = lseek(fd, 0, SEEK_END);
+  return end < 0 ? -errno : end;
+}
+
+JNIEXPORT jint FILES(truncate)(JNIEnv *env, jclass type, jint fd, jlong size) {
+  (void)env, (void)type;
+  return checked(TEMP_FAILURE_RETRY(ftruncate(fd, size)));
+}
+
+JNIEXPORT jint FILES(allocate)(JNIEnv *env, jclass type, jint fd, jlong size) {
+  (void)env, (void)type;
+  int error = size == 0 ? 0 : EINTR;
+  while (error == EINTR) error = posix_fallocate(fd, 0, size);
+  return -error;
+}
+
+JNIEXPORT jint FILES(sync)(JNIEnv *env, jclass type, jint fd) {
+  (void)env, (void)type;
+  /* EINVAL comes from a device, such as /dev/null, that has nothing to make durable. */
+  return TEMP_FAILURE_RETRY(fsync(fd)) == 0 || errno == EINVAL ? 0 : -errno;
+}
+
+JNIEXPORT jint FILES(lock)(JNIEnv *env, jclass type, jint fd, jint how, jlong offset, jlong bytes) {
+  (void)env, (void)type;
+  struct flock range = {.l_whence = SEEK_SET, .l_start = offset, .l_len = bytes};
+  range.l_type = how & FLAG(WRITE) ? F_WRLCK : how & FLAG(READ) ? F_RDLCK : F_UNLCK;
+  return checked(TEMP_FAILURE_RETRY(fcntl(fd, F_OFD_SETLKW, &range)));
+}
+
+JNIEXPORT jboolean FILES(isLooselyCoherent)(JNIEnv *env, jclass type, jint fd) {
+  (void)env, (void)type;
+  struct statfs system;
+  if (fstatfs(fd, &system) != 0) return JNI_TRUE;
+  unsigned kind = (unsigned)system.f_type;
+  return kind == NFS_SUPER_MAGIC || kind == V9FS_MAGIC || kind == FUSE_MAGIC ||
+         kind == CIFS_MAGIC || kind == SMB2_MAGIC;
+}
+
+JNIEXPORT jstring FILES(describe)(JNIEnv *env, jclass type, jint error) {
+  (void)type;
+  char room[128], text[128];
+  const char *message = strerror_r(error, room, sizeof room);
+  /* A translated message need not be the UTF-8 that the JVM insists on. */
+  size_t length = strnlen(message, sizeof text - 1);
+  for (size_t i = 0; i < length; i++) text[i] = message[i] & 0x80 ? '?' : message[i];
+  text[length] = '\0';
+  return (*env)->NewStringUTF(env, text);
+}
+
+JNIEXPORT void FILES(copyRuns)(JNIEnv *env, jclass type, jintArray runs, jint from, jint to,
+                               jlong window, jobject array, jlong at, jboolean to_window) {
+  (void)type;
+  tutti_pin list = tutti_pin_memory(env, runs, 0);
+  tutti_pin packed = tutti_pin_memory(env, array, at);
+  const jint *words = list.elements;
+  char *next = packed.at;
+  for (jint i = from; i < to; i += 2) {
+    char *place = (char *)(uintptr_t)window + words[i];
+    memcpy(to_window ? place : next, to_window ? next : place, (size_t)words[i + 1]);
+    next += words[i + 1];
+  }
+  (to_window ? tutti_unpin_read : tutti_unpin_written)(env, packed);
+  tutti_unpin_read(env, list);
+}

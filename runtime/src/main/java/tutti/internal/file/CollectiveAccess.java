@@ -1,0 +1,134 @@
+package tutti.internal.file;
+
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import tutti.internal.Failure;
+import tutti.internal.op.Operation;
+
+/**
+ * A read or write by all ranks. They compare the ranges that they touch, go through {@link
+ * TwoPhase} if that pays or else each move their own bytes, and at last agree on the outcome. A
+ * file runs these one at a time, in the order of the calls.
+ */
+final class CollectiveAccess extends Access {
+  // The columns of the survey.
+  private static final int FIRST = 0;
+  private static final int END = 1;
+  private static final int BYTES = 2;
+  private static final int WISH = 3;
+  private static final int WRITES = 4;
+  private static final int COLUMNS = 5;
+
+  // What a rank wishes of aggregation.
+  private static final int INDIFFERENT = 0;
+  private static final int WANTED = 1;
+  private static final int REFUSED = 2;
+
+  /** Runs of this length are moved as well by their own ranks. */
+  private static final int LONG_RUN = 512 << 10;
+
+  /** Where the ranks together touch less than one part in this many, runs seldom join up. */
+  private static final int SPARSEST = 8;
+
+  private final Crew crew;
+
+  CollectiveAccess(OpenFile file, Operation operation, boolean writes) {
+    super(file, operation, writes);
+    crew = file.crew();
+    // An operation that cannot stage its buffer finishes without starting its driver.
+    operation.listen(
+        finished -> {
+          if (!isOver()) {
+            file.decline(Objects.requireNonNull(finished.failure()), /* waits= */ false);
+          }
+        });
+  }
+
+  @Override
+  void begin() {
+    file.turns().add(this);
+    if (file.turns().size() == 1) {
+      survey();
+    }
+  }
+
+  @Override
+  void ended() {
+    file.turns().remove();
+    CollectiveAccess next = file.turns().peek();
+    if (next != null) {
+      file.files().schedule(() -> next.step(next::survey));
+    }
+  }
+
+  private void survey() {
+    long[] row = new long[COLUMNS];
+    row[WRITES] = writes ? 1 : 0;
+    if (operation.failure() == null && bytes() > 0) {
+      row[FIRST] = view.first(position, bytes());
+      row[END] = view.end(position, bytes());
+      row[BYTES] = bytes();
+      boolean scattered = row[END] - row[FIRST] > bytes() && view.grain() < LONG_RUN;
+      boolean able = !atomic && view.ascends(position, bytes());
+      row[WISH] = !able ? REFUSED : scattered ? WANTED : INDIFFERENT;
+    }
+    Poll survey = new Poll(crew, COLUMNS);
+    Batch batch = new Batch();
+    batch.add(survey.cast(operation.failure(), row));
+    batch.then(() -> choose(survey));
+  }
+
+  private void choose(Poll survey) {
+    if (adoptFailure(survey)) {
+      end();
+      return;
+    }
+    survey.requireSame(WRITES, "the direction (0 to read, 1 to write)");
+    int[] ranks =
+        IntStream.range(0, crew.size())
+            .filter(rank -> survey.get(rank, BYTES) > 0)
+            .boxed()
+            .sorted(Comparator.comparingLong(rank -> survey.get(rank, FIRST)))
+            .mapToInt(rank -> rank)
+            .toArray();
+    boolean interleaved = false;
+    long end = 0;
+    long wish = INDIFFERENT;
+    double total = 0;
+    for (int rank : ranks) {
+      interleaved |= survey.get(rank, FIRST) < end;
+      end = Math.max(end, survey.get(rank, END));
+      wish = Math.max(wish, survey.get(rank, WISH));
+      total += (double) survey.get(rank, BYTES);
+    }
+    long first = interleaved ? survey.get(ranks[0], FIRST) : 0;
+    if (interleaved
+        && wish == WANTED
+        && file.hints().buffering()
+        && total * SPARSEST >= (double) (end - first)) {
+      new TwoPhase(this, first, end, this::conclude).start();
+    } else {
+      moveAlone(this::conclude);
+    }
+  }
+
+  private void conclude() {
+    Poll outcome = new Poll(crew, 0);
+    Batch batch = new Batch();
+    batch.add(outcome.cast(operation.failure()));
+    batch.then(
+        () -> {
+          adoptFailure(outcome);
+          end();
+        });
+  }
+
+  private boolean adoptFailure(Poll poll) {
+    Failure failure = poll.failure();
+    if (failure != null) {
+      operation.fail(failure);
+    }
+    return failure != null;
+  }
+}

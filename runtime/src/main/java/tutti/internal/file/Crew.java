@@ -1,0 +1,105 @@
+package tutti.internal.file;
+
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.Failure;
+import tutti.internal.op.Operand;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Operations;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Messaging;
+import tutti.internal.type.Element;
+import tutti.internal.type.Layout;
+import tutti.spi.Collective;
+
+/** The ranks that have a file open, on a communicator of their own, and how they agree. */
+final class Crew {
+  private static final Layout LONGS = Layout.of(Element.LONG);
+
+  private final Operations operations;
+  private final Communicator communicator;
+  private final String path;
+
+  Crew(Operations operations, Communicator communicator, String path) {
+    this.operations = operations;
+    this.communicator = communicator;
+    this.path = path;
+  }
+
+  Communicator communicator() {
+    return communicator;
+  }
+
+  int rank() {
+    return communicator.team().rank();
+  }
+
+  int size() {
+    return communicator.team().size();
+  }
+
+  /** Returns an allgather or an all-to-all, ready to start. */
+  Operation exchange(Collective collective, long[] given, long[] taken) {
+    int count = taken.length / size();
+    Operation part = operations.take();
+    part.input().bind("given", given, Operand.READ, count, given.length / count, LONGS, "LONG");
+    part.output().bind("taken", taken, Operand.WRITE, count, size(), LONGS, "LONG");
+    communicator.prepare(part, collective, 0, (long) count * Long.BYTES, null);
+    return part;
+  }
+
+  /** Returns a send or a receive, ready to start. */
+  Operation message(boolean sends, int peer, int tag, @Nullable Object array, long at, long bytes) {
+    Operation part = operations.take();
+    Operand operand = sends ? part.input() : part.output();
+    operand.borrow(array, at, sends ? Operand.READ : Operand.WRITE, bytes, 1);
+    part.route(communicator, communicator.channel(), sends ? Messaging.SEND : Messaging.RECEIVE);
+    part.address(peer, tag);
+    return part;
+  }
+
+  /**
+   * Takes a step on every rank, and returns all that they found. If it fails on one it throws on
+   * all, so no rank is left waiting in the next.
+   *
+   * @param count the number of values that the step returns
+   */
+  Poll agree(int count, Supplier<long[]> step) {
+    Poll poll = new Poll(this, count);
+    Failure failure = null;
+    long[] values = new long[count];
+    try {
+      values = step.get();
+    } catch (Failure e) {
+      failure = e;
+    }
+    Operation part = poll.cast(failure, values);
+    try {
+      part.run();
+    } finally {
+      part.dispose();
+    }
+    failure = failure != null ? failure : poll.failure();
+    if (failure != null) {
+      throw failure;
+    }
+    return poll;
+  }
+
+  /** Does as {@link #agree(int, Supplier)} for a step that finds nothing. */
+  void agree(Runnable step) {
+    agree(
+        0,
+        () -> {
+          step.run();
+          return new long[0];
+        });
+  }
+
+  /** Returns what a rank throws when another has failed. */
+  Failure failureOf(int rank, int errorClass) {
+    return new Failure(
+        errorClass,
+        "the call failed on rank " + rank + " of " + path + "; that rank's error says why");
+  }
+}

@@ -1,0 +1,40 @@
+package tutti.internal.file;
+
+import tutti.internal.type.Runs;
+
+/** Walks the runs that an access touches in the file, in pieces of any size. */
+final class Cursor {
+  /** The offset of a cursor that is at its end. */
+  static final long END = Long.MAX_VALUE;
+
+  private final Runs runs;
+  private final long displacement;
+  private long offset;
+  private long left;
+
+  Cursor(Runs runs, long displacement) {
+    this.runs = runs;
+    this.displacement = displacement;
+    advance(0);
+  }
+
+  /** Returns the offset of the next byte. */
+  long offset() {
+    return offset;
+  }
+
+  /** Returns the bytes left of the current run. */
+  long left() {
+    return left;
+  }
+
+  /** Passes over at most {@link #left} bytes. */
+  void advance(long bytes) {
+    offset += bytes;
+    left -= bytes;
+    if (left == 0) {
+      offset = runs.next() ? displacement + runs.offset() : END;
+      left = runs.length();
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package tutti.internal.file;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.op.Operations;
+import tutti.internal.op.Poller;
+
+/** This process's open files, and the thread that makes the system calls nobody waits in. */
+public final class Files implements Poller {
+  private static final long IDLE_SECONDS = 10;
+
+  /** The most steps of one poll. */
+  private static final int STEPS = 64;
+
+  private final Operations operations;
+  private final Set<OpenFile> open = new LinkedHashSet<>();
+  private final Queue<Runnable> ready = new ConcurrentLinkedQueue<>();
+  private @Nullable ThreadPoolExecutor worker;
+
+  /** The caller holds the runtime's lock. */
+  public Files(Operations operations) {
+    this.operations = operations;
+    operations.progress().register(this);
+  }
+
+  /** Deletes a file. It needs no lock. */
+  public static void delete(String path) {
+    Descriptor.delete(path);
+  }
+
+  Operations operations() {
+    return operations;
+  }
+
+  Set<OpenFile> open() {
+    return open;
+  }
+
+  /** Has a poll run a step. Any thread may call this. */
+  void schedule(Runnable step) {
+    ready.add(step);
+  }
+
+  /** Has the thread do some work, in the order given. */
+  void delegate(Runnable work) {
+    if (worker == null) {
+      worker =
+          new ThreadPoolExecutor(
+              0, 1, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Files::daemon);
+    }
+    worker.execute(work);
+  }
+
+  private static Thread daemon(Runnable body) {
+    Thread thread = new Thread(body, "tutti-file");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  @Override
+  public boolean poll() {
+    int steps = 0;
+    for (; steps < STEPS && !ready.isEmpty(); steps++) {
+      ready.remove().run();
+    }
+    return steps > 0;
+  }
+
+  /** Closes what the program left open, once all ranks are in Finalize, and returns how many. */
+  public int closeAll() {
+    List<OpenFile> left = List.copyOf(open);
+    for (OpenFile file : left) {
+      file.closeAlone();
+    }
+    if (worker != null) {
+      worker.shutdown();
+    }
+    return left.size();
+  }
+}

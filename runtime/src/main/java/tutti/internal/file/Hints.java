@@ -1,0 +1,82 @@
+package tutti.internal.file;
+
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import tutti.spi.Team;
+
+/**
+ * The hints that steer collective accesses. A value that makes no sense is passed over, as MPI
+ * allows.
+ *
+ * @param buffering whether accesses may be aggregated
+ * @param windowBytes how much of the file an aggregator holds at a time
+ * @param aggregators how many ranks aggregate
+ */
+public record Hints(boolean buffering, int windowBytes, int aggregators) {
+  private static final String BUFFERING = "collective_buffering";
+  private static final String WINDOW = "cb_buffer_size";
+  private static final String AGGREGATORS = "cb_nodes";
+
+  /** The number of {@link #values}. */
+  static final int COUNT = 3;
+
+  private static final int LARGEST_WINDOW = 1 << 28;
+  private static final int AGGREGATORS_PER_HOST = 4;
+
+  /** On one host a window should stay in the cache; a network wants larger requests. */
+  static Hints defaults(Team team) {
+    return new Hints(
+        true,
+        team.nodeCount() == 1 ? 1 << 20 : 4 << 20,
+        Math.min(team.size(), AGGREGATORS_PER_HOST * team.nodeCount()));
+  }
+
+  /** Returns those that rank 0 gave in the first columns of a poll. */
+  static Hints of(Poll poll) {
+    return new Hints(poll.get(0, 0) != 0, (int) poll.get(0, 1), (int) poll.get(0, 2));
+  }
+
+  /** Returns these hints, changed by some given ones, as a poll's first columns. */
+  long[] values(Map<String, String> given, int ranks, long... more) {
+    String wanted = given.getOrDefault(BUFFERING, "").strip();
+    long[] values = new long[COUNT + more.length];
+    values[0] = wanted.equals("true") || (buffering && !wanted.equals("false")) ? 1 : 0;
+    values[1] = Math.min(positive(given.get(WINDOW), 10, windowBytes), LARGEST_WINDOW);
+    values[2] = Math.min(positive(given.get(AGGREGATORS), 10, aggregators), ranks);
+    System.arraycopy(more, 0, values, COUNT, more.length);
+    return values;
+  }
+
+  /** Returns the permissions of a file that is created, before the umask. */
+  static int permissions(Map<String, String> given) {
+    return (int) positive(given.get("file_perm"), 8, 0666) & 0777;
+  }
+
+  private static long positive(@Nullable String text, int radix, long otherwise) {
+    try {
+      long value = text == null ? 0 : Long.parseLong(text.strip(), radix);
+      return value > 0 ? value : otherwise;
+    } catch (NumberFormatException e) {
+      return otherwise;
+    }
+  }
+
+  /** Reports each hint as a key and a value. */
+  public void forEach(BiConsumer<String, String> action) {
+    action.accept(BUFFERING, String.valueOf(buffering));
+    action.accept(WINDOW, String.valueOf(windowBytes));
+    action.accept(AGGREGATORS, String.valueOf(aggregators));
+  }
+
+  /** Returns the ranks that aggregate: each host's first, then each host's second, and so on. */
+  int[] choose(Team team) {
+    int[] seen = new int[team.nodeCount()];
+    long[] keyed = new long[team.size()];
+    for (int rank = 0; rank < keyed.length; rank++) {
+      keyed[rank] = (long) seen[team.nodeOf(rank)]++ << 32 | rank;
+    }
+    return Arrays.stream(keyed).sorted().limit(aggregators).mapToInt(key -> (int) key).toArray();
+  }
+}
