@@ -3,7 +3,6 @@ package tutti.internal.file;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import tutti.internal.Failure;
 import tutti.internal.op.Operation;
 
 /**
@@ -74,16 +73,10 @@ final class CollectiveAccess extends Access {
       row[WISH] = !able ? REFUSED : scattered ? WANTED : INDIFFERENT;
     }
     Poll survey = new Poll(crew, COLUMNS);
-    Batch batch = new Batch();
-    batch.add(survey.cast(operation.failure(), row));
-    batch.then(() -> choose(survey));
+    agree(survey, row, () -> choose(survey));
   }
 
   private void choose(Poll survey) {
-    if (adoptFailure(survey)) {
-      end();
-      return;
-    }
     survey.requireSame(WRITES, "the direction (0 to read, 1 to write)");
     int[] ranks =
         IntStream.range(0, crew.size())
@@ -114,21 +107,30 @@ final class CollectiveAccess extends Access {
   }
 
   private void conclude() {
-    Poll outcome = new Poll(crew, 0);
+    agree(new Poll(crew, 0), new long[0], this::end);
+  }
+
+  /** Fills a poll and takes a step, or ends on all ranks if any has failed. */
+  private void agree(Poll poll, long[] row, Runnable next) {
     Batch batch = new Batch();
-    batch.add(outcome.cast(operation.failure()));
+    batch.add(poll.cast(operation.failure(), row));
     batch.then(
         () -> {
-          adoptFailure(outcome);
-          end();
+          if (poll.hasFailure()) {
+            explain(poll);
+          } else {
+            next.run();
+          }
         });
   }
 
-  private boolean adoptFailure(Poll poll) {
-    Failure failure = poll.failure();
-    if (failure != null) {
-      operation.fail(failure);
-    }
-    return failure != null;
+  private void explain(Poll poll) {
+    Batch batch = new Batch();
+    batch.add(poll.explain(operation.failure()));
+    batch.then(
+        () -> {
+          operation.fail(poll.failure());
+          end();
+        });
   }
 }

@@ -18,12 +18,10 @@ final class Crew {
 
   private final Operations operations;
   private final Communicator communicator;
-  private final String path;
 
-  Crew(Operations operations, Communicator communicator, String path) {
+  Crew(Operations operations, Communicator communicator) {
     this.operations = operations;
     this.communicator = communicator;
-    this.path = path;
   }
 
   Communicator communicator() {
@@ -45,6 +43,15 @@ final class Crew {
     part.input().bind("given", given, Operand.READ, count, given.length / count, LONGS, "LONG");
     part.output().bind("taken", taken, Operand.WRITE, count, size(), LONGS, "LONG");
     communicator.prepare(part, collective, 0, (long) count * Long.BYTES, null);
+    return part;
+  }
+
+  /** Returns a broadcast, ready to start. */
+  Operation broadcast(byte[] bytes, int root) {
+    Operation part = operations.take();
+    int access = root == rank() ? Operand.READ : Operand.WRITE;
+    part.output().bind("bytes", bytes, access, bytes.length, 1, Layout.of(Element.BYTE), "BYTE");
+    communicator.prepare(part, Collective.BCAST, root, bytes.length, null);
     return part;
   }
 
@@ -73,15 +80,10 @@ final class Crew {
     } catch (Failure e) {
       failure = e;
     }
-    Operation part = poll.cast(failure, values);
-    try {
-      part.run();
-    } finally {
-      part.dispose();
-    }
-    failure = failure != null ? failure : poll.failure();
-    if (failure != null) {
-      throw failure;
+    run(poll.cast(failure, values));
+    if (poll.hasFailure()) {
+      run(poll.explain(failure));
+      throw failure != null ? failure : poll.failure();
     }
     return poll;
   }
@@ -96,10 +98,11 @@ final class Crew {
         });
   }
 
-  /** Returns what a rank throws when another has failed. */
-  Failure failureOf(int rank, int errorClass) {
-    return new Failure(
-        errorClass,
-        "the call failed on rank " + rank + " of " + path + "; that rank's error says why");
+  private static void run(Operation part) {
+    try {
+      part.run();
+    } finally {
+      part.dispose();
+    }
   }
 }

@@ -54,7 +54,7 @@ public final class OpenFile {
    */
   public static OpenFile open(
       Files files, Communicator own, String path, Mode mode, Supplier<Map<String, String>> given) {
-    Crew crew = new Crew(files.operations(), own, path);
+    Crew crew = new Crew(files.operations(), own);
     Progress progress = files.operations().progress();
     List<Descriptor> opened = new ArrayList<>();
     try {

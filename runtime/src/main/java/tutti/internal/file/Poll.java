@@ -1,5 +1,6 @@
 package tutti.internal.file;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
@@ -9,9 +10,12 @@ import tutti.spi.Collective;
 
 /** What every rank of a file says at one point: whether it has failed, and some numbers. */
 final class Poll {
+  private static final int REASON_BYTES = 2048;
+
   private final Crew crew;
   private final int width;
   private final long[] rows;
+  private byte[] reason = {};
 
   Poll(Crew crew, int count) {
     this.crew = crew;
@@ -35,14 +39,30 @@ final class Poll {
     return rows[rank * width + column];
   }
 
-  /** Returns the error for the lowest rank that has failed, if any has. */
-  @Nullable Failure failure() {
-    for (int rank = 0; rank < crew.size(); rank++) {
-      if (get(rank, width - 1) != 0) {
-        return crew.failureOf(rank, (int) get(rank, width - 1));
-      }
+  boolean hasFailure() {
+    return firstFailed() < crew.size();
+  }
+
+  /** Returns the broadcast in which the first rank that has failed says why, ready to start. */
+  Operation explain(@Nullable Throwable own) {
+    String text = own instanceof Failure ? String.valueOf(own.getMessage()) : String.valueOf(own);
+    reason = Arrays.copyOf(text.getBytes(StandardCharsets.UTF_8), REASON_BYTES);
+    return crew.broadcast(reason, firstFailed());
+  }
+
+  /** Returns the error of that rank, for the others to throw once it has explained. */
+  Failure failure() {
+    int rank = firstFailed();
+    String text = new String(reason, StandardCharsets.UTF_8).trim();
+    return new Failure((int) get(rank, width - 1), "the file's rank " + rank + " failed: " + text);
+  }
+
+  private int firstFailed() {
+    int rank = 0;
+    while (rank < crew.size() && get(rank, width - 1) == 0) {
+      rank++;
     }
-    return null;
+    return rank;
   }
 
   /** Fails, and so on all ranks, unless they have all given the same number. */

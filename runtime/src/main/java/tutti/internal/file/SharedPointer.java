@@ -43,10 +43,11 @@ final class SharedPointer {
     if (crew.size() == 1) {
       return;
     }
+    boolean oneHost = crew.communicator().team().nodeCount() == 1;
     List<String> folders =
         hints.containsKey(FOLDER_HINT)
             ? List.of(hints.get(FOLDER_HINT))
-            : crew.communicator().team().nodeCount() == 1
+            : oneHost
                 ? List.of("/dev/shm", Descriptor.folderOf(path), "/tmp")
                 : List.of(Descriptor.folderOf(path));
     // Ranks may be given different hints, so rank 0 says how many folders there are to try.
@@ -61,7 +62,7 @@ final class SharedPointer {
           crew.agree(() -> progress.outside(() -> open(place, first, crew.rank() == 0)));
         }
         trouble = null;
-        if (folders.size() > 1 || !Objects.requireNonNull(store).isLooselyCoherent()) {
+        if (oneHost || !Objects.requireNonNull(store).isLooselyCoherent()) {
           progress.outside(this::deleteName);
         }
         return;

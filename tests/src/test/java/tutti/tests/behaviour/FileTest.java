@@ -18,8 +18,10 @@ import static tutti.tests.behaviour.World.SIZE;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import mpi.File;
 import mpi.Info;
 import mpi.MPI;
@@ -27,6 +29,7 @@ import org.testng.SkipException;
 import org.testng.annotations.Test;
 import tutti.gpu.DeviceBuffer;
 import tutti.tests.launch.Case;
+import tutti.tests.launch.Job;
 import tutti.tests.launch.Launch;
 
 /** Parallel I/O, in a folder that every job must leave empty. */
@@ -68,8 +71,9 @@ public class FileTest {
   /** The rank has a small disk of its own, and gives up root's right to ignore permissions. */
   @Test(groups = "full")
   public void aFullDiskAndADeniedPermission() throws IOException {
-    if (!System.getProperty("user.name").equals("root")) {
-      throw new SkipException("only root can mount a small file system");
+    List<String> trial = List.of("unshare", "--mount", "mount", "-t", "tmpfs", "none", ".");
+    if (Job.run(trial, Map.of(), Duration.ofMinutes(1)).status() != 0) {
+      throw new SkipException("this user cannot make mount namespaces");
     }
     Path folder = folder();
     String script =
@@ -114,7 +118,8 @@ public class FileTest {
       stripe(file, 1);
       int[] own = new int[1000];
       long far = LIMIT / 4 / SIZE;
-      assertError(MPI.ERR_IO, "writeAtAll", () -> file.writeAtAll(far, own, 1000, MPI.INT));
+      assertError(
+          MPI.ERR_IO, "writeAtAll", () -> file.writeAtAll(far, own, 1000, MPI.INT), "ulimit -f");
       assertError(MPI.ERR_IO, "waitFor", file.iWriteAtAll(far, own, 1000, MPI.INT)::waitFor);
       // Its own bytes are no obstacle once another rank writes them.
       Info info = new Info();
@@ -140,6 +145,7 @@ public class FileTest {
     static void deniedPermission() throws Exception {
       open(MPI.MODE_CREATE | MPI.MODE_WRONLY, "file_perm", "400").close();
       assertError(MPI.ERR_ACCESS, "new File", () -> open(MPI.MODE_RDWR), NAME);
+      File.delete(NAME);
     }
   }
 
