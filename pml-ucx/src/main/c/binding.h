@@ -26,6 +26,8 @@ typedef struct {
 } completion_stack;
 
 typedef struct {
+  /* The settings as they were at start-up, for the context that fabric.c opens later. */
+  ucp_config_t *config;
   ucp_context_h context;
   ucp_worker_h worker;
   ucp_datatype_t array_type;

@@ -8,6 +8,7 @@ JNIEXPORT void UCP(close)(JNIEnv *env, jclass type) {
   if (ucx.worker != NULL) ucp_worker_destroy(ucx.worker);
   if (ucx.array_type != 0) ucp_dt_destroy(ucx.array_type);
   if (ucx.context != NULL) ucp_cleanup(ucx.context);
+  if (ucx.config != NULL) ucp_config_release(ucx.config);
   ucx = (binding){0};
 }
 
@@ -25,7 +26,8 @@ JNIEXPORT jint UCP(open)(JNIEnv *env, jclass type, jint processes, jint local_pr
       .field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
       .thread_mode = UCS_THREAD_MODE_SERIALIZED,
   };
-  ucs_status_t status = ucp_init(&context, NULL, &ucx.context);
+  ucs_status_t status = ucp_config_read(NULL, NULL, &ucx.config);
+  if (status == UCS_OK) status = ucp_init(&context, ucx.config, &ucx.context);
   if (status == UCS_OK) status = array_type_create(env, &ucx.array_type);
   if (status == UCS_OK) status = ucp_worker_create(ucx.context, &worker, &ucx.worker);
   if (status != UCS_OK) Java_tutti_internal_ucx_Ucp_close(env, type);

@@ -218,7 +218,8 @@ public final class UserBuffer {
     return (long) buffer.capacity() << shiftOf(buffer);
   }
 
-  private static int shiftOf(Buffer buffer) {
+  /** Returns the binary logarithm of the size of a buffer's elements. */
+  public static int shiftOf(Buffer buffer) {
     if (buffer instanceof DoubleBuffer || buffer instanceof LongBuffer) {
       return 3;
     } else if (buffer instanceof ByteBuffer) {

@@ -74,7 +74,7 @@ public final class BlockTable {
     return counts[block];
   }
 
-  static long packedBytes(long count, Layout layout) {
+  public static long packedBytes(long count, Layout layout) {
     long low = count * layout.size();
     return limited(Math.multiplyHigh(count, layout.size()) == 0 ? low : -1);
   }

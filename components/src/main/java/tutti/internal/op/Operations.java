@@ -11,6 +11,7 @@ public final class Operations {
   private final ArrayDeque<Operation> kept = new ArrayDeque<>();
   private final Progress progress = new Progress();
   private int active;
+  private int services;
 
   /** Takes the lock and an operation for a call that communicates. Closing it gives both back. */
   public Operation begin() {
@@ -51,6 +52,16 @@ public final class Operations {
   /** Returns the number of operations started and not finished. */
   public int active() {
     return active;
+  }
+
+  /** Counts something in or out that answers peers at any time, with no operation of its own. */
+  public void addServices(int change) {
+    services += change;
+  }
+
+  /** Returns whether a poll may find work. */
+  boolean needPolling() {
+    return active > 0 || services > 0;
   }
 
   void started() {

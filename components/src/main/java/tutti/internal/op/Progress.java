@@ -41,6 +41,11 @@ public final class Progress {
     pollers[pollers.length - 1] = poller;
   }
 
+  /** Removes a poller, which a poll that is under way may still call. */
+  public void unregister(Poller poller) {
+    pollers = Arrays.stream(pollers).filter(other -> other != poller).toArray(Poller[]::new);
+  }
+
   /** Takes the lock for a call that communicates. */
   public void enter() {
     if (lock.isHeldByCurrentThread()) {

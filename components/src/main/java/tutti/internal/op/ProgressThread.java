@@ -55,7 +55,7 @@ public final class ProgressThread implements Runnable {
 
   /** Runs under the lock, as a call ends. */
   void wakeIfNeeded() {
-    if (operations.active() > 0 && dormant) {
+    if (operations.needPolling() && dormant) {
       dormant = false;
       LockSupport.unpark(thread);
     }
@@ -102,7 +102,7 @@ public final class ProgressThread implements Runnable {
     }
     try {
       boolean moved = drive();
-      dormant = operations.active() == 0;
+      dormant = !operations.needPolling();
       return moved && !progress.isContended();
     } catch (RuntimeException | Error e) {
       report(e);
@@ -115,7 +115,7 @@ public final class ProgressThread implements Runnable {
   private boolean drive() {
     boolean moved = false;
     long lastMoved = 0;
-    while (operations.active() > 0 && !progress.isContended()) {
+    while (operations.needPolling() && !progress.isContended()) {
       if (progress.poll()) {
         moved = true;
         lastMoved = System.nanoTime();

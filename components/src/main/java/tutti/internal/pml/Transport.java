@@ -2,6 +2,7 @@ package tutti.internal.pml;
 
 import org.jspecify.annotations.Nullable;
 import tutti.internal.op.Poller;
+import tutti.internal.op.Progress;
 
 /**
  * Moves contiguous bytes between the job's processes, matched by 64-bit tag in the order sent.
@@ -55,6 +56,9 @@ public interface Transport extends Poller {
 
   /** Forgets an admitted process, and starts to flush and close the connection to it. */
   void dismiss(int process);
+
+  /** Returns the way to other processes' memory, which adds itself to the pollers as needed. */
+  Fabric fabric(Progress progress);
 
   /** Cancels receives, drops unreceived messages, and starts to flush and close connections. */
   void disconnect();

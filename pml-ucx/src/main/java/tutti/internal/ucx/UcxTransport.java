@@ -7,7 +7,9 @@ import tutti.internal.Failure;
 import tutti.internal.job.Job;
 import tutti.internal.memory.Block;
 import tutti.internal.memory.BlockPool;
+import tutti.internal.op.Progress;
 import tutti.internal.pml.Channel;
+import tutti.internal.pml.Fabric;
 import tutti.internal.pml.Outcome;
 import tutti.internal.pml.Transport;
 import tutti.internal.ucx.Slots.Slot;
@@ -24,6 +26,7 @@ final class UcxTransport implements Transport, Transport.Listener {
   private final Completions completions = new Completions();
   private final Slots slots = new Slots(completions);
   private final Outcome outcome = new Outcome();
+  private @Nullable UcxFabric fabric;
 
   private UcxTransport(Job job, BlockPool blocks) {
     this.blocks = blocks;
@@ -178,7 +181,19 @@ final class UcxTransport implements Transport, Transport.Listener {
   }
 
   @Override
+  public Fabric fabric(Progress progress) {
+    if (fabric == null) {
+      fabric = new UcxFabric(progress);
+    }
+    // A plain return would have the verifier load Fabric during Init.
+    return Fabric.class.cast(fabric);
+  }
+
+  @Override
   public void disconnect() {
+    if (fabric != null) {
+      fabric.disconnect();
+    }
     for (int number = 0; number < slots.capacity(); number++) {
       if (slots.get(number).request != 0) {
         cancel(number);
@@ -203,7 +218,7 @@ final class UcxTransport implements Transport, Transport.Listener {
 
   @Override
   public boolean isDisconnected() {
-    return endpoints.areClosed();
+    return endpoints.areClosed() && (fabric == null || fabric.isDisconnected());
   }
 
   @Override
@@ -213,6 +228,9 @@ final class UcxTransport implements Transport, Transport.Listener {
       if (slots.get(number).request != 0) {
         cancel(number);
       }
+    }
+    if (fabric != null) {
+      fabric.close();
     }
     Ucp.close();
     for (int number = 0; number < slots.capacity(); number++) {

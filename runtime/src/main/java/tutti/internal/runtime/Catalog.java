@@ -57,6 +57,11 @@ public final class Catalog {
           "progress_thread_affinity",
           "",
           "The CPUs on which the progress thread may run, if it is on, as a list like 0-3,8 or a mask like 0xff. They may lie outside the rank's binding. Empty keeps that binding.");
+  public static final Parameter<String> WIN_DIRECT =
+      Parameter.choice(
+          "win_direct",
+          List.of("all", "mapped", "none"),
+          "Which windows of other ranks a rank reads and writes by itself: all that the system lets it reach, only those that it can map, or none. It reaches the rest by messages.");
   static final Parameter<Boolean> LEAK_CHECK =
       Parameter.flag(
           "leak_check",
@@ -71,6 +76,7 @@ public final class Catalog {
               LEAK_CHECK,
               PROGRESS_THREAD,
               PROGRESS_CPUS,
+              WIN_DIRECT,
               PML,
               COLL,
               SelectionTable.VERBOSE,

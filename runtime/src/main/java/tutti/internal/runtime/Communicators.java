@@ -67,7 +67,7 @@ public final class Communicators {
   }
 
   /** Makes a communicator of the same ranks that the program never sees, and waits for it. */
-  Communicator privateDuplicate(Communicator parent) {
+  public Communicator privateDuplicate(Communicator parent) {
     Operation vote = operations.take();
     try {
       Communicator made = form(vote, parent, parent.channel(), parent.nextSequence(), null);

@@ -217,6 +217,10 @@ public final class Instance {
     return launcher;
   }
 
+  public Settings settings() {
+    return settings;
+  }
+
   public Progress progress() {
     return progress;
   }

@@ -24,6 +24,7 @@ public class DependenciesTest {
           "mpi",
           "tutti.gpu",
           "tutti.internal.runtime..",
+          "tutti.internal.window..",
           "tutti.internal.attribute..",
           "tutti.internal.file..",
           "tutti.internal.group..",

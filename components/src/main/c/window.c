@@ -1,0 +1,139 @@
+/* The memory of one-sided windows: sharing it in a host, and reading and updating it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "tutti_internal_jni_WindowMemory.h"
+#include "tutti_kernel.h"
+
+#define WINDOW(name) JNICALL Java_tutti_internal_jni_WindowMemory_##name
+#define IS(name) tutti_internal_jni_WindowMemory_##name
+#define AT(address) ((char *)(uintptr_t)(address))
+
+/* The kernel moves less than 2 GiB in a call. */
+#define LONGEST_COPY ((jlong)1 << 30)
+
+typedef struct {
+  int64_t offset;
+  int64_t bytes;
+} run;
+
+JNIEXPORT jint WINDOW(create)(JNIEnv *env, jclass type, jlong bytes) {
+  (void)env, (void)type;
+  int descriptor = memfd_create("tutti-window", MFD_CLOEXEC);
+  if (descriptor < 0) return -1;
+  /* Pages that are reserved now cannot raise SIGBUS later. */
+  int status = fchmod(descriptor, 0600);
+  if (status == 0) {
+    do {
+      status = fallocate(descriptor, 0, 0, bytes);
+    } while (status != 0 && errno == EINTR);
+  }
+  if (status == 0) return descriptor;
+  close(descriptor);
+  return -1;
+}
+
+JNIEXPORT jint WINDOW(open)(JNIEnv *env, jclass type, jint pid, jint theirs, jlong bytes,
+                            jlong nonce) {
+  (void)env, (void)type;
+  char path[64];
+  snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)pid, (int)theirs);
+  /* In another PID namespace the path may name anything, so look before opening. */
+  struct stat file;
+  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size != bytes) return -1;
+  int descriptor = open(path, O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) return -1;
+  jlong found;
+  if (pread(descriptor, &found, sizeof found, 0) == sizeof found && found == nonce) {
+    return descriptor;
+  }
+  close(descriptor);
+  return -1;
+}
+
+JNIEXPORT void WINDOW(close)(JNIEnv *env, jclass type, jint descriptor) {
+  (void)env, (void)type;
+  close(descriptor);
+}
+
+JNIEXPORT jlong WINDOW(map)(JNIEnv *env, jclass type, jint descriptor, jlong bytes) {
+  (void)env, (void)type;
+  int sharing = descriptor < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
+  void *at = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, sharing, descriptor, 0);
+  return at == MAP_FAILED ? 0 : (jlong)(uintptr_t)at;
+}
+
+JNIEXPORT void WINDOW(unmap)(JNIEnv *env, jclass type, jlong address, jlong bytes) {
+  (void)env, (void)type;
+  munmap(AT(address), (size_t)bytes);
+}
+
+JNIEXPORT jint WINDOW(pid)(JNIEnv *env, jclass type) {
+  (void)env, (void)type;
+  return getpid();
+}
+
+/* Copies between packed bytes and the runs of a process, or of this one if pid is 0. */
+static bool move(pid_t pid, jlong base, const run *runs, int count, char *packed, bool writes) {
+  struct iovec theirs[IS(MOST_RUNS)];
+  size_t total = 0;
+  for (int i = 0; i < count; i++) {
+    char *at = AT(base + runs[i].offset);
+    size_t bytes = (size_t)runs[i].bytes;
+    if (pid == 0) memmove(writes ? at : packed + total, writes ? packed + total : at, bytes);
+    theirs[i] = (struct iovec){at, bytes};
+    total += bytes;
+  }
+  if (pid == 0 || total == 0) return true;
+  struct iovec mine = {packed, total};
+  return (writes ? process_vm_writev : process_vm_readv)(pid, &mine, 1, theirs,
+                                                         (unsigned long)count, 0) == (ssize_t)total;
+}
+
+JNIEXPORT jboolean WINDOW(copy)(JNIEnv *env, jclass type, jint pid, jlong theirs, jlong mine,
+                                jlong bytes, jboolean writes) {
+  (void)env, (void)type;
+  for (jlong done = 0; done < bytes; done += LONGEST_COPY) {
+    run part = {done, bytes - done < LONGEST_COPY ? bytes - done : LONGEST_COPY};
+    if (!move(pid, theirs, &part, 1, AT(mine + done), writes)) return JNI_FALSE;
+  }
+  return JNI_TRUE;
+}
+
+/* A holder only copies and reduces one piece, so the wait is short unless it has lost its core. */
+static void acquire(atomic_int *mutex) {
+  for (unsigned tries = 0; atomic_load_explicit(mutex, memory_order_relaxed) != 0 ||
+                           atomic_exchange_explicit(mutex, 1, memory_order_acquire) != 0;
+       tries++) {
+    if (tries > 1000) sched_yield();
+  }
+}
+
+JNIEXPORT jboolean WINDOW(apply)(JNIEnv *env, jclass type, jint action, jlong argument, jint pid,
+                                 jlong base, jlong mutex, jlong runs_at, jint count, jint bytes,
+                                 jlong old_at) {
+  (void)env, (void)type;
+  const run *runs = (const run *)AT(runs_at);
+  char *given = AT(runs_at) + (size_t)count * sizeof(run);
+  char *old = AT(old_at);
+  if (action == IS(PUT)) return move(pid, base, runs, count, given, true);
+  if (action == IS(GET)) return move(pid, base, runs, count, old, false);
+  acquire((atomic_int *)AT(mutex));
+  bool done = move(pid, base, runs, count, old, false);
+  if (action == IS(REDUCE)) ((tutti_kernel)(uintptr_t)argument)(old, given, given, (size_t)bytes);
+  bool writes =
+      action == IS(SWAP) ? memcmp(old, &argument, (size_t)bytes) == 0 : action != IS(READ);
+  if (done && writes) done = move(pid, base, runs, count, given, true);
+  atomic_store_explicit((atomic_int *)AT(mutex), 0, memory_order_release);
+  return done;
+}

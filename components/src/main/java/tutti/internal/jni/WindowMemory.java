@@ -1,0 +1,69 @@
+package tutti.internal.jni;
+
+/**
+ * Shares, reads and updates the memory of one-sided windows. A process id of 0 names this process.
+ * Nothing here checks a range. Needs the core library.
+ */
+public final class WindowMemory {
+  /** Writes the given bytes. */
+  public static final int PUT = 0;
+
+  /** Reads the old bytes. */
+  public static final int GET = 1;
+
+  /** Reads the old bytes under the mutex, as the actions below do before they write. */
+  public static final int READ = 2;
+
+  /** Writes the given bytes. */
+  public static final int REPLACE = 3;
+
+  /** Combines the old bytes with the given ones. The argument is the kernel's function. */
+  public static final int REDUCE = 4;
+
+  /** Writes the given bytes if the old ones, 8 at most, are the first of the argument's. */
+  public static final int SWAP = 5;
+
+  /** The most runs in one action, which is Linux's limit for a system call. */
+  public static final int MOST_RUNS = 1024;
+
+  private WindowMemory() {}
+
+  /** Returns the descriptor of a new zeroed file that has no name, or -1. */
+  public static native int create(long bytes);
+
+  /** Opens another process's file if it has this size and starts with the nonce, or returns -1. */
+  public static native int open(int pid, int descriptor, long bytes, long nonce);
+
+  /** Closes a file. Its mappings stay. */
+  public static native void close(int descriptor);
+
+  /** Maps a file, or private zeroes if the descriptor is -1. Returns the address, or 0. */
+  public static native long map(int descriptor, long bytes);
+
+  /** Undoes {@link #map}. */
+  public static native void unmap(long address, long bytes);
+
+  /** Returns this process's id. */
+  public static native int pid();
+
+  /** Writes or reads a process's memory, and returns whether the system allowed it. */
+  public static native boolean copy(int pid, long theirs, long mine, long bytes, boolean writes);
+
+  /**
+   * Does an action on runs of a process's memory, and returns whether the system allowed it.
+   *
+   * @param runs {@code count} pairs of longs, each an offset from {@code base} and a length, and
+   *     after them the given bytes, which may be overwritten
+   * @param old where the old bytes go
+   */
+  public static native boolean apply(
+      int action,
+      long argument,
+      int pid,
+      long base,
+      long mutex,
+      long runs,
+      int count,
+      int bytes,
+      long old);
+}

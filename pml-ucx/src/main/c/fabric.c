@@ -1,0 +1,129 @@
+/* Remote memory access, on a context and worker of its own. Java's lock guards all of it. */
+#include "binding.h"
+#include "tutti_internal_ucx_UcxFabric.h"
+
+#define FABRIC(name) JNICALL Java_tutti_internal_ucx_UcxFabric_##name
+#define POINTER(handle) ((void *)(uintptr_t)(handle))
+#define HANDLE(pointer) ((jlong)(uintptr_t)(pointer))
+
+static ucp_context_h context;
+static ucp_worker_h worker;
+
+static jbyteArray copy_of(JNIEnv *env, const void *bytes, size_t length) {
+  jbyteArray copy = (*env)->NewByteArray(env, (jsize)length);
+  if (copy != NULL) (*env)->SetByteArrayRegion(env, copy, 0, (jsize)length, bytes);
+  return copy;
+}
+
+JNIEXPORT void FABRIC(closeWorker)(JNIEnv *env, jclass type) {
+  (void)env, (void)type;
+  if (worker != NULL) ucp_worker_destroy(worker);
+  if (context != NULL) ucp_cleanup(context);
+  worker = NULL;
+  context = NULL;
+}
+
+JNIEXPORT jbyteArray FABRIC(openWorker)(JNIEnv *env, jclass type) {
+  ucp_params_t features = {.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_RMA};
+  ucp_worker_params_t threads = {
+      .field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+      .thread_mode = UCS_THREAD_MODE_SERIALIZED,
+  };
+  ucp_address_t *address;
+  size_t bytes;
+  if (ucx.config == NULL || ucp_init(&features, ucx.config, &context) != UCS_OK ||
+      ucp_worker_create(context, &threads, &worker) != UCS_OK ||
+      ucp_worker_get_address(worker, &address, &bytes) != UCS_OK) {
+    Java_tutti_internal_ucx_UcxFabric_closeWorker(env, type);
+    return NULL;
+  }
+  jbyteArray copy = copy_of(env, address, bytes);
+  ucp_worker_release_address(worker, address);
+  return copy;
+}
+
+JNIEXPORT jint FABRIC(progress)(JNIEnv *env, jclass type) {
+  (void)env, (void)type;
+  return (jint)ucp_worker_progress(worker);
+}
+
+JNIEXPORT jlong FABRIC(map)(JNIEnv *env, jclass type, jlong address, jlong bytes) {
+  (void)env, (void)type;
+  ucp_mem_map_params_t range = {
+      .field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH,
+      .address = POINTER(address),
+      .length = (size_t)bytes,
+  };
+  ucp_mem_h memory;
+  return ucp_mem_map(context, &range, &memory) == UCS_OK ? HANDLE(memory) : 0;
+}
+
+JNIEXPORT void FABRIC(unmap)(JNIEnv *env, jclass type, jlong memory) {
+  (void)env, (void)type;
+  ucp_mem_unmap(context, POINTER(memory));
+}
+
+JNIEXPORT jbyteArray FABRIC(packKey)(JNIEnv *env, jclass type, jlong memory) {
+  (void)type;
+  void *key;
+  size_t bytes;
+  if (ucp_rkey_pack(context, POINTER(memory), &key, &bytes) != UCS_OK) return NULL;
+  jbyteArray copy = copy_of(env, key, bytes);
+  ucp_rkey_buffer_release(key);
+  return copy;
+}
+
+JNIEXPORT jlong FABRIC(connect)(JNIEnv *env, jclass type, jbyteArray key, jint at) {
+  (void)type;
+  jbyte *bytes = (*env)->GetByteArrayElements(env, key, NULL);
+  if (bytes == NULL) return 0;
+  ucp_ep_params_t peer = {
+      .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
+      .address = (const ucp_address_t *)(bytes + at),
+  };
+  ucp_ep_h endpoint;
+  ucs_status_t status = ucp_ep_create(worker, &peer, &endpoint);
+  (*env)->ReleaseByteArrayElements(env, key, bytes, JNI_ABORT);
+  return status == UCS_OK ? HANDLE(endpoint) : 0;
+}
+
+JNIEXPORT jlong FABRIC(unpackKey)(JNIEnv *env, jclass type, jlong endpoint, jbyteArray key,
+                                  jint at) {
+  (void)type;
+  jbyte *bytes = (*env)->GetByteArrayElements(env, key, NULL);
+  if (bytes == NULL) return 0;
+  ucp_rkey_h unpacked;
+  ucs_status_t status = ucp_ep_rkey_unpack(POINTER(endpoint), bytes + at, &unpacked);
+  (*env)->ReleaseByteArrayElements(env, key, bytes, JNI_ABORT);
+  return status == UCS_OK ? HANDLE(unpacked) : 0;
+}
+
+JNIEXPORT void FABRIC(destroyKey)(JNIEnv *env, jclass type, jlong key) {
+  (void)env, (void)type;
+  ucp_rkey_destroy(POINTER(key));
+}
+
+JNIEXPORT jlong FABRIC(transfer)(JNIEnv *env, jclass type, jlong endpoint, jlong key, jboolean puts,
+                                 jlong mine, jlong theirs, jlong bytes) {
+  (void)env, (void)type;
+  ucp_request_param_t plain = {0};
+  ucs_status_ptr_t request;
+  if (puts) {
+    request = ucp_put_nbx(POINTER(endpoint), POINTER(mine), (size_t)bytes, (uint64_t)theirs,
+                          POINTER(key), &plain);
+    /* A put's own request says only that the origin may be reused. The flush says more. */
+    if (UCS_PTR_IS_PTR(request)) ucp_request_free(request);
+    if (!UCS_PTR_IS_ERR(request)) request = ucp_ep_flush_nbx(POINTER(endpoint), &plain);
+  } else {
+    request = ucp_get_nbx(POINTER(endpoint), POINTER(mine), (size_t)bytes, (uint64_t)theirs,
+                          POINTER(key), &plain);
+  }
+  return UCS_PTR_IS_PTR(request) ? HANDLE(request) : UCS_PTR_STATUS(request);
+}
+
+JNIEXPORT jint FABRIC(check)(JNIEnv *env, jclass type, jlong request) {
+  (void)env, (void)type;
+  ucs_status_t status = ucp_request_check_status(POINTER(request));
+  if (status != UCS_INPROGRESS) ucp_request_free(POINTER(request));
+  return status;
+}

@@ -1,0 +1,245 @@
+package tutti.internal.window;
+
+import java.nio.Buffer;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.coll.Placement;
+import tutti.internal.jni.WindowMemory;
+import tutti.internal.memory.Memory;
+import tutti.internal.memory.UserBuffer;
+import tutti.internal.op.Operand;
+import tutti.internal.op.Operation;
+import tutti.internal.pml.Fabric;
+import tutti.internal.runtime.Catalog;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Instance;
+import tutti.internal.type.Element;
+import tutti.internal.type.Layout;
+import tutti.spi.Collective;
+
+/**
+ * Makes a window, in a call of all its ranks. They exchange cards that say where their memory is.
+ * Each then finds its own best way to each peer, so a way that one rank lacks is no error.
+ */
+public final class Creation {
+  /** Whose memory a window exposes. */
+  public enum Flavor {
+    GIVEN,
+    ALLOCATED,
+    DYNAMIC
+  }
+
+  // The longs of a card. SEGMENT is 0 for a rank that is out of memory.
+  private static final int FLAVOR = 0;
+  private static final int BYTES = 1;
+  private static final int UNIT = 2;
+  private static final int BASE = 3;
+  private static final int SEGMENT = 4;
+  private static final int PID = 5;
+  private static final int DESCRIPTOR = 6;
+  private static final int NONCE = 7;
+  private static final int KEY_BYTES = 8;
+  private static final int CARD = 9;
+
+  private final Instance instance;
+  private final Communicator communicator;
+  private final Placement team;
+  private final Flavor flavor;
+  private final String direct;
+  private long[] cards = {};
+
+  private Creation(Instance instance, Communicator communicator, Flavor flavor) {
+    this.instance = instance;
+    this.communicator = communicator;
+    this.flavor = flavor;
+    team = communicator.team();
+    direct = instance.settings().get(Catalog.WIN_DIRECT);
+  }
+
+  /** Makes a window. The caller holds the runtime's lock, and has checked a given buffer. */
+  public static Window of(
+      Instance instance,
+      Communicator parent,
+      Flavor flavor,
+      @Nullable Buffer given,
+      long bytes,
+      long unit) {
+    Communicator own = instance.communicators().privateDuplicate(parent);
+    try {
+      return new Creation(instance, own, flavor).make(given, bytes, unit);
+    } catch (RuntimeException | Error e) {
+      own.free();
+      throw e;
+    }
+  }
+
+  private Window make(@Nullable Buffer given, long bytes, long unit) {
+    boolean shares = team.nodeCount() < team.size() && !direct.equals("none");
+    int descriptor = shares ? WindowMemory.create(segmentBytes(bytes)) : -1;
+    Segment segment = Segment.map(descriptor, segmentBytes(bytes));
+    Fabric fabric = communicator.channel().transport().fabric(instance.progress());
+    long exposed = 0;
+    try {
+      long[] card = new long[CARD];
+      card[FLAVOR] = flavor.name().charAt(0);
+      card[BYTES] = bytes;
+      card[UNIT] = unit;
+      card[PID] = WindowMemory.pid();
+      card[DESCRIPTOR] = descriptor;
+      card[NONCE] = ThreadLocalRandom.current().nextLong();
+      if (segment != null) {
+        segment.mark(card[NONCE]);
+        card[SEGMENT] = segment.address;
+        card[BASE] = given != null ? Memory.addressOf(given) : segment.data();
+      }
+      if (team.nodeCount() > 1 && direct.equals("all") && flavor != Flavor.DYNAMIC) {
+        exposed = fabric.expose(card[BASE], segment == null ? 0 : bytes);
+      }
+      byte[] key = fabric.keyOf(exposed);
+      card[KEY_BYTES] = key.length;
+      cards = gather(card, new long[CARD * team.size()]);
+      requireAgreement(card);
+      Window window = connect(Objects.requireNonNull(segment), given);
+      reachOtherHosts(window, fabric, exposed, key);
+      return open(window);
+    } catch (Failure failure) {
+      fabric.withdraw(exposed);
+      if (segment != null) {
+        segment.unmap();
+      }
+      throw failure;
+    } finally {
+      if (descriptor >= 0) {
+        WindowMemory.close(descriptor);
+      }
+    }
+  }
+
+  private void requireAgreement(long[] mine) {
+    for (int rank = 0; rank < team.size(); rank++) {
+      if (field(rank, FLAVOR) != mine[FLAVOR]) {
+        throw new Failure(
+            ErrorClass.ARG, "rank " + rank + " calls another constructor; call the same on all");
+      }
+      if (field(rank, SEGMENT) == 0) {
+        throw new Failure(
+            ErrorClass.NO_MEM,
+            "rank "
+                + rank
+                + " cannot map "
+                + segmentBytes(field(rank, BYTES))
+                + " bytes; make smaller or fewer windows");
+      }
+    }
+  }
+
+  private Window connect(Segment own, @Nullable Buffer given) {
+    Target[] targets = new Target[team.size()];
+    for (int rank = 0; rank < targets.length; rank++) {
+      Target target = new Target(rank, field(rank, BYTES), field(rank, UNIT));
+      targets[rank] = target;
+      target.base = field(rank, BASE);
+      if (rank == team.rank()) {
+        target.segment = own;
+        target.direct = true;
+      } else if (isNeighbour(rank) && !direct.equals("none") && field(rank, DESCRIPTOR) >= 0) {
+        reachInHost(target);
+      }
+    }
+    Window window =
+        new Window(instance.operations(), communicator, own, targets, flavor == Flavor.DYNAMIC);
+    if (flavor != Flavor.DYNAMIC) {
+      window.regions.add(window.base(), window.bytes(), given);
+    }
+    return window;
+  }
+
+  private void reachInHost(Target target) {
+    int pid = (int) field(target.rank, PID);
+    long bytes = segmentBytes(target.bytes);
+    long nonce = field(target.rank, NONCE);
+    int descriptor = WindowMemory.open(pid, (int) field(target.rank, DESCRIPTOR), bytes, nonce);
+    if (descriptor < 0) {
+      return;
+    }
+    Segment segment = Segment.map(descriptor, bytes);
+    WindowMemory.close(descriptor);
+    target.segment = segment;
+    if (segment != null && flavor == Flavor.ALLOCATED) {
+      target.direct = true;
+      target.base = segment.data();
+    } else if (segment != null && flavor == Flavor.GIVEN && direct.equals("all")) {
+      // The nonce is copied onto itself, each way. The file has shown that the process is the peer.
+      long theirs = field(target.rank, SEGMENT);
+      target.pid = pid;
+      target.direct =
+          WindowMemory.copy(pid, theirs, segment.address, Long.BYTES, false)
+              && WindowMemory.copy(pid, theirs, segment.address, Long.BYTES, true);
+    }
+  }
+
+  private void reachOtherHosts(Window window, Fabric fabric, long exposed, byte[] key) {
+    int longest = 0;
+    for (int rank = 0; rank < team.size(); rank++) {
+      longest = Math.max(longest, (int) field(rank, KEY_BYTES));
+    }
+    if (longest == 0) {
+      return;
+    }
+    byte[] keys = gather(Arrays.copyOf(key, longest), new byte[longest * team.size()]);
+    if (exposed == 0) {
+      return;
+    }
+    for (Target target : window.targets) {
+      int from = target.rank * longest;
+      int length = (int) field(target.rank, KEY_BYTES);
+      if (length > 0 && !isNeighbour(target.rank)) {
+        int process = team.processes()[target.rank];
+        target.remote = fabric.reach(process, Arrays.copyOfRange(keys, from, from + length));
+      }
+    }
+    window.carrier = new Carrier(window, fabric, exposed);
+  }
+
+  /** The last exchange also tells each rank that its peers have opened its file. */
+  private Window open(Window window) {
+    boolean asks = Arrays.stream(window.targets).anyMatch(target -> !target.direct);
+    for (boolean peerAsks : gather(new boolean[] {asks}, new boolean[team.size()])) {
+      window.serves |= peerAsks;
+    }
+    window.mailbox.open();
+    instance.operations().addServices(window.serves ? 1 : 0);
+    return window;
+  }
+
+  private <A> A gather(A mine, A all) {
+    long bytes = UserBuffer.bytesOfArray(mine);
+    Layout layout = Layout.of(Element.BYTE);
+    Operation exchange = instance.operations().take();
+    try {
+      exchange.input().bind("card", mine, Operand.READ, bytes, 1, layout, "BYTE");
+      exchange.output().bind("cards", all, Operand.WRITE, bytes, team.size(), layout, "BYTE");
+      communicator.prepare(exchange, Collective.ALLGATHER, 0, bytes, null);
+      exchange.run();
+      return all;
+    } finally {
+      exchange.dispose();
+    }
+  }
+
+  private boolean isNeighbour(int rank) {
+    return team.nodeOf(rank) == team.nodeOf(team.rank());
+  }
+
+  private long segmentBytes(long windowBytes) {
+    return Segment.HEADER + (flavor == Flavor.ALLOCATED ? windowBytes : 0);
+  }
+
+  private long field(int rank, int field) {
+    return cards[rank * CARD + field];
+  }
+}

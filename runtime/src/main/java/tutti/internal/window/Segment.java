@@ -1,0 +1,79 @@
+package tutti.internal.window;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.jni.WindowMemory;
+import tutti.internal.memory.Memory;
+
+/**
+ * A mapping of what one rank shares with its host: a page with its window's lock and mutex, and
+ * then the window's memory if Tutti allocated that.
+ *
+ * <p>The lock is first come, first served, so neither kind of holder starves. One counter sums the
+ * requests and one the releases, exclusive ones in the low half and shared ones in the high half.
+ */
+final class Segment {
+  static final int HEADER = 4096;
+
+  private static final int NONCE = 0;
+  private static final int REQUESTED = 128;
+  private static final int RELEASED = 136;
+  private static final int MUTEX = 256;
+  private static final VarHandle LONGS =
+      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+
+  final long address;
+  private final long bytes;
+  private final ByteBuffer header;
+
+  private Segment(long address, long bytes) {
+    this.address = address;
+    this.bytes = bytes;
+    header = Memory.view(address, HEADER);
+  }
+
+  /** Maps a file, or private memory if the descriptor is -1. Returns null if there is no room. */
+  static @Nullable Segment map(int descriptor, long bytes) {
+    long address = WindowMemory.map(descriptor, bytes);
+    return address == 0 ? null : new Segment(address, bytes);
+  }
+
+  void unmap() {
+    WindowMemory.unmap(address, bytes);
+  }
+
+  /** Writes the number by which peers know that they have found the right memory. */
+  void mark(long nonce) {
+    header.putLong(NONCE, nonce);
+  }
+
+  long data() {
+    return address + HEADER;
+  }
+
+  /** Returns the address of the mutex under which every accumulate on this window runs. */
+  long mutex() {
+    return address + MUTEX;
+  }
+
+  /** Joins the queue for the lock, and returns the ticket. */
+  long request(boolean exclusive) {
+    return (long) LONGS.getAndAdd(header, REQUESTED, weight(exclusive));
+  }
+
+  boolean isGranted(long ticket, boolean exclusive) {
+    long released = (long) LONGS.getVolatile(header, RELEASED);
+    return exclusive ? released == ticket : (int) released == (int) ticket;
+  }
+
+  void release(boolean exclusive) {
+    long unused = (long) LONGS.getAndAdd(header, RELEASED, weight(exclusive));
+  }
+
+  private static long weight(boolean exclusive) {
+    return exclusive ? 1 : 1L << 32;
+  }
+}

@@ -1,0 +1,134 @@
+package tutti.internal.window;
+
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.jni.WindowMemory;
+import tutti.internal.memory.Memory;
+import tutti.internal.type.Layout;
+
+/** What this rank knows of one rank's window, its own included, and has under way there. */
+final class Target {
+  /** Why this rank may access a target, apart from a fence. */
+  enum Epoch {
+    NONE,
+    /** A call that opens or closes an epoch is waiting. */
+    CHANGING,
+    STARTED,
+    LOCKED
+  }
+
+  final int rank;
+  final long bytes;
+  final long unit;
+
+  /** The target's lock and mutex, if they are mapped here. */
+  @Nullable Segment segment;
+
+  /** Whether this rank works on the memory itself, at {@link #base} in process {@link #pid}. */
+  boolean direct;
+
+  int pid;
+  long base;
+
+  /** The fabric's name for the memory, or 0. */
+  long remote;
+
+  Epoch epoch = Epoch.NONE;
+  boolean exclusive;
+
+  /** Whether the lock was really taken, which an assertion spares. */
+  boolean held;
+
+  // The notices from this rank that no start or wait has used yet.
+  int posts;
+  int completions;
+
+  // Answers come in the order of the requests. An access is in both queues while partly sent.
+  final ArrayDeque<Access> unsent = new ArrayDeque<>(0);
+  final ArrayDeque<Access> unanswered = new ArrayDeque<>(0);
+  long load;
+
+  /** The accesses that the fabric is carrying, oldest first. */
+  final ArrayDeque<Access> carried = new ArrayDeque<>(0);
+
+  /** The number of the last access started. */
+  long started;
+
+  /** What ended the connection. */
+  @Nullable Failure lost;
+
+  Target(int rank, long bytes, long unit) {
+    this.rank = rank;
+    this.bytes = bytes;
+    this.unit = unit;
+  }
+
+  /** Returns whether every access up to a number has finished. */
+  boolean hasFinished(long number) {
+    return isPast(unsent, number) && isPast(unanswered, number) && isPast(carried, number);
+  }
+
+  private static boolean isPast(ArrayDeque<Access> queue, long number) {
+    Access oldest = queue.peekFirst();
+    return oldest == null || oldest.number > number;
+  }
+
+  /** Fails unless a range lies in the window. */
+  void requireInside(long first, long end) {
+    if (first < 0 || end > bytes) {
+      throw outside(first, end, "which holds " + bytes + " bytes in units of " + unit);
+    }
+  }
+
+  Failure outside(long first, long end, String window) {
+    return new Failure(
+        ErrorClass.DISP,
+        "bytes "
+            + first
+            + " to "
+            + end
+            + " lie outside the window of rank "
+            + rank
+            + ", "
+            + window
+            + "; check the target's displacement, count and datatype");
+  }
+
+  /** Returns whether {@link #copy} can serve memory of this kind. */
+  boolean canCopy(@Nullable Object array) {
+    return direct && (pid == 0 || array == null);
+  }
+
+  /** Puts or gets one checked run. */
+  void copy(boolean puts, @Nullable Object array, long at, long offset, long length) {
+    if (array == null) {
+      if (!WindowMemory.copy(pid, base + offset, at, length, puts)) {
+        throw unreachable();
+      }
+    } else if (puts) {
+      Memory.copy(array, at, null, base + offset, length);
+    } else {
+      Memory.copy(null, base + offset, array, at, length);
+    }
+  }
+
+  /** Puts or gets checked items of a window that is mapped here. */
+  void scatter(
+      boolean puts, @Nullable Object array, long at, long offset, Layout layout, long length) {
+    if (puts) {
+      layout.unpack(array, at, null, base + offset, 0, length);
+    } else {
+      layout.pack(null, base + offset, 0, length, array, at);
+    }
+  }
+
+  Failure unreachable() {
+    return new Failure(
+        ErrorClass.OTHER,
+        "the system refused access to the memory of rank "
+            + rank
+            + "; check that it is alive, or set win_direct=mapped");
+  }
+}

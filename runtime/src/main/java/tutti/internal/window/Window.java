@@ -1,0 +1,325 @@
+package tutti.internal.window;
+
+import java.nio.Buffer;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.memory.Memory;
+import tutti.internal.memory.UserBuffer;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Operations;
+import tutti.internal.op.Progress;
+import tutti.internal.reduce.Kernel;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Messaging;
+import tutti.internal.type.Layout;
+import tutti.spi.Collective;
+
+/**
+ * One rank's part of a window. It checks and starts accesses. Until it is freed its mailbox's
+ * receive keeps it reachable, and with it the buffers that it exposes.
+ */
+public final class Window {
+  private static final int KEPT = 1024;
+
+  /** An origin that is this far ahead of a target polls in every access. */
+  private static final int BACKLOG = 64;
+
+  final Progress progress;
+  final Target[] targets;
+  final Segment segment;
+  final Regions regions = new Regions();
+  final Mailbox mailbox;
+  final Epochs epochs;
+
+  /** Whether some rank reaches some other by messages, so that ranks must poll. */
+  boolean serves;
+
+  @Nullable Carrier carrier;
+
+  private final Operations operations;
+  private final Communicator communicator;
+  private final boolean dynamic;
+  private final Target self;
+  private final UserBuffer origin = new UserBuffer();
+  private final ArrayDeque<Access> kept = new ArrayDeque<>();
+  private final Map<Integer, Target> byProcess = new HashMap<>();
+  private long old;
+
+  Window(
+      Operations operations,
+      Communicator communicator,
+      Segment segment,
+      Target[] targets,
+      boolean dynamic) {
+    this.operations = operations;
+    this.communicator = communicator;
+    this.segment = segment;
+    this.targets = targets;
+    this.dynamic = dynamic;
+    progress = operations.progress();
+    self = targets[communicator.team().rank()];
+    mailbox = new Mailbox(this, communicator.channel());
+    epochs = new Epochs(this, progress, targets);
+  }
+
+  public Epochs epochs() {
+    return epochs;
+  }
+
+  /** Returns the window's private communicator. */
+  public Communicator communicator() {
+    return communicator;
+  }
+
+  /** Returns the address of this rank's memory, or 0 for a dynamic window. */
+  public long base() {
+    return dynamic ? 0 : self.base;
+  }
+
+  public long bytes() {
+    return self.bytes;
+  }
+
+  public long unit() {
+    return self.unit;
+  }
+
+  /** Exposes checked memory in a dynamic window. */
+  public void attach(@Nullable Buffer buffer, long address, long bytes) {
+    requireDynamic();
+    regions.add(address, bytes, buffer);
+  }
+
+  /** Undoes {@link #attach}. */
+  public void detach(long address) {
+    requireDynamic();
+    regions.remove(address);
+  }
+
+  private void requireDynamic() {
+    if (!dynamic) {
+      throw new Failure(ErrorClass.WIN, "the window is not dynamic; use new Win(info, comm)");
+    }
+  }
+
+  /**
+   * Puts or gets consecutive bytes if this rank can do so by itself and the buffer holds them, and
+   * returns whether it has. That leaves nothing to retain, so it takes no operation.
+   */
+  public boolean copyAtOnce(boolean puts, Buffer buffer, long length, int rank, int displacement) {
+    if (rank < 0 || rank >= targets.length || dynamic || !targets[rank].direct) {
+      return false;
+    }
+    Target target = targets[rank];
+    try {
+      origin.set("origin", buffer, !puts);
+      if (length > origin.capacity() || !target.canCopy(origin.array())) {
+        return false;
+      }
+      long first = offsetOf(target, displacement);
+      target.requireInside(first, first + length);
+      epochs.admit(target);
+      target.copy(puts, origin.array(), origin.origin(), first, length);
+      return true;
+    } finally {
+      origin.clear();
+    }
+  }
+
+  /** Returns the argument of a reducing access. */
+  public static long argumentOf(Kernel kernel) {
+    return Piece.nameOf(kernel);
+  }
+
+  /**
+   * Checks the target's side of an access, and routes an operation whose operands are bound.
+   *
+   * @param action one of {@link tutti.internal.jni.WindowMemory}'s, which the argument goes with
+   * @param bytes how many packed bytes move, at most those of the {@code count} items
+   * @param requested whether a request will report the operation's error
+   */
+  public void prepare(
+      Operation operation,
+      int action,
+      long argument,
+      long bytes,
+      int rank,
+      int displacement,
+      int count,
+      Layout layout,
+      boolean requested) {
+    Target target = rank == Messaging.PROC_NULL ? null : target(rank);
+    if (target == null || bytes == 0) {
+      if (target != null) {
+        epochs.admit(target);
+      }
+      operation.route(communicator, communicator.channel(), Messaging.NOBODY);
+      return;
+    }
+    long offset = offsetOf(target, displacement);
+    long first = shifted(layout.firstByte(count), offset);
+    long end = shifted(layout.endByte(count), offset);
+    if (target.unsent.size() + target.carried.size() > BACKLOG) {
+      progress.test();
+    }
+    if (dynamic) {
+      requireAttached(target, layout, first, end);
+    } else {
+      target.requireInside(first, end);
+    }
+    epochs.admit(target);
+    boolean watched = requested || target.direct;
+    route(operation, target, action, argument, operation.output().isWritten(), watched)
+        .over(layout, layout.isContiguous(count), offset, bytes);
+  }
+
+  private static long offsetOf(Target target, int displacement) {
+    if (displacement < 0) {
+      throw new Failure(
+          ErrorClass.DISP, "the target displacement is " + displacement + "; pass 0 or more");
+    }
+    // A unit may have 34 bits. Whatever does not fit lies outside every window.
+    long offset = displacement * target.unit;
+    return Math.multiplyHigh(displacement, target.unit) != 0 || offset >>> 62 != 0
+        ? 1L << 62
+        : offset;
+  }
+
+  private static long shifted(long bound, long offset) {
+    return bound > Long.MAX_VALUE - offset ? Long.MAX_VALUE : bound + offset;
+  }
+
+  /** Only a target knows what is attached to it now, so the origin asks. */
+  private void requireAttached(Target target, Layout layout, long first, long end) {
+    if (first < 0) {
+      throw unattached(target, first, end);
+    }
+    if (target == self) {
+      self.base = regions.baseOf(first, end);
+      if (self.base == Regions.NONE) {
+        throw unattached(target, first, end);
+      }
+      return;
+    }
+    // Outside an epoch the target may have freed the window, and would never answer.
+    epochs.require(target);
+    Operation check = operations.take();
+    try {
+      route(check, target, Piece.CHECK, end, false, true).over(layout, true, first, 0);
+      check.run();
+    } finally {
+      check.dispose();
+    }
+  }
+
+  static Failure unattached(Target target, long first, long end) {
+    return target.outside(first, end, "where no one attached buffer holds them all");
+  }
+
+  /** Starts a request that moves no bytes. */
+  void request(Target target, int kind, long argument) {
+    Operation operation = operations.take();
+    route(operation, target, kind, argument, false, false);
+    operation.start();
+    operation.dispose();
+  }
+
+  private Access route(
+      Operation operation,
+      Target target,
+      int kind,
+      long argument,
+      boolean fetches,
+      boolean watched) {
+    Access access = kept.isEmpty() ? new Access(this) : kept.removeLast();
+    access.aim(target, kind, argument, fetches, watched);
+    operation.route(communicator, communicator.channel(), access);
+    operation.listen(access);
+    return access;
+  }
+
+  void recycle(Access access) {
+    if (kept.size() < KEPT) {
+      kept.addLast(access);
+    }
+  }
+
+  Target target(int rank) {
+    if (rank < 0 || rank >= targets.length) {
+      throw new Failure(
+          ErrorClass.RANK,
+          "the target is rank " + rank + "; pass 0 to " + (targets.length - 1) + ", or PROC_NULL");
+    }
+    return targets[rank];
+  }
+
+  Target[] targetsOf(int[] processes) {
+    for (int rank = byProcess.size(); rank < targets.length; rank++) {
+      byProcess.put(communicator.team().processes()[rank], targets[rank]);
+    }
+    Target[] group = new Target[processes.length];
+    for (int i = 0; i < group.length; i++) {
+      Target member = byProcess.get(processes[i]);
+      if (member == null) {
+        throw new Failure(
+            ErrorClass.GROUP,
+            "rank " + i + " of the group is not in the window; pass a subgroup of getGroup()");
+      }
+      group[i] = member;
+    }
+    return group;
+  }
+
+  Carrier carrier() {
+    return Objects.requireNonNull(carrier);
+  }
+
+  /** Returns room for the old bytes of one piece. */
+  long old() {
+    if (old == 0) {
+      old = Memory.allocate(Piece.MOST_BYTES);
+    }
+    return old;
+  }
+
+  void barrier() {
+    Operation barrier = operations.take();
+    try {
+      communicator.prepare(barrier, Collective.BARRIER, 0, 0, null);
+      barrier.run();
+    } finally {
+      barrier.dispose();
+    }
+  }
+
+  /**
+   * Fails if an epoch is open. Otherwise the caller must let no other call in, and {@link #free}.
+   */
+  public void retire() {
+    epochs.end();
+  }
+
+  /** Waits until no rank uses the window, and gives everything back. */
+  public void free() {
+    epochs.settle(targets);
+    barrier();
+    if (carrier != null) {
+      carrier.close();
+    }
+    mailbox.close();
+    for (Target target : targets) {
+      if (target.segment != null) {
+        target.segment.unmap();
+      }
+    }
+    Memory.free(old);
+    regions.clear();
+    operations.addServices(serves ? -1 : 0);
+    communicator.free();
+  }
+}
