@@ -48,7 +48,7 @@ public class ApiTest {
   private static final Pattern NOT_YET =
       Pattern.compile(
           "\\bmpi\\.(Intercomm|CartComm|CartParms|ShiftParms|GraphComm|GraphParms"
-              + "|DistGraphNeighbors|Win)\\b"
+              + "|DistGraphNeighbors)\\b"
               + "|\t(neighbor\\w+|iNeighbor\\w+|openPort|closePort"
               + "|publishName|unpublishName|lookupName|disconnect)\t");
 
