@@ -15,7 +15,8 @@
 #define FLAG(name) tutti_internal_jni_FileCalls_##name
 
 /* Older headers lack these. */
-enum { FUSE_MAGIC = 0x65735546 };
+#define XFS_MAGIC 0x58465342U
+#define FUSE_MAGIC 0x65735546U
 #define CIFS_MAGIC 0xff534d42U
 #define SMB2_MAGIC 0xfe534d42U
 
@@ -106,13 +107,26 @@ JNIEXPORT jint FILES(lock)(JNIEnv *env, jclass type, jint fd, jint how, jlong of
   return checked(TEMP_FAILURE_RETRY(fcntl(fd, F_OFD_SETLKW, &range)));
 }
 
-JNIEXPORT jboolean FILES(isLooselyCoherent)(JNIEnv *env, jclass type, jint fd) {
+JNIEXPORT jint FILES(kind)(JNIEnv *env, jclass type, jint fd) {
   (void)env, (void)type;
   struct statfs system;
-  if (fstatfs(fd, &system) != 0) return JNI_TRUE;
-  unsigned kind = (unsigned)system.f_type;
-  return kind == NFS_SUPER_MAGIC || kind == V9FS_MAGIC || kind == FUSE_MAGIC ||
-         kind == CIFS_MAGIC || kind == SMB2_MAGIC;
+  if (fstatfs(fd, &system) != 0) return FLAG(LOOSE);
+  switch ((unsigned)system.f_type) {
+    case EXT4_SUPER_MAGIC:
+    case XFS_MAGIC:
+    case BTRFS_SUPER_MAGIC:
+    case TMPFS_MAGIC:
+    case OVERLAYFS_SUPER_MAGIC:
+      return FLAG(LOCAL);
+    case NFS_SUPER_MAGIC:
+    case V9FS_MAGIC:
+    case FUSE_MAGIC:
+    case CIFS_MAGIC:
+    case SMB2_MAGIC:
+      return FLAG(LOOSE);
+    default:
+      return 0;
+  }
 }
 
 JNIEXPORT jstring FILES(describe)(JNIEnv *env, jclass type, jint error) {

@@ -16,6 +16,15 @@ public final class FileCalls {
   /** Opens a folder, which is otherwise refused. */
   @Native public static final int FOLDER = 16;
 
+  /** A file system on this host's own disks or memory. */
+  @Native public static final int LOCAL = 1;
+
+  /**
+   * A file system like NFS: a host trusts its cache until it takes a lock, and loses an open file
+   * when another host deletes it.
+   */
+  @Native public static final int LOOSE = 2;
+
   private FileCalls() {}
 
   /** Returns a descriptor that children do not inherit. */
@@ -43,11 +52,8 @@ public final class FileCalls {
    */
   public static native int lock(int descriptor, int how, long offset, long bytes);
 
-  /**
-   * Returns whether the file system is of NFS's kind: a host trusts its cache until it takes a
-   * lock, and loses an open file when another host deletes it.
-   */
-  public static native boolean isLooselyCoherent(int descriptor);
+  /** Returns the kind of file system: {@link #LOCAL}, {@link #LOOSE}, or 0 for any other. */
+  public static native int kind(int descriptor);
 
   /** Returns the system's words for an errno. */
   public static native String describe(int error);

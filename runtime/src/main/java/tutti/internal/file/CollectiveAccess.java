@@ -27,6 +27,14 @@ final class CollectiveAccess extends Access {
   /** Runs of this length are moved as well by their own ranks. */
   private static final int LONG_RUN = 512 << 10;
 
+  /**
+   * The same for a few ranks on a local file system, whose page cache joins whole pages at no cost.
+   * More would queue for the file's lock at every run.
+   */
+  private static final int LONG_LOCAL_RUN = 4 << 10;
+
+  private static final int FEW_RANKS = 4;
+
   /** Where the ranks together touch less than one part in this many, runs seldom join up. */
   private static final int SPARSEST = 8;
 
@@ -68,7 +76,9 @@ final class CollectiveAccess extends Access {
       row[FIRST] = view.first(position, bytes());
       row[END] = view.end(position, bytes());
       row[BYTES] = bytes();
-      boolean scattered = row[END] - row[FIRST] > bytes() && view.grain() < LONG_RUN;
+      boolean cached = file.descriptor().isLocal() && crew.size() <= FEW_RANKS;
+      boolean scattered =
+          row[END] - row[FIRST] > bytes() && view.grain() < (cached ? LONG_LOCAL_RUN : LONG_RUN);
       boolean able = !atomic && view.ascends(position, bytes());
       row[WISH] = !able ? REFUSED : scattered ? WANTED : INDIFFERENT;
     }
@@ -96,10 +106,8 @@ final class CollectiveAccess extends Access {
       total += (double) survey.get(rank, BYTES);
     }
     long first = interleaved ? survey.get(ranks[0], FIRST) : 0;
-    if (interleaved
-        && wish == WANTED
-        && file.hints().buffering()
-        && total * SPARSEST >= (double) (end - first)) {
+    boolean pays = wish == WANTED && total * SPARSEST >= (double) (end - first);
+    if (interleaved && wish != REFUSED && file.hints().aggregates(pays)) {
       new TwoPhase(this, first, end, this::conclude).start();
     } else {
       moveAlone(this::conclude);

@@ -14,6 +14,7 @@ final class Descriptor {
   private final String path;
   private final int number;
   private final int how;
+  private final int kind;
 
   /** Whether something has changed since the last {@link #sync}. */
   private volatile boolean dirty;
@@ -26,6 +27,7 @@ final class Descriptor {
     this.path = path;
     this.how = how;
     number = (int) check(FileCalls.open(encode(path), how, permissions), "open", path);
+    kind = FileCalls.kind(number);
     created = (how & FileCalls.CREATE) != 0;
     dirty = created;
   }
@@ -92,14 +94,18 @@ final class Descriptor {
 
   /** Makes other hosts' changes visible, where a lock does that and locks are to be had. */
   synchronized void revalidate() {
-    int kind = (how & FileCalls.READ) != 0 ? FileCalls.READ : FileCalls.WRITE;
-    if (isLooselyCoherent() && FileCalls.lock(number, kind, 0, 0) == 0) {
+    int lock = (how & FileCalls.READ) != 0 ? FileCalls.READ : FileCalls.WRITE;
+    if (isLooselyCoherent() && FileCalls.lock(number, lock, 0, 0) == 0) {
       FileCalls.lock(number, 0, 0, 0);
     }
   }
 
   boolean isLooselyCoherent() {
-    return FileCalls.isLooselyCoherent(number);
+    return kind == FileCalls.LOOSE;
+  }
+
+  boolean isLocal() {
+    return kind == FileCalls.LOCAL;
   }
 
   /**
@@ -107,8 +113,8 @@ final class Descriptor {
    * turns, since to the kernel they are one holder.
    */
   synchronized long locked(boolean writes, long offset, long bytes, LongSupplier work) {
-    int kind = writes ? FileCalls.WRITE : FileCalls.READ;
-    check(FileCalls.lock(number, kind, offset, bytes), "lock", path);
+    int lock = writes ? FileCalls.WRITE : FileCalls.READ;
+    check(FileCalls.lock(number, lock, offset, bytes), "lock", path);
     try {
       return work.getAsLong();
     } finally {

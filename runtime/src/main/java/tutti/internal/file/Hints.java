@@ -1,6 +1,7 @@
 package tutti.internal.file;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -10,14 +11,16 @@ import tutti.spi.Team;
  * The hints that steer collective accesses. A value that makes no sense is passed over, as MPI
  * allows.
  *
- * @param buffering whether accesses may be aggregated
+ * @param buffering whether to aggregate: "automatic", "true" or "false"
  * @param windowBytes how much of the file an aggregator holds at a time
  * @param aggregators how many ranks aggregate
  */
-public record Hints(boolean buffering, int windowBytes, int aggregators) {
+public record Hints(String buffering, int windowBytes, int aggregators) {
   private static final String BUFFERING = "collective_buffering";
   private static final String WINDOW = "cb_buffer_size";
   private static final String AGGREGATORS = "cb_nodes";
+
+  private static final List<String> POLICIES = List.of("automatic", "true", "false");
 
   /** The number of {@link #values}. */
   static final int COUNT = 3;
@@ -28,25 +31,31 @@ public record Hints(boolean buffering, int windowBytes, int aggregators) {
   /** On one host a window should stay in the cache; a network wants larger requests. */
   static Hints defaults(Team team) {
     return new Hints(
-        true,
+        POLICIES.get(0),
         team.nodeCount() == 1 ? 1 << 20 : 4 << 20,
         Math.min(team.size(), AGGREGATORS_PER_HOST * team.nodeCount()));
   }
 
   /** Returns those that rank 0 gave in the first columns of a poll. */
   static Hints of(Poll poll) {
-    return new Hints(poll.get(0, 0) != 0, (int) poll.get(0, 1), (int) poll.get(0, 2));
+    return new Hints(
+        POLICIES.get((int) poll.get(0, 0)), (int) poll.get(0, 1), (int) poll.get(0, 2));
   }
 
   /** Returns these hints, changed by some given ones, as a poll's first columns. */
   long[] values(Map<String, String> given, int ranks, long... more) {
     String wanted = given.getOrDefault(BUFFERING, "").strip();
     long[] values = new long[COUNT + more.length];
-    values[0] = wanted.equals("true") || (buffering && !wanted.equals("false")) ? 1 : 0;
+    values[0] = POLICIES.indexOf(POLICIES.contains(wanted) ? wanted : buffering);
     values[1] = Math.min(positive(given.get(WINDOW), 10, windowBytes), LARGEST_WINDOW);
     values[2] = Math.min(positive(given.get(AGGREGATORS), 10, aggregators), ranks);
     System.arraycopy(more, 0, values, COUNT, more.length);
     return values;
+  }
+
+  /** Returns whether to aggregate an access that allows it. */
+  boolean aggregates(boolean pays) {
+    return buffering.equals("true") || (pays && !buffering.equals("false"));
   }
 
   /** Returns the permissions of a file that is created, before the umask. */
@@ -65,7 +74,7 @@ public record Hints(boolean buffering, int windowBytes, int aggregators) {
 
   /** Reports each hint as a key and a value. */
   public void forEach(BiConsumer<String, String> action) {
-    action.accept(BUFFERING, String.valueOf(buffering));
+    action.accept(BUFFERING, buffering);
     action.accept(WINDOW, String.valueOf(windowBytes));
     action.accept(AGGREGATORS, String.valueOf(aggregators));
   }

@@ -60,7 +60,7 @@ final class FileTransfers {
       int[] own = new int[places.length * tiles];
       Arrays.setAll(own, i -> lead + i / places.length * tile + places[i % places.length]);
       Arrays.setAll(expected, i -> i >= lead && owners[(i - lead) % tile] < SIZE ? i : GAP);
-      Ints kind = Ints.values()[(seed + RANK) % 3];
+      Ints kind = List.of(Ints.values()).get((seed + RANK) % 3);
       int form = seed / 3 % 4;
       Status wrote =
           switch (form) {
@@ -91,7 +91,7 @@ final class FileTransfers {
   @Case
   static void largeStripes() throws Exception {
     for (Ints kind : List.of(Ints.ARRAY, Ints.DIRECT)) {
-      File file = holding(new int[0]);
+      File file = holding(new int[0], "collective_buffering", "true");
       stripe(file, 1024);
       int[] own = striped(1024, 700 * 1024);
       file.writeAll(kind.of(own), own.length, MPI.INT);
