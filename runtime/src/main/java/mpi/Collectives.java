@@ -36,6 +36,10 @@ final class Collectives {
       throws MPIException {
     try (Operation operation = Comm.begin(call)) {
       Communicator communicator = comm.live();
+      if (communicator.isInter()) {
+        InterCollectives.bcast(operation, communicator, buf, count, type, root);
+        return comm.submit(operation, call, form);
+      }
       Operand message = operation.output();
       bind(
           message,
@@ -68,6 +72,11 @@ final class Collectives {
     try (Operation operation = Comm.begin(call)) {
       Communicator communicator = comm.live();
       Reducer reducer = reducer(op, type);
+      if (communicator.isInter()) {
+        InterCollectives.reduce(
+            operation, communicator, collective, sendbuf, recvbuf, count, type, reducer, root);
+        return comm.submit(operation, call, form);
+      }
       Operand input = operation.input();
       Operand output = operation.output();
       boolean receives =
@@ -130,6 +139,9 @@ final class Collectives {
         input.divideByTable();
         own = table.count(communicator.team().rank());
       }
+      if (communicator.isInter()) {
+        InterCollectives.refuseInPlace(sendbuf == null && input.bytes() > 0);
+      }
       bind(operation.output(), "recvbuf", recvbuf, Operand.WRITE, own, 1, type);
       separate(operation);
       communicator.prepare(operation, collective, 0, meanBlock(input, size), reducer);
@@ -161,6 +173,22 @@ final class Collectives {
       throws MPIException {
     try (Operation operation = Comm.begin(call)) {
       Communicator communicator = comm.live();
+      if (communicator.isInter()) {
+        InterCollectives.blocks(
+            operation,
+            communicator,
+            collective,
+            own,
+            ownCount,
+            ownType,
+            all,
+            count,
+            counts,
+            displs,
+            type,
+            root);
+        return comm.submit(operation, call, form);
+      }
       int rank = communicator.team().rank();
       int size = communicator.team().size();
       boolean scatters = collective == Collective.SCATTER || collective == Collective.SCATTERV;
@@ -219,7 +247,7 @@ final class Collectives {
       Datatype recvtype)
       throws MPIException {
     try (Operation operation = Comm.begin(call)) {
-      int size = comm.live().team().size();
+      int size = comm.live().peers().size();
       bind(operation.input(), "sendbuf", sendbuf, Operand.READ, sendcount, size, sendtype);
       bind(operation.output(), "recvbuf", recvbuf, Operand.WRITE, recvcount, size, recvtype);
       return exchange(comm, call, form, Collective.ALLTOALL, operation);
@@ -242,7 +270,7 @@ final class Collectives {
       Datatype recvtype)
       throws MPIException {
     try (Operation operation = Comm.begin(call)) {
-      int size = comm.live().team().size();
+      int size = comm.live().peers().size();
       bindDisplaced(
           operation.input(),
           "sendbuf",
@@ -283,7 +311,7 @@ final class Collectives {
       Datatype[] recvtypes)
       throws MPIException {
     try (Operation operation = Comm.begin(call)) {
-      int size = comm.live().team().size();
+      int size = comm.live().peers().size();
       bindDisplaced(
           operation.input(),
           "sendbuf",
@@ -313,9 +341,12 @@ final class Collectives {
   private static Request exchange(
       Comm comm, String call, Form form, Collective collective, Operation operation) {
     Communicator communicator = comm.live();
-    int rank = communicator.team().rank();
-    long own = operation.input().bytes(rank);
-    checkOwnBlock(own, operation.output().bytes(rank));
+    long own = 0;
+    if (!communicator.isInter()) {
+      int rank = communicator.team().rank();
+      own = operation.input().bytes(rank);
+      checkOwnBlock(own, operation.output().bytes(rank));
+    }
     separate(operation);
     communicator.prepare(
         operation, collective, 0, collective == Collective.ALLTOALL ? own : 0, null);
@@ -334,7 +365,7 @@ final class Collectives {
   }
 
   /** Binds a reduction's input, which is in {@code recvbuf} if {@code sendbuf} is null. */
-  private static void bindSource(
+  static void bindSource(
       Operand input,
       @Nullable Object sendbuf,
       @Nullable Object recvbuf,
@@ -354,7 +385,7 @@ final class Collectives {
   /**
    * Displacements count extents of the one {@code type}, or bytes where there are {@code types}.
    */
-  private static void bindDisplaced(
+  static void bindDisplaced(
       Operand operand,
       String name,
       @Nullable Object buf,
@@ -431,7 +462,7 @@ final class Collectives {
   /**
    * Where input and output share bytes, stages the smaller, so that the input acts as a snapshot.
    */
-  private static void separate(Operation operation) {
+  static void separate(Operation operation) {
     Operand input = operation.input();
     Operand output = operation.output();
     if (input.overlaps(output)) {

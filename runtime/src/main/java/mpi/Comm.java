@@ -67,8 +67,20 @@ public class Comm implements Freeable, Cloneable {
 
   /** Returns whether this communicator joins two groups. */
   public boolean isInter() throws MPIException {
-    checked("isInter");
-    return false;
+    return checked("isInter").isInter();
+  }
+
+  /**
+   * Joins two disjoint groups, in a call that all ranks of both make. Only the leaders use this
+   * communicator, on which they exchange messages with {@code tag}.
+   *
+   * @param localComm the caller's group
+   * @param localLeader a rank of {@code localComm}
+   * @param remoteLeader the other leader's rank in this communicator
+   */
+  public Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader, int tag)
+      throws MPIException {
+    return Intercomm.between(this, localComm, localLeader, remoteLeader, tag);
   }
 
   /** Returns the kind of topology, or {@link MPI#UNDEFINED} if there is none. */
@@ -87,6 +99,14 @@ public class Comm implements Freeable, Cloneable {
           Communicator first = Guard.present(comm1, ErrorClass.COMM, "comm1").live();
           Communicator second = Guard.present(comm2, ErrorClass.COMM, "comm2").live();
           int groups = Group.compare(first.team().processes(), second.team().processes());
+          if (first.isInter() != second.isInter()) {
+            return MPI.UNEQUAL;
+          }
+          if (first.isInter()) {
+            groups =
+                Math.max(
+                    groups, Group.compare(first.peers().processes(), second.peers().processes()));
+          }
           return groups == MPI.IDENT && first != second ? MPI.CONGRUENT : groups;
         });
   }

@@ -11,6 +11,7 @@ import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.inter.InterPlans;
 import tutti.internal.reduce.Operator;
 import tutti.internal.runtime.BufferedSends;
 import tutti.internal.runtime.Instance;
@@ -102,7 +103,7 @@ public final class MPI {
   public static final int SUBVERSION = 1;
 
   /** What the root passes as root in a collective between two groups. */
-  public static final int ROOT = -4;
+  public static final int ROOT = InterPlans.ROOT;
 
   /** An attribute key that is never valid. */
   public static final int KEYVAL_INVALID = -1;

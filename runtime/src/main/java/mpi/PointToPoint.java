@@ -145,7 +145,7 @@ final class PointToPoint {
         }
         return new Status(MPI.PROC_NULL, MPI.ANY_TAG, 0);
       }
-      Channel channel = communicator.channel();
+      Channel channel = communicator.peers();
       Outcome found = Messaging.probe(channel, source, tag, claimant != null);
       for (long idle = 0; found == null; ) {
         if (wait) {
@@ -211,12 +211,12 @@ final class PointToPoint {
   private static void route(
       Operation operation, Communicator communicator, Driver driver, int peer, int tag) {
     operation.route(
-        communicator, communicator.channel(), peer == MPI.PROC_NULL ? Messaging.NOBODY : driver);
+        communicator, communicator.peers(), peer == MPI.PROC_NULL ? Messaging.NOBODY : driver);
     operation.address(peer, tag);
   }
 
   private static void checkPeer(Communicator communicator, int peer, boolean receives) {
-    int size = communicator.team().size();
+    int size = communicator.peers().size();
     if ((peer < 0 || peer >= size)
         && peer != MPI.PROC_NULL
         && !(receives && peer == MPI.ANY_SOURCE)) {
@@ -224,7 +224,9 @@ final class PointToPoint {
           ErrorClass.RANK,
           (receives ? "the source is " : "the destination is ")
               + peer
-              + "; pass a rank from 0 to "
+              + (communicator.isInter()
+                  ? "; pass a remote rank from 0 to "
+                  : "; pass a rank from 0 to ")
               + (size - 1)
               + (receives ? ", MPI.ANY_SOURCE" : "")
               + " or MPI.PROC_NULL");

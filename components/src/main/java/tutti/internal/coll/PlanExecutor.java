@@ -12,6 +12,8 @@ import tutti.internal.op.Operations;
 import tutti.internal.pml.Channel;
 import tutti.internal.pml.Outcome;
 import tutti.internal.pml.Transport;
+import tutti.internal.reduce.Kernel;
+import tutti.internal.reduce.Reducer;
 import tutti.spi.Collective;
 import tutti.spi.OpClass;
 import tutti.spi.PlanAlgorithm;
@@ -146,10 +148,13 @@ final class PlanExecutor implements Transport.Listener, Operation.Listener {
   private void nest(Operation parent, Subteam team, Collective collective, int root, long bytes) {
     Operation child = nested();
     nested = null;
+    Reducer reducer = Collectives.reduces(collective) ? parent.reducer() : null;
+    OpClass ops = reducer == null || reducer instanceof Kernel ? OpClass.PREDEFINED : OpClass.ANY;
     child.route(
-        parent.owner(), team.channel(), team.table().select(collective, bytes, OpClass.PREDEFINED));
-    child.describe(
-        collective, bytes, parent.reducer(), Collectives.reduces(collective) ? parent.unit() : 1);
+        parent.owner(),
+        team.channel(),
+        team.table().serving(reducer).select(collective, bytes, ops));
+    child.describe(collective, bytes, reducer, reducer == null ? 1 : parent.unit());
     child.address(root, parent.tag());
     child.listen(this);
     pending++;

@@ -360,7 +360,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     return Objects.requireNonNull(channel);
   }
 
-  private Driver driver() {
+  public Driver driver() {
     return Objects.requireNonNull(driver);
   }
 

@@ -8,6 +8,10 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * bit 63: internal | 62-32: tag | 31-16: sender's rank | 15-0: receiver's context id
  * </pre>
+ *
+ * <p>An intercommunicator has two channels on one context: one among the local group, and one
+ * {@link #toward} the remote group. Both groups have a rank 0, so internal messages that cross set
+ * the tag's top bit, which sequence numbers leave clear.
  */
 public final class Channel {
   /** Any source, or any tag. */
@@ -20,6 +24,7 @@ public final class Channel {
   public static final long SENDER_BITS = 0xffff_ffffL;
 
   private static final long INTERNAL = Long.MIN_VALUE;
+  private static final long CROSSING = 1L << 62;
   private static final long TAG_BITS = 0x7fff_ffffL << 32;
   private static final long RANK_BITS = 0xffffL << 16;
 
@@ -27,6 +32,10 @@ public final class Channel {
   private final int rank;
   private final int[] processes;
   private final int[] contexts;
+  private final int context;
+
+  /** The bits that mark an internal message. */
+  private final long mark;
 
   /** Where only some ranks take part, each one's rank in the communicator that owns the context. */
   private final int @Nullable [] labels;
@@ -35,16 +44,33 @@ public final class Channel {
 
   /** Makes a communicator's channel from each rank's process and context id. */
   public Channel(Transport transport, int rank, int[] processes, int[] contexts) {
-    this(transport, rank, processes, contexts, null);
+    this(transport, rank, processes, contexts, null, contexts[rank], INTERNAL);
   }
 
   private Channel(
-      Transport transport, int rank, int[] processes, int[] contexts, int @Nullable [] labels) {
+      Transport transport,
+      int rank,
+      int[] processes,
+      int[] contexts,
+      int @Nullable [] labels,
+      int context,
+      long mark) {
     this.transport = transport;
     this.rank = rank;
     this.processes = processes;
     this.contexts = contexts;
     this.labels = labels;
+    this.context = context;
+    this.mark = mark;
+  }
+
+  /**
+   * Returns a channel from this rank of a whole communicator to the ranks of another group. Its
+   * {@link #rank} is still the local one, while peers and {@link #size} are the other group's.
+   */
+  public Channel toward(int[] theirProcesses, int[] theirContexts) {
+    return new Channel(
+        transport, rank, theirProcesses, theirContexts, null, context, INTERNAL | CROSSING);
   }
 
   /** Returns a channel among some ranks, this one included, renumbered in the order given. */
@@ -59,7 +85,8 @@ public final class Channel {
       theirLabels[i] = label(ranks[i]);
       newRank = ranks[i] == rank ? i : newRank;
     }
-    return new Channel(transport, newRank, theirProcesses, theirContexts, theirLabels);
+    return new Channel(
+        transport, newRank, theirProcesses, theirContexts, theirLabels, context, mark);
   }
 
   public Transport transport() {
@@ -89,7 +116,12 @@ public final class Channel {
 
   /** Returns this rank's context id. */
   public int context() {
-    return contexts[rank];
+    return context;
+  }
+
+  /** Returns each rank's context id. The array must not be changed. */
+  public int[] contexts() {
+    return contexts;
   }
 
   /** Returns the transport's tag for a message to a rank. */
@@ -121,7 +153,7 @@ public final class Channel {
     return labels == null ? member : labels[member];
   }
 
-  private static long bits(boolean internal, int tag, int sender, int context) {
-    return (internal ? INTERNAL : 0) | (long) tag << 32 | (long) sender << 16 | context;
+  private long bits(boolean internal, int tag, int sender, int context) {
+    return (internal ? mark : 0) | (long) tag << 32 | (long) sender << 16 | context;
   }
 }

@@ -32,6 +32,7 @@ public final class Communicator extends Retained {
   private List<Offer> offers = List.of();
   private @Nullable Channel channel;
   private @Nullable SelectionTable table;
+  private @Nullable Bridge bridge;
   private int sequence;
   private boolean freed;
 
@@ -54,6 +55,21 @@ public final class Communicator extends Retained {
     return Objects.requireNonNull(channel);
   }
 
+  /** Returns whether it joins two groups. Its team and its channel are then the local group's. */
+  public boolean isInter() {
+    return bridge != null;
+  }
+
+  /** Returns an intercommunicator's link to its remote group. */
+  public Bridge bridge() {
+    return Objects.requireNonNull(bridge);
+  }
+
+  /** Returns the channel to the ranks that a program names as destinations and sources. */
+  public Channel peers() {
+    return bridge == null ? channel() : bridge.channel();
+  }
+
   /**
    * Selects the algorithm for a bound collective and gives it its place in this communicator's
    * order.
@@ -72,8 +88,11 @@ public final class Communicator extends Retained {
       unit = cut ? unit : Math.max(1, bytes);
       ops = cut && reducer.commutative() ? OpClass.COMMUTATIVE : OpClass.ANY;
     }
-    SelectionTable serving = Objects.requireNonNull(table).serving(reducer);
-    operation.route(this, channel(), serving.select(collective, bytes, ops));
+    if (bridge == null) {
+      operation.route(this, channel(), table().serving(reducer).select(collective, bytes, ops));
+    } else {
+      bridge.route(operation);
+    }
     operation.describe(collective, bytes, reducer, unit);
     operation.address(root, nextSequence());
   }
@@ -114,6 +133,14 @@ public final class Communicator extends Retained {
   public void free() {
     freed = true;
     release();
+  }
+
+  SelectionTable table() {
+    return Objects.requireNonNull(table);
+  }
+
+  void join(Bridge remote) {
+    bridge = remote;
   }
 
   int nextSequence() {

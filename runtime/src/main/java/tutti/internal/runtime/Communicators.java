@@ -70,7 +70,7 @@ public final class Communicators {
   public Communicator privateDuplicate(Communicator parent) {
     Operation vote = operations.take();
     try {
-      Communicator made = form(vote, parent, parent.channel(), parent.nextSequence(), null);
+      Communicator made = copy(vote, parent, null);
       vote.run();
       return made;
     } finally {
@@ -80,7 +80,15 @@ public final class Communicators {
 
   /** Makes a communicator of the same ranks. */
   public Communicator duplicate(Operation vote, Communicator parent) {
-    return form(vote, parent, parent.channel(), parent.nextSequence(), "a duplicate");
+    return copy(vote, parent, "a duplicate");
+  }
+
+  private Communicator copy(Operation vote, Communicator parent, @Nullable String name) {
+    Communicator made = form(vote, parent, parent.channel(), parent.nextSequence(), name);
+    if (parent.isInter()) {
+      parent.bridge().extend(vote, made);
+    }
+    return made;
   }
 
   /**
@@ -134,7 +142,7 @@ public final class Communicators {
     return ranks;
   }
 
-  private Communicator form(
+  Communicator form(
       Operation vote,
       @Nullable Communicator parent,
       Channel members,

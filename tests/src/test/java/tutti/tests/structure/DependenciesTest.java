@@ -28,6 +28,7 @@ public class DependenciesTest {
           "tutti.internal.attribute..",
           "tutti.internal.file..",
           "tutti.internal.group..",
+          "tutti.internal.inter..",
           "tutti.internal.launch..",
           "tutti.internal.userop..");
   private static final DescribedPredicate<JavaClass> UCX = resideInAPackage("tutti.internal.ucx..");

@@ -1,0 +1,121 @@
+package mpi;
+
+import static mpi.Form.BLOCKING;
+import static mpi.Form.IMMEDIATE;
+
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.group.RankSets;
+import tutti.internal.op.Operation;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Instance;
+import tutti.internal.runtime.Joining;
+
+/**
+ * A communicator between two disjoint groups. Its rank, size and group are the caller's own
+ * group's, while destinations, sources and roots are ranks of the remote group.
+ *
+ * <p>In a collective, each group receives what the other contributes, and counts and displacements
+ * have an entry for each remote rank. Only the reduce-scatters count local ranks. A root passes
+ * {@link MPI#ROOT} as the root, and the rest of its group {@link MPI#PROC_NULL}. No call works in
+ * place.
+ */
+public class Intercomm extends Comm {
+  Intercomm() {
+    super("");
+  }
+
+  /** Returns the number of ranks in the remote group. */
+  public int getRemoteSize() throws MPIException {
+    return checked("getRemoteSize").peers().size();
+  }
+
+  /** Returns the remote group's processes, in rank order. */
+  public Group getRemoteGroup() throws MPIException {
+    return new Group(checked("getRemoteGroup").peers().processes());
+  }
+
+  /**
+   * Makes a communicator of both groups, in which one that passes false precedes one that passes
+   * true. If both pass the same and came from {@link #createIntercomm} in one job, the group whose
+   * leader has the lower rank in {@link MPI#COMM_WORLD} is first.
+   */
+  public Intracomm merge(boolean high) throws MPIException {
+    Instance instance = Errors.requireRunning("merge");
+    try (Operation vote = instance.operations().begin()) {
+      Communicator made = live().bridge().merge(vote, high);
+      vote.run();
+      return adopt(new Intracomm(""), made);
+    } catch (Failure failure) {
+      throw raise("merge", failure);
+    }
+  }
+
+  @Override
+  public Intercomm dup() throws MPIException {
+    return duplicate(new Intercomm(), "dup", BLOCKING, hints());
+  }
+
+  @Override
+  public Intercomm dupWithInfo(@Nullable Info info) throws MPIException {
+    return duplicate(new Intercomm(), "dupWithInfo", BLOCKING, info);
+  }
+
+  @Override
+  public Intercomm iDup() throws MPIException {
+    return duplicate(new Intercomm(), "iDup", IMMEDIATE, hints());
+  }
+
+  @Override
+  public Intercomm clone() {
+    return (Intercomm) super.clone();
+  }
+
+  /** Does {@link #createIntercomm}. Errors and the new handle take the local handler. */
+  static Intercomm between(Comm peer, Comm localComm, int localLeader, int remoteLeader, int tag)
+      throws MPIException {
+    Instance instance = Errors.requireRunning("createIntercomm");
+    try {
+      instance.progress().enter();
+      try {
+        Communicator group = Guard.present(localComm, ErrorClass.COMM, "localComm").live();
+        if (group.isInter()) {
+          throw new Failure(
+              ErrorClass.COMM,
+              "localComm is an intercommunicator; pass the caller's own group, and call the method on the leaders' communicator");
+        }
+        checkLeader("localLeader", localLeader, group.team().size());
+        Joining.Exchange exchange =
+            ours -> {
+              Communicator leaders = peer.live();
+              checkLeader("remoteLeader", remoteLeader, leaders.peers().size());
+              PointToPoint.checkTag(tag, false);
+              int remote = leaders.peers().processes()[remoteLeader];
+              if (RankSets.rankOf(group.team().processes(), remote, -1) >= 0) {
+                throw new Failure(
+                    ErrorClass.RANK,
+                    "remoteLeader, rank "
+                        + remoteLeader
+                        + ", is in localComm; call the method on the leaders' communicator, and pass the caller's own group");
+              }
+              return Joining.over(leaders, remoteLeader, tag).swap(ours);
+            };
+        int precedence = instance.world().team().rank();
+        return localComm.adopt(
+            new Intercomm(), Joining.join(instance, group, localLeader, precedence, exchange));
+      } finally {
+        instance.progress().leave();
+      }
+    } catch (Failure failure) {
+      throw (localComm == null ? peer : localComm).raise("createIntercomm", failure);
+    }
+  }
+
+  private static void checkLeader(String name, int leader, int size) {
+    if (leader < 0 || leader >= size) {
+      throw new Failure(
+          ErrorClass.RANK, name + " is " + leader + "; pass a rank from 0 to " + (size - 1));
+    }
+  }
+}

@@ -1,0 +1,266 @@
+package tutti.internal.inter;
+
+import tutti.internal.coll.NestingPlan;
+import tutti.internal.coll.Subteam;
+import tutti.spi.Call;
+import tutti.spi.Collective;
+import tutti.spi.Plan;
+import tutti.spi.PlanAlgorithm;
+
+/**
+ * Every collective between two groups. A call's rank is local, while its size, its root and the
+ * peers of its plan are the remote group's. What a whole group contributes or receives passes
+ * through its leader, rank 0, and a collective nested on the group. Other blocks go straight to
+ * their ranks.
+ */
+public final class InterPlans implements PlanAlgorithm {
+  /** What the root passes as the root. */
+  public static final int ROOT = -4;
+
+  private static final int LEADER = 0;
+
+  /** Up to this size, a group's equal blocks cross in one message. */
+  private static final long SMALL_BLOCK = 8 << 10;
+
+  private final Subteam group;
+  private final boolean leads;
+  private final boolean alone;
+
+  /** Makes the plans of one rank of the local group. */
+  public InterPlans(Subteam group) {
+    this.group = group;
+    leads = group.rank() == LEADER;
+    alone = group.size() == 1;
+  }
+
+  @Override
+  public String name() {
+    return "inter";
+  }
+
+  @Override
+  public void write(Plan steps, Call call) {
+    NestingPlan plan = (NestingPlan) steps;
+    int root = call.root();
+    if (root < 0 && root != ROOT) {
+      // The rest of the root's group takes no part.
+      return;
+    }
+    switch (call.collective()) {
+      case BARRIER -> barrier(plan, call);
+      case BCAST -> bcast(plan, call);
+      case REDUCE -> reduce(plan, call);
+      case ALLREDUCE -> allreduce(plan, call);
+      case GATHER, GATHERV -> gather(plan, call);
+      case SCATTER, SCATTERV -> scatter(plan, call);
+      case ALLGATHER, ALLGATHERV -> allgather(plan, call);
+      case ALLTOALL, ALLTOALLV, ALLTOALLW -> alltoall(plan, call);
+      case REDUCE_SCATTER, REDUCE_SCATTER_BLOCK -> reduceScatter(plan, call);
+      case SCAN, EXSCAN -> throw new IllegalStateException("two groups have no scan");
+    }
+  }
+
+  private void barrier(NestingPlan plan, Call call) {
+    meet(plan);
+    swap(plan, call.input(), call.output(), 0);
+    meet(plan);
+  }
+
+  private void bcast(NestingPlan plan, Call call) {
+    if (call.root() == ROOT) {
+      plan.send(LEADER, call.output(), call.outputBytes());
+      return;
+    }
+    if (leads) {
+      plan.receive(call.root(), call.output(), call.outputBytes());
+      plan.endRound();
+    }
+    share(plan, call.output(), call.outputBytes());
+  }
+
+  private void reduce(NestingPlan plan, Call call) {
+    if (call.root() == ROOT) {
+      plan.receive(LEADER, call.output(), call.outputBytes());
+      return;
+    }
+    long result = combine(plan, call.input(), call.inputBytes());
+    if (leads) {
+      plan.send(call.root(), result, call.inputBytes());
+    }
+  }
+
+  private void allreduce(NestingPlan plan, Call call) {
+    long bytes = call.inputBytes();
+    swap(plan, combine(plan, call.input(), bytes), call.output(), bytes);
+    share(plan, call.output(), bytes);
+  }
+
+  /** The groups' vectors are equally long, and each group cuts the other's by its own counts. */
+  private void reduceScatter(NestingPlan plan, Call call) {
+    long bytes = 0;
+    for (int rank = 0; rank < group.size(); rank++) {
+      bytes += call.inputBytes(rank);
+    }
+    long theirs = alone ? call.output() : plan.scratch(leads ? bytes : 0);
+    swap(plan, combine(plan, call.input(), bytes), theirs, bytes);
+    if (alone) {
+      return;
+    }
+    for (int rank = 0; leads && rank < group.size(); rank++) {
+      plan.readsBlock(theirs + (call.input(rank) - call.input()), call.inputBytes(rank));
+    }
+    plan.writes(call.output(), call.outputBytes(), 1);
+    plan.nest(group, Collective.SCATTERV, LEADER, 0);
+  }
+
+  private void gather(NestingPlan plan, Call call) {
+    boolean equal = call.collective() == Collective.GATHER;
+    if (call.root() != ROOT) {
+      contribute(plan, call, call.root(), equal);
+    } else {
+      collect(plan, call, call.output(), equal, false);
+    }
+  }
+
+  private void scatter(NestingPlan plan, Call call) {
+    boolean equal = call.collective() == Collective.SCATTER;
+    long own = call.outputBytes();
+    if (call.root() == ROOT && bundles(equal, call.inputBytes(), call.size())) {
+      plan.send(LEADER, call.input(), call.inputBytes() * call.size());
+    } else if (call.root() == ROOT) {
+      for (int peer = 0; peer < call.size(); peer++) {
+        plan.send(peer, call.input(peer), call.inputBytes(peer));
+      }
+    } else if (bundles(equal, own, group.size())) {
+      if (leads) {
+        long bundle = plan.scratch(own * group.size());
+        plan.receive(call.root(), bundle, own * group.size());
+        plan.endRound();
+        plan.reads(bundle, own, group.size());
+      }
+      plan.writes(call.output(), own, 1);
+      plan.nest(group, Collective.SCATTER, LEADER, own);
+    } else {
+      plan.receive(call.root(), call.output(), own);
+    }
+  }
+
+  /** A gather to each leader, which shares it. Blocks that lie apart are shared packed. */
+  private void allgather(NestingPlan plan, Call call) {
+    boolean equal = call.collective() == Collective.ALLGATHER;
+    long bytes = 0;
+    boolean apart = false;
+    for (int peer = 0; peer < call.size(); peer++) {
+      apart |= call.outputBytes(peer) > 0 && call.output(peer) != call.output() + bytes;
+      bytes += call.outputBytes(peer);
+    }
+    boolean packs = apart && !alone;
+    long all = packs ? plan.scratch(bytes) : call.output();
+    contribute(plan, call, LEADER, equal);
+    if (leads) {
+      collect(plan, call, all, equal, packs);
+      plan.endRound();
+    }
+    share(plan, all, bytes);
+    for (int peer = 0; packs && peer < call.size(); peer++) {
+      plan.copy(all, call.output(peer), call.outputBytes(peer));
+      all += call.outputBytes(peer);
+    }
+  }
+
+  /** Each rank starts at another peer, so that no rank is everyone's target at once. */
+  private static void alltoall(NestingPlan plan, Call call) {
+    boolean equal = call.collective() == Collective.ALLTOALL;
+    for (int distance = 0; distance < call.size(); distance++) {
+      int peer = (call.rank() + distance) % call.size();
+      if (equal || call.outputBytes(peer) > 0) {
+        plan.receive(peer, call.output(peer), call.outputBytes(peer));
+      }
+      if (equal || call.inputBytes(peer) > 0) {
+        plan.send(peer, call.input(peer), call.inputBytes(peer));
+      }
+    }
+  }
+
+  /** Starts this rank's block on its way to a remote rank, which must {@link #collect} it. */
+  private void contribute(NestingPlan plan, Call call, int peer, boolean equal) {
+    long own = call.inputBytes();
+    if (!bundles(equal, own, group.size())) {
+      plan.send(peer, call.input(), own);
+      return;
+    }
+    long bundle = plan.scratch(leads ? own * group.size() : 0);
+    plan.reads(call.input(), own, 1);
+    if (leads) {
+      plan.writes(bundle, own, group.size());
+    }
+    nest(plan, Collective.GATHER, own);
+    if (leads) {
+      plan.send(peer, bundle, own * group.size());
+    }
+  }
+
+  /** Starts to receive every remote rank's block, in its place or packed from {@code all} on. */
+  private static void collect(NestingPlan plan, Call call, long all, boolean equal, boolean packs) {
+    if (bundles(equal, call.outputBytes(), call.size())) {
+      plan.receive(LEADER, all, call.outputBytes() * call.size());
+      return;
+    }
+    long next = all;
+    for (int peer = 0; peer < call.size(); peer++) {
+      plan.receive(peer, packs ? next : call.output(peer), call.outputBytes(peer));
+      next += call.outputBytes(peer);
+    }
+  }
+
+  /** Both groups know the size of equal blocks, and so decide alike. */
+  private static boolean bundles(boolean equal, long blockBytes, int ranks) {
+    return equal && blockBytes <= SMALL_BLOCK && ranks > 2;
+  }
+
+  /** Reduces the group's inputs in rank order, and returns where the leader has the result. */
+  private long combine(NestingPlan plan, long input, long bytes) {
+    if (alone) {
+      return input;
+    }
+    long result = plan.scratch(leads ? bytes : 0);
+    plan.reads(input, bytes, 1);
+    if (leads) {
+      plan.writes(result, bytes, 1);
+    }
+    nest(plan, Collective.REDUCE, bytes);
+    return result;
+  }
+
+  private void swap(NestingPlan plan, long ours, long theirs, long bytes) {
+    if (leads) {
+      plan.receive(LEADER, theirs, bytes);
+      plan.send(LEADER, ours, bytes);
+      plan.endRound();
+    }
+  }
+
+  /** Broadcasts the leader's bytes in its group. */
+  private void share(NestingPlan plan, long message, long bytes) {
+    if (alone) {
+      return;
+    }
+    if (leads) {
+      plan.shares(message, bytes);
+    } else {
+      plan.writes(message, bytes, 1);
+    }
+    nest(plan, Collective.BCAST, bytes);
+  }
+
+  private void meet(NestingPlan plan) {
+    if (!alone) {
+      nest(plan, Collective.BARRIER, 0);
+    }
+  }
+
+  private void nest(NestingPlan plan, Collective collective, long bytes) {
+    plan.nest(group, collective, LEADER, bytes);
+    plan.endRound();
+  }
+}

@@ -1,0 +1,177 @@
+package tutti.internal.runtime;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.coll.Subteam;
+import tutti.internal.coll.Turnstile;
+import tutti.internal.inter.InterPlans;
+import tutti.internal.op.Driver;
+import tutti.internal.op.Operand;
+import tutti.internal.op.Operation;
+import tutti.internal.pml.Channel;
+import tutti.internal.type.Element;
+import tutti.internal.type.Layout;
+import tutti.spi.Collective;
+
+/**
+ * What makes a communicator of one group an intercommunicator: the way to the other group. The
+ * communicator's modules serve only the collectives that its plans nest on the local group. Both
+ * groups count their calls alike, so a sequence number means the same call in each.
+ */
+public final class Bridge implements Driver {
+  private final Communicator local;
+  private final int[] processes;
+  private final int[] contexts;
+  private final boolean first;
+  private final Turnstile turnstile = new Turnstile();
+
+  // Made on first use, since a duplicate has its bridge before its own group has voted.
+  private @Nullable Channel channel;
+  private @Nullable InterPlans plans;
+
+  /**
+   * Links a communicator to the remote ranks' processes and context ids.
+   *
+   * @param first whether the local group comes first in a merge that is tied
+   */
+  Bridge(Communicator local, int[] processes, int[] contexts, boolean first) {
+    this.local = local;
+    this.processes = processes;
+    this.contexts = contexts;
+    this.first = first;
+  }
+
+  Channel channel() {
+    if (channel == null) {
+      channel = local.channel().toward(processes, contexts);
+    }
+    return channel;
+  }
+
+  void route(Operation collective) {
+    collective.route(local, channel(), this);
+  }
+
+  @Override
+  public void start(Operation collective) {
+    if (plans == null) {
+      int[] ranks = new int[local.team().size()];
+      Arrays.setAll(ranks, rank -> rank);
+      Subteam group = new Subteam(ranks, local.team().rank(), local.team().nodeCount() == 1);
+      group.connect(local.channel(), local.table());
+      plans = new InterPlans(group);
+    }
+    local.home().executors().run(collective, plans, turnstile);
+  }
+
+  /**
+   * Binds the vote on a communicator of both groups.
+   *
+   * @param high whether this group asks to come second
+   */
+  public Communicator merge(Operation vote, boolean high) {
+    int[] wishes = exchange(high ? 1 : 0);
+    boolean mixed = Arrays.stream(wishes).anyMatch(wish -> wish != wishes[0]);
+    // A group sees only the other's wishes, so each reports what it saw.
+    if (exchange(mixed ? 1 : 0)[0] != 0 || mixed) {
+      throw new Failure(
+          ErrorClass.ARG, "the ranks of one group differ in high; pass one value in each group");
+    }
+    Channel own = local.channel();
+    if (own.size() + processes.length > Channel.FIELD_SIZE) {
+      throw new Failure(
+          ErrorClass.ARG,
+          "the groups have "
+              + (own.size() + processes.length)
+              + " ranks together; merge at most "
+              + Channel.FIELD_SIZE);
+    }
+    boolean low = high == (wishes[0] != 0) ? first : !high;
+    Channel both =
+        new Channel(
+            own.transport(),
+            own.rank() + (low ? 0 : processes.length),
+            low ? joined(own.processes(), processes) : joined(processes, own.processes()),
+            low ? joined(own.contexts(), contexts) : joined(contexts, own.contexts()));
+    return local.home().form(vote, local, both, local.nextSequence(), "a merge");
+  }
+
+  /** Gives a number to the remote group, and returns one from each of its ranks. */
+  private int[] exchange(int ours) {
+    int[] theirs = new int[processes.length];
+    Operation exchange = local.home().executors().operations().take();
+    try {
+      bindAllgather(exchange, ours, theirs);
+      exchange.run();
+    } finally {
+      exchange.dispose();
+    }
+    return theirs;
+  }
+
+  /**
+   * Makes the vote on a duplicate of the local group begin by exchanging the new context ids with
+   * the remote group. The vote must start at once.
+   */
+  void extend(Operation vote, Communicator copy) {
+    vote.route(vote.owner(), vote.channel(), new Extension(vote, copy));
+  }
+
+  private final class Extension implements Driver, Operation.Listener {
+    private final Operation vote;
+    private final Driver ballot;
+    private final Communicator copy;
+    private final int[] theirs = new int[processes.length];
+
+    Extension(Operation vote, Communicator copy) {
+      this.vote = vote;
+      this.copy = copy;
+      ballot = vote.driver();
+    }
+
+    /** The operands stay unopened until the ballot takes over. */
+    @Override
+    public boolean takesDeviceMemory() {
+      return true;
+    }
+
+    @Override
+    public void start(Operation started) {
+      Operation exchange = started.pool().take();
+      bindAllgather(exchange, copy.context(), theirs);
+      exchange.listen(this);
+      exchange.start();
+      exchange.dispose();
+    }
+
+    @Override
+    public void finished(Operation exchange) {
+      Throwable failure = exchange.failure();
+      if (failure != null) {
+        vote.fail(failure);
+      } else if (Arrays.stream(theirs).anyMatch(context -> context < 0)) {
+        vote.fail(
+            new Failure(
+                ErrorClass.INTERN,
+                "a remote rank has no room for another communicator; free some"));
+      }
+      copy.join(new Bridge(copy, processes, theirs, first));
+      vote.handTo(ballot);
+    }
+  }
+
+  private void bindAllgather(Operation exchange, int ours, int[] theirs) {
+    Layout ints = Layout.of(Element.INT);
+    exchange.input().bind("ours", new int[] {ours}, Operand.READ, 1, 1, ints, "INT");
+    exchange.output().bind("theirs", theirs, Operand.WRITE, 1, processes.length, ints, "INT");
+    local.prepare(exchange, Collective.ALLGATHER, 0, 0, null);
+  }
+
+  private static int[] joined(int[] low, int[] high) {
+    int[] both = Arrays.copyOf(low, low.length + high.length);
+    System.arraycopy(high, 0, both, low.length, high.length);
+    return both;
+  }
+}
