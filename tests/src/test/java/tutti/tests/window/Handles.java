@@ -1,0 +1,133 @@
+package tutti.tests.window;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertNull;
+import static org.testng.Assert.assertThrows;
+import static org.testng.Assert.assertTrue;
+import static tutti.tests.window.Exposed.direct;
+import static tutti.tests.window.Exposed.refused;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.IntBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import mpi.Comm;
+import mpi.Info;
+import mpi.MPI;
+import mpi.Win;
+import tutti.tests.launch.Case;
+import tutti.tests.window.Exposed.Flavour;
+
+/** Constructors, units, attachments, and what a handle keeps. */
+final class Handles {
+  private static final Comm WORLD = MPI.COMM_WORLD;
+
+  private Handles() {}
+
+  @Case
+  static void eachTargetHasItsOwnSizeAndUnit() throws Exception {
+    int rank = WORLD.getRank();
+    IntBuffer memory = MPI.newIntBuffer(8);
+    Win win = rank == 0 ? new Win(memory, 6, 2, null, WORLD) : new Win(null, 0, 1, null, WORLD);
+    win.setErrhandler(MPI.ERRORS_RETURN);
+    assertEquals(win.getAttr(MPI.WIN_SIZE), rank == 0 ? 24 : 0);
+    assertEquals(win.getAttr(MPI.WIN_DISP_UNIT), rank == 0 ? 8 : 1);
+    assertTrue(win.getAttr(MPI.WIN_BASE) instanceof Long);
+    win.fence(0);
+    if (rank == 1) {
+      win.put(direct(7, 8), 2, MPI.INT, 0, 2, 2, MPI.INT);
+    }
+    refused(MPI.ERR_DISP, "24 bytes", () -> win.put(direct(9), 1, MPI.INT, 0, 3, 1, MPI.INT));
+    refused(MPI.ERR_DISP, "0 bytes", () -> win.put(direct(9), 1, MPI.INT, 1, 0, 1, MPI.INT));
+    win.fence(0);
+    win.free();
+    assertTrue(rank != 0 || memory.equals(direct(0, 0, 0, 0, 7, 8, 0, 0)));
+  }
+
+  @Case
+  static void attachedBuffersFollowEachOther() throws Exception {
+    int next = (WORLD.getRank() + 1) % WORLD.getSize();
+    IntBuffer first = direct(0, 0);
+    IntBuffer second = direct(0, 0);
+    Win win = new Win(null, WORLD);
+    win.setErrhandler(MPI.ERRORS_RETURN);
+    win.attach(first, 2);
+    win.attach(second, 2);
+    refused(MPI.ERR_BASE, "overlaps", () -> win.attach(first, 1));
+    win.fence(0);
+    refused(MPI.ERR_DISP, "attached", () -> win.put(direct(1, 2), 2, MPI.INT, next, 4, 2, MPI.INT));
+    win.fence(0);
+    win.detach(first);
+    refused(MPI.ERR_BASE, "not attached", () -> win.detach(first));
+    win.fence(0);
+    refused(MPI.ERR_DISP, "attached", () -> win.put(direct(1), 1, MPI.INT, next, 0, 1, MPI.INT));
+    win.put(direct(3), 1, MPI.INT, next, 12, 1, MPI.INT);
+    win.fence(0);
+    win.free();
+    assertTrue(first.equals(direct(0, 0)) && second.equals(direct(0, 3)));
+  }
+
+  @Case
+  static void constructorsCheckTheirArguments() throws Exception {
+    IntBuffer two = direct(4, 5);
+    refused(MPI.ERR_SIZE, "-1", () -> new Win(two, -1, 1, null, WORLD));
+    refused(MPI.ERR_DISP, "dispUnit", () -> new Win(two, 2, 0, null, WORLD));
+    refused(MPI.ERR_BUFFER, "read-only", () -> new Win(two.asReadOnlyBuffer(), 2, 1, null, WORLD));
+    refused(MPI.ERR_ARG, "flavor", () -> new Win(2, 1, null, WORLD, two, 2));
+    assertThrows(IndexOutOfBoundsException.class, () -> new Win(two, 3, 1, null, WORLD));
+    assertThrows(
+        IllegalArgumentException.class, () -> new Win(IntBuffer.allocate(2), 2, 1, null, WORLD));
+    Comm host = MPI.COMM_WORLD.splitType(Comm.TYPE_SHARED, 0, MPI.INFO_NULL);
+    new Win(2, 1, null, host, two, Win.FLAVOR_SHARED).free();
+    if (host.getSize() < WORLD.getSize()) {
+      refused(MPI.ERR_COMM, "hosts", () -> new Win(2, 1, null, WORLD, two, Win.FLAVOR_SHARED));
+    }
+    host.free();
+    assertTrue(two.equals(direct(4, 5)));
+  }
+
+  @Case
+  static void aHandleKeepsWhatItIsGivenUntilItIsFreed() throws Exception {
+    Info hints = new Info();
+    hints.set("no_locks", "false");
+    Win win = new Win(direct(1), 1, 1, hints, WORLD);
+    win.setErrhandler(MPI.ERRORS_RETURN);
+    win.callErrhandler(MPI.ERR_OTHER);
+    assertEquals(win.getInfo().get("no_locks"), "false");
+    win.setName("halo");
+    assertEquals(win.getName(), "halo");
+    int key = Win.createKeyval();
+    win.setAttr(key, "value");
+    assertEquals(win.getAttr(key), "value");
+    win.deleteAttr(key);
+    assertNull(win.getAttr(key));
+    refused(MPI.ERR_KEYVAL, "Comm", () -> win.setAttr(Comm.createKeyval(), 1));
+    refused(MPI.ERR_WIN, "not dynamic", () -> win.attach(direct(1), 1));
+    win.free();
+    refused(MPI.ERR_WIN, "freed", () -> win.fence(0));
+    assertEquals(Files.readString(Path.of("/proc/self/maps")).indexOf("tutti-window"), -1);
+  }
+
+  @Case
+  static void smallAccessesAllocateNothing() throws Exception {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    IntBuffer one = direct(1);
+    IntBuffer seen = direct(0);
+    try (Exposed it = new Exposed(Flavour.ALLOCATED, MPI.COMM_SELF, 2)) {
+      it.win.lockAll(0);
+      long least = Long.MAX_VALUE;
+      for (int round = 0; round < 5; round++) {
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (int i = 0; i < 1000; i++) {
+          it.win.put(one, 1, MPI.INT, 0, 0, 1, MPI.INT);
+          it.win.fetchAndOp(one, seen, MPI.INT, 0, 1, MPI.SUM);
+          it.win.flush(0);
+        }
+        least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+      }
+      it.win.unlockAll();
+      assertEquals(least, 0);
+    }
+  }
+}

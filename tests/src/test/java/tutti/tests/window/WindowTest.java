@@ -1,0 +1,104 @@
+package tutti.tests.window;
+
+import static tutti.tests.window.Exposed.direct;
+
+import java.nio.IntBuffer;
+import java.util.List;
+import java.util.Map;
+import mpi.Comm;
+import mpi.MPI;
+import mpi.Win;
+import org.testng.annotations.Test;
+import tutti.tests.launch.Cases;
+import tutti.tests.launch.Launch;
+import tutti.tests.window.Exposed.Flavour;
+
+/** Runs the cases with ranks that reach each other in every way, and in a mix of ways. */
+public class WindowTest {
+  private static final String PASSIVE = "passive";
+
+  @Test
+  public void onOneHost() {
+    job().ranks(2).runCases();
+  }
+
+  /** Rank 1 sends messages to the memory that ranks 0 and 2 work on directly. */
+  @Test
+  public void byMessagesAndDirectlyAtOnce() {
+    job().ranks(3).jvmOptionOnRank(1, "-Dtutti.win_direct=none").runCases();
+  }
+
+  @Test
+  public void theProgressThreadServesARankThatMakesNoCall() {
+    job()
+        .ranks(2)
+        .parameter("win_direct", "none")
+        .parameter("progress_thread", true)
+        .args(PASSIVE)
+        .runCases();
+  }
+
+  @Test(groups = "full")
+  public void acrossHosts() {
+    job().hosts(List.of(1, 1, 2)).runCases();
+  }
+
+  @Test(groups = "full")
+  public void acrossHostsOnTheNewUcx() {
+    job().hosts(List.of(1, 1, 2)).newUcx().runCases();
+  }
+
+  private static Launch job() {
+    return Launch.of(WindowTest.class).parameter("leak_check", true);
+  }
+
+  public static void main(String[] args) throws Exception {
+    MPI.InitThread(args, MPI.THREAD_MULTIPLE);
+    MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+    Cases cases = new Cases();
+    if (args.length > 0) {
+      cases.add(PASSIVE, WindowTest::waitOutsideMpi);
+    } else {
+      addAccesses(cases.addAll(Handles.class), "world", MPI.COMM_WORLD);
+      addAccesses(cases, "self", MPI.COMM_SELF);
+      cases.add("Finalize takes a window that is not freed", WindowTest::abandon);
+    }
+    cases.run();
+    MPI.Finalize();
+  }
+
+  private static void addAccesses(Cases cases, String name, Comm comm) {
+    for (Flavour flavour : Flavour.values()) {
+      for (Map.Entry<String, Accesses.Body> body : Accesses.ALL.entrySet()) {
+        cases.add(
+            body.getKey() + " on " + flavour + " " + name,
+            () -> {
+              Exposed it = new Exposed(flavour, comm, Accesses.INTS);
+              body.getValue().run(it);
+              it.win.free();
+            });
+      }
+    }
+  }
+
+  private static void abandon() throws Exception {
+    Accesses.ALL.get("fence").run(new Exposed(Flavour.GIVEN, MPI.COMM_WORLD, Accesses.INTS));
+  }
+
+  /** Rank 0 makes no call until the put has arrived, so without the thread this never ends. */
+  private static void waitOutsideMpi() throws Exception {
+    IntBuffer flag = direct(0);
+    Win win = new Win(flag, 1, 1, null, MPI.COMM_WORLD);
+    if (MPI.COMM_WORLD.getRank() == 1) {
+      Thread.sleep(100);
+      win.lock(MPI.LOCK_EXCLUSIVE, 0, 0);
+      win.put(direct(1), 1, MPI.INT, 0, 0, 1, MPI.INT);
+      win.unlock(0);
+    } else {
+      while (flag.get(0) == 0) {
+        Thread.sleep(1);
+      }
+    }
+    win.free();
+  }
+}
