@@ -83,7 +83,7 @@ final class Access implements Driver, Operation.Listener {
     } else if (to.direct) {
       runHere(to);
       started.finish();
-    } else if (to.remote != 0 && isCopy() && contiguous && mine().array() == null) {
+    } else if (isCopy() && contiguous && mine().array() == null && window.carries(to)) {
       long first = origin + layout.trueLowerBound();
       window.carrier().start(this, to, !fetches, mine().at(), first, bytes);
     } else {

@@ -21,6 +21,10 @@ final class Carrier implements Poller {
     window.progress.register(this);
   }
 
+  long reach(int process, byte[] key) {
+    return fabric.reach(process, key);
+  }
+
   void start(Access access, Target target, boolean puts, long mine, long offset, long bytes) {
     access.transfer = fabric.start(target.remote, puts, mine, target.base + offset, bytes);
     if (target.carried.isEmpty()) {

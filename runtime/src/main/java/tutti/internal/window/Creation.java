@@ -198,8 +198,7 @@ public final class Creation {
       int from = target.rank * longest;
       int length = (int) field(target.rank, KEY_BYTES);
       if (length > 0 && !isNeighbour(target.rank)) {
-        int process = team.processes()[target.rank];
-        target.remote = fabric.reach(process, Arrays.copyOfRange(keys, from, from + length));
+        target.key = Arrays.copyOfRange(keys, from, from + length);
       }
     }
     window.carrier = new Carrier(window, fabric, exposed);

@@ -155,11 +155,17 @@ final class Mailbox implements Transport.Listener, Poller {
       piece.free();
       return;
     }
+    if (outcome.error != null) {
+      // The transport does not say whose message it lost, so no answer can be trusted to fit.
+      Failure failure = new Failure(ErrorClass.OTHER, outcome.error);
+      for (Target target : window.targets) {
+        lose(target, failure);
+      }
+      listen(piece);
+      return;
+    }
     Target from = window.targets[Channel.sourceOf(outcome.tag)];
     try {
-      if (outcome.error != null) {
-        throw new Failure(ErrorClass.OTHER, outcome.error);
-      }
       handle(from, piece);
     } catch (Failure failure) {
       lose(from, failure);

@@ -32,6 +32,9 @@ final class Target {
   int pid;
   long base;
 
+  /** What the fabric needs to reach the memory, until it has tried. */
+  byte @Nullable [] key;
+
   /** The fabric's name for the memory, or 0. */
   long remote;
 

@@ -275,6 +275,16 @@ public final class Window {
     return group;
   }
 
+  /** Returns whether the fabric reaches a target. It connects on first use. */
+  boolean carries(Target target) {
+    byte[] key = target.key;
+    if (key != null) {
+      target.key = null;
+      target.remote = carrier().reach(communicator.team().processes()[target.rank], key);
+    }
+    return target.remote != 0;
+  }
+
   Carrier carrier() {
     return Objects.requireNonNull(carrier);
   }
