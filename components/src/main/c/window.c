@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "tutti_internal_jni_WindowMemory.h"
+#include "tutti_internal_memory_Memory.h"
 #include "tutti_kernel.h"
 
 #define WINDOW(name) JNICALL Java_tutti_internal_jni_WindowMemory_##name
@@ -78,6 +79,16 @@ JNIEXPORT void WINDOW(unmap)(JNIEnv *env, jclass type, jlong address, jlong byte
   munmap(AT(address), (size_t)bytes);
 }
 
+JNIEXPORT jlong WINDOW(add)(JNIEnv *env, jclass type, jlong address, jlong amount) {
+  (void)env, (void)type;
+  return atomic_fetch_add((_Atomic int64_t *)AT(address), amount);
+}
+
+JNIEXPORT jlong WINDOW(load)(JNIEnv *env, jclass type, jlong address) {
+  (void)env, (void)type;
+  return atomic_load((_Atomic int64_t *)AT(address));
+}
+
 JNIEXPORT jint WINDOW(pid)(JNIEnv *env, jclass type) {
   (void)env, (void)type;
   return getpid();
@@ -107,6 +118,16 @@ JNIEXPORT jboolean WINDOW(copy)(JNIEnv *env, jclass type, jint pid, jlong theirs
     run part = {done, bytes - done < LONGEST_COPY ? bytes - done : LONGEST_COPY};
     if (!move(pid, theirs, &part, 1, AT(mine + done), writes)) return JNI_FALSE;
   }
+  return JNI_TRUE;
+}
+
+JNIEXPORT jboolean WINDOW(copyBuffer)(JNIEnv *env, jclass type, jint pid, jlong theirs,
+                                      jobject buffer, jlong bytes, jboolean writes) {
+  jlong mine = Java_tutti_internal_memory_Memory_addressOf(env, type, buffer);
+  if (pid != 0) {
+    return Java_tutti_internal_jni_WindowMemory_copy(env, type, pid, theirs, mine, bytes, writes);
+  }
+  memmove(AT(writes ? theirs : mine), AT(writes ? mine : theirs), (size_t)bytes);
   return JNI_TRUE;
 }
 

@@ -1,5 +1,7 @@
 package tutti.internal.jni;
 
+import java.nio.Buffer;
+
 /**
  * Shares, reads and updates the memory of one-sided windows. A process id of 0 names this process.
  * Nothing here checks a range. Needs the core library.
@@ -43,11 +45,21 @@ public final class WindowMemory {
   /** Undoes {@link #map}. */
   public static native void unmap(long address, long bytes);
 
+  /** Adds to an aligned long atomically, and returns what it was. */
+  public static native long add(long address, long amount);
+
+  /** Reads an aligned long atomically. */
+  public static native long load(long address);
+
   /** Returns this process's id. */
   public static native int pid();
 
   /** Writes or reads a process's memory, and returns whether the system allowed it. */
   public static native boolean copy(int pid, long theirs, long mine, long bytes, boolean writes);
+
+  /** Does as {@link #copy} from index 0 of a direct buffer, sparing the call for its address. */
+  public static native boolean copyBuffer(
+      int pid, long theirs, Buffer mine, long bytes, boolean writes);
 
   /**
    * Does an action on runs of a process's memory, and returns whether the system allowed it.

@@ -180,7 +180,7 @@ public final class UserBuffer {
   }
 
   /** A view of a closed arena keeps its address. Only an access makes the JDK check the arena. */
-  private static void requireAlive(String name, Buffer direct) {
+  public static void requireAlive(String name, Buffer direct) {
     try {
       if (direct.limit() > 0) {
         readFirst(direct);

@@ -219,18 +219,15 @@ public final class Epochs {
 
   /**
    * Flushes a rank if that takes no waiting or polling, and returns whether it has. This alone runs
-   * without the runtime's lock: it touches no window's memory, and a race costs at most a poll.
+   * without the runtime's lock: it touches no window's memory, and a race costs at most a poll. It
+   * needs no fence: each access released that lock, and whatever call follows takes it again.
    */
   public boolean flushAtOnce(int rank) {
-    if (window.serves
-        || rank < 0
-        || rank >= targets.length
-        || targets[rank].epoch != Epoch.LOCKED
-        || ++flushes % POLL_PERIOD == 0) {
-      return false;
-    }
-    VarHandle.fullFence();
-    return true;
+    return !window.serves
+        && rank >= 0
+        && rank < targets.length
+        && targets[rank].epoch == Epoch.LOCKED
+        && ++flushes % POLL_PERIOD != 0;
   }
 
   /** Completes this rank's accesses to a locked rank. */

@@ -1,12 +1,7 @@
 package tutti.internal.window;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.jni.WindowMemory;
-import tutti.internal.memory.Memory;
 
 /**
  * A mapping of what one rank shares with its host: a page with its window's lock and mutex, and
@@ -22,17 +17,13 @@ final class Segment {
   private static final int REQUESTED = 128;
   private static final int RELEASED = 136;
   private static final int MUTEX = 256;
-  private static final VarHandle LONGS =
-      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
   final long address;
   private final long bytes;
-  private final ByteBuffer header;
 
   private Segment(long address, long bytes) {
     this.address = address;
     this.bytes = bytes;
-    header = Memory.view(address, HEADER);
   }
 
   /** Maps a file, or private memory if the descriptor is -1. Returns null if there is no room. */
@@ -45,9 +36,11 @@ final class Segment {
     WindowMemory.unmap(address, bytes);
   }
 
-  /** Writes the number by which peers know that they have found the right memory. */
+  /**
+   * Writes into a new segment the number by which peers know that they have found the right memory.
+   */
   void mark(long nonce) {
-    header.putLong(NONCE, nonce);
+    WindowMemory.add(address + NONCE, nonce);
   }
 
   long data() {
@@ -61,16 +54,16 @@ final class Segment {
 
   /** Joins the queue for the lock, and returns the ticket. */
   long request(boolean exclusive) {
-    return (long) LONGS.getAndAdd(header, REQUESTED, weight(exclusive));
+    return WindowMemory.add(address + REQUESTED, weight(exclusive));
   }
 
   boolean isGranted(long ticket, boolean exclusive) {
-    long released = (long) LONGS.getVolatile(header, RELEASED);
+    long released = WindowMemory.load(address + RELEASED);
     return exclusive ? released == ticket : (int) released == (int) ticket;
   }
 
   void release(boolean exclusive) {
-    long unused = (long) LONGS.getAndAdd(header, RELEASED, weight(exclusive));
+    WindowMemory.add(address + RELEASED, weight(exclusive));
   }
 
   private static long weight(boolean exclusive) {

@@ -8,6 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.jni.WindowMemory;
 import tutti.internal.memory.Memory;
 import tutti.internal.memory.UserBuffer;
 import tutti.internal.op.Operation;
@@ -45,7 +46,6 @@ public final class Window {
   private final Communicator communicator;
   private final boolean dynamic;
   private final Target self;
-  private final UserBuffer origin = new UserBuffer();
   private final ArrayDeque<Access> kept = new ArrayDeque<>();
   private final Map<Integer, Target> byProcess = new HashMap<>();
   private long old;
@@ -108,27 +108,27 @@ public final class Window {
   }
 
   /**
-   * Puts or gets consecutive bytes if this rank can do so by itself and the buffer holds them, and
-   * returns whether it has. That leaves nothing to retain, so it takes no operation.
+   * Puts or gets consecutive bytes if this rank can do so by itself and a direct buffer holds them,
+   * and returns whether it has. That leaves nothing to retain, so it takes no operation.
    */
   public boolean copyAtOnce(boolean puts, Buffer buffer, long length, int rank, int displacement) {
     if (rank < 0 || rank >= targets.length || dynamic || !targets[rank].direct) {
       return false;
     }
-    Target target = targets[rank];
-    try {
-      origin.set("origin", buffer, !puts);
-      if (length > origin.capacity() || !target.canCopy(origin.array())) {
-        return false;
-      }
-      long first = offsetOf(target, displacement);
-      target.requireInside(first, first + length);
-      epochs.admit(target);
-      target.copy(puts, origin.array(), origin.origin(), first, length);
-      return true;
-    } finally {
-      origin.clear();
+    if (!buffer.isDirect()
+        || length > UserBuffer.bytesOf(buffer)
+        || (!puts && buffer.isReadOnly())) {
+      return false;
     }
+    UserBuffer.requireAlive("origin", buffer);
+    Target target = targets[rank];
+    long first = offsetOf(target, displacement);
+    target.requireInside(first, first + length);
+    epochs.admit(target);
+    if (!WindowMemory.copyBuffer(target.pid, target.base + first, buffer, length, puts)) {
+      throw target.unreachable();
+    }
+    return true;
   }
 
   /** Returns the argument of a reducing access. */
@@ -139,7 +139,7 @@ public final class Window {
   /**
    * Checks the target's side of an access, and routes an operation whose operands are bound.
    *
-   * @param action one of {@link tutti.internal.jni.WindowMemory}'s, which the argument goes with
+   * @param action one of {@link WindowMemory}'s, which the argument goes with
    * @param bytes how many packed bytes move, at most those of the {@code count} items
    * @param requested whether a request will report the operation's error
    */

@@ -68,6 +68,38 @@ final class Handles {
     assertTrue(first.equals(direct(0, 0)) && second.equals(direct(0, 3)));
   }
 
+  /** The put is far longer than what may be unanswered when the note overtakes the rest of it. */
+  @Case
+  static void aTargetRefusesWhatArrivesAfterDetach() throws Exception {
+    int ints = 8 << 20;
+    IntBuffer memory = MPI.newIntBuffer(ints);
+    Win win = new Win(null, WORLD);
+    win.setErrhandler(MPI.ERRORS_RETURN);
+    win.attach(memory, ints);
+    WORLD.barrier();
+    if (WORLD.getRank() == 1) {
+      win.lock(MPI.LOCK_SHARED, 0, 0);
+      win.put(memory.put(ints - 1, 1), ints, MPI.INT, 0, 0, ints, MPI.INT);
+      WORLD.send(null, 0, MPI.INT, 0, 0);
+      refused(MPI.ERR_DISP, "detached", () -> win.unlock(0));
+    } else if (WORLD.getRank() == 0) {
+      WORLD.recv(null, 0, MPI.INT, 1, 0);
+      win.detach(memory);
+    }
+    win.free();
+    assertEquals(memory.get(ints - 1), WORLD.getRank() == 1 ? 1 : 0);
+  }
+
+  @Case
+  static void allRanksLearnThatTheirConstructorsDiffer() throws Exception {
+    refused(
+        MPI.ERR_ARG,
+        "another constructor",
+        () ->
+            (WORLD.getRank() == 0 ? new Win(null, WORLD) : new Win(null, 0, 1, null, WORLD))
+                .free());
+  }
+
   @Case
   static void constructorsCheckTheirArguments() throws Exception {
     IntBuffer two = direct(4, 5);

@@ -39,6 +39,11 @@ public class WindowTest {
   }
 
   @Test(groups = "full")
+  public void withoutSingleCopiesOnTheNewUcx() {
+    job().ranks(4).parameter("win_direct", "mapped").newUcx().runCases();
+  }
+
+  @Test(groups = "full")
   public void acrossHosts() {
     job().hosts(List.of(1, 1, 2)).runCases();
   }
