@@ -10,10 +10,14 @@
 #include <strings.h>
 #include <time.h>
 
+#include "bench.h"
+
 enum { MAX_CHOSEN = 256, SMALL_BYTES = 1024, WARM_CALLS = 20000, WARM_LIMIT = 8, PAGE = 4096 };
 
-static int rank, ranks;
-static double *input, *output, *original;
+int rank, ranks;
+double *input, *output;
+long buffer_bytes;
+static double *original;
 static int rewrite, report_memory;
 static double cell_seconds = 0.040;
 
@@ -74,11 +78,8 @@ static void pingpong(int count, int root) {
   }
 }
 
-// Element i of a rank's input. No two are equal, and their sums are exact.
-static double value(int of_rank, long i) { return of_rank + (double)ranks * i; }
 static double sum(long i) { return ranks * (ranks - 1.0) / 2 + (double)ranks * ranks * i; }
 
-// What element i of one block of the output must be. The input has `count` elements a block.
 static double from_root(int block, long count, long i) {
   (void)block, (void)count;
   return value(rewrite ? ranks - 1 : 0, i);
@@ -106,26 +107,21 @@ static double from_partner(int block, long count, long i) {
   return value(1 - rank, i);
 }
 
-typedef struct {
-  const char *name;
-  void (*call)(int count, int root);
-  double (*expected)(int block, long count, long i);
-} operation;
-
 static const operation OPERATIONS[] = {
-    {"barrier", barrier, NULL},
-    {"bcast", bcast, from_root},
-    {"reduce", reduce, summed},
-    {"allreduce", allreduce, summed},
-    {"iallreduce", iallreduce, summed},
-    {"allgather", allgather, gathered},
-    {"alltoall", alltoall, exchanged},
-    {"reduce_scatter_block", reduce_scatter_block, summed_share},
-    {"pingpong", pingpong, from_partner},
+    {"barrier", barrier, .expected = NULL},
+    {"bcast", bcast, .expected = from_root},
+    {"reduce", reduce, .expected = summed},
+    {"allreduce", allreduce, .expected = summed},
+    {"iallreduce", iallreduce, .expected = summed},
+    {"allgather", allgather, .expected = gathered},
+    {"alltoall", alltoall, .expected = exchanged},
+    {"reduce_scatter_block", reduce_scatter_block, .expected = summed_share},
+    {"pingpong", pingpong, .expected = from_partner, .round_trip = 1},
 };
 enum { OPERATION_COUNT = sizeof OPERATIONS / sizeof OPERATIONS[0] };
 
 static int output_blocks(const operation *op) {
+  if (op->blocks > 0) return rank >= op->first && rank <= op->last ? op->blocks : 0;
   if (op->call == allgather || op->call == alltoall) return ranks;
   return op->call == pingpong && rank > 1 ? 0 : 1;
 }
@@ -147,9 +143,11 @@ static void reset(const operation *op, int count) {
   for (long i = 0, n = (long)output_blocks(op) * count; i < n; i++) {
     output[i] = seeds ? value(0, i) : -1;
   }
+  if (op->prepare != NULL) op->prepare(count);
 }
 
 static void check(const operation *op, int count) {
+  if (op->collect != NULL) op->collect(count);
   for (int block = 0, blocks = output_blocks(op); block < blocks; block++) {
     for (long i = 0; i < count; i++) {
       if (output[(long)block * count + i] != op->expected(block, count, i)) {
@@ -214,7 +212,7 @@ static void measure(const operation *op, long bytes) {
   double seconds = time_calls(op, count, calls);
   check(op, count);
   if (rank == 0) {
-    double micros = 1e6 * seconds / calls / (op->call == pingpong ? 2 : 1);
+    double micros = 1e6 * seconds / calls / (op->round_trip ? 2 : 1);
     printf("%s,%ld,%ld,%.4f\n", op->name, bytes, calls, micros);
     fflush(stdout);
   }
@@ -225,10 +223,12 @@ static long sizes[MAX_CHOSEN];
 static int cell_count, size_count;
 
 static void add_cell(const char *name) {
-  for (int i = 0; i < OPERATION_COUNT; i++) {
-    if (strcasecmp(name, OPERATIONS[i].name) == 0 && cell_count < MAX_CHOSEN) {
-      if (OPERATIONS[i].call == pingpong && ranks < 2) fail("needs two ranks", name);
-      cells[cell_count++] = &OPERATIONS[i];
+  for (int i = 0; i < OPERATION_COUNT + PATTERN_COUNT; i++) {
+    int pattern = i >= OPERATION_COUNT;
+    const operation *op = pattern ? &PATTERNS[i - OPERATION_COUNT] : &OPERATIONS[i];
+    if (strcasecmp(name, op->name) == 0 && cell_count < MAX_CHOSEN) {
+      if ((pattern || op->call == pingpong) && ranks < 2) fail("needs two ranks", name);
+      cells[cell_count++] = op;
       return;
     }
   }
@@ -285,9 +285,13 @@ static void allocate(void) {
   long largest = 0, blocks = 1;
   for (int s = 0; s < size_count; s++) largest = sizes[s] > largest ? sizes[s] : largest;
   for (int c = 0; c < cell_count; c++) {
-    if (output_blocks(cells[c]) > 1 || cells[c]->call == reduce_scatter_block) blocks = ranks;
+    long own = cells[c]->call == reduce_scatter_block ? ranks : output_blocks(cells[c]);
+    if (cells[c]->blocks > 0) own = cells[c]->blocks;
+    if (cells[c]->blocks > 0 && rewrite) fail("takes no --rewrite", cells[c]->name);
+    blocks = own > blocks ? own : blocks;
   }
-  size_t bytes = (largest * blocks + PAGE - 1) / PAGE * PAGE;
+  buffer_bytes = largest * blocks;
+  size_t bytes = (buffer_bytes + PAGE - 1) / PAGE * PAGE;
   input = aligned_alloc(PAGE, bytes);
   output = aligned_alloc(PAGE, bytes);
   original = rewrite ? aligned_alloc(PAGE, bytes) : input;
@@ -331,7 +335,9 @@ static void for_each_cell(void (*action)(const operation *, long)) {
     if (cells[c]->call == barrier) {
       action(cells[c], 0);
     } else {
-      for (int s = 0; s < size_count; s++) action(cells[c], sizes[s]);
+      for (int s = 0; s < size_count; s++) {
+        if (sizes[s] >= cells[c]->least_bytes) action(cells[c], sizes[s]);
+      }
     }
   }
 }
@@ -348,6 +354,7 @@ int main(int argc, char **argv) {
   for_each_cell(warm_up_if_small);
   for_each_cell(measure);
   if (report_memory) print_footprint(baseline);
+  free_patterns();
   if (rewrite) free(original);
   free(input);
   free(output);

@@ -19,6 +19,7 @@ final class Setting {
   static final String LARGE = "large";
   static final String SWEEP = "sweep";
   static final String REWRITE = "rewrite";
+  static final String PATTERNS = "patterns";
   static final String START_UP = "start-up";
 
   /** The ratio from which a cell counts as level with the peers. */
@@ -34,6 +35,7 @@ final class Setting {
           LARGE, "Large allreduce, 2 ranks",
           SWEEP, "Sizes between the cells, 2 ranks",
           REWRITE, "Send buffer rewritten before each call, 2 ranks",
+          PATTERNS, "Windows, halos, columns and files, 2 ranks",
           START_UP, "Start-up, 2 ranks");
   private static final Set<String> TWO_BLOCKS = Set.of("allgather", "alltoall");
 

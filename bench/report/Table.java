@@ -9,7 +9,7 @@ import report.Targets.Target;
 final class Table {
   private static final String KEY =
       """
-      Times are microseconds a call (half a round trip for ping-pong), from each one's best round.
+      Times are microseconds a call (half a round trip for pingpong and column), from the best round.
       A ratio is the fastest C time over Tutti's: above 1, Tutti is faster. The limit is one
       cache-line transfer plus one core's copy of the bytes that a rank receives; "over limit" is
       Tutti's time over it, and can fall below 1 where both cores share the work. A cliff is the
@@ -42,6 +42,8 @@ final class Table {
         rows.add(List.of(who, "%.0f".formatted(setting.best(launch, who) / 1e3)));
       }
       align(rows, 1);
+    } else if (setting.name.equals(Setting.PATTERNS)) {
+      cells(setting);
     } else {
       cells(setting);
       summaries(setting);

@@ -50,6 +50,7 @@ final class Targets {
     all.setting(Setting.SWEEP).ifPresent(all::sweep);
     all.setting(Setting.REWRITE).ifPresent(all::rewrite);
     all.setting(Setting.TWO_RANKS).ifPresent(all::againstTheSystem);
+    all.setting(Setting.PATTERNS).ifPresent(all::patterns);
     all.setting(Setting.START_UP).ifPresent(all::startUp);
     return all.targets;
   }
@@ -135,6 +136,15 @@ final class Targets {
     setting
         .summary(who, cells, List.of(SYSTEM))
         .ifPresent(summary -> atLeast(bound, "x", what, who, summary.mean()));
+  }
+
+  /** Each operation has its own target, for the geometric mean over its sizes. */
+  private void patterns(Setting setting) {
+    for (String name : setting.cells().stream().map(Cell::operation).distinct().toList()) {
+      for (String who : setting.rated()) {
+        againstTheSystem(setting, who, name, cell -> cell.operation().equals(name), 0.8);
+      }
+    }
   }
 
   private void startUp(Setting setting) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import mpi.MPI;
 import mpi.MPIException;
 import picocli.CommandLine.Command;
@@ -21,7 +22,7 @@ import tutti.internal.param.Sizes;
     name = "bench",
     sortOptions = false,
     description = {
-      "Time collectives and ping-pong on doubles, and check their results.",
+      "Time collectives, messages, windows and files on doubles, and check their results.",
       "Run it as a job: mpirun -n 2 java -jar mpi.jar bench"
     })
 final class BenchCommand implements Callable<Integer> {
@@ -31,7 +32,13 @@ final class BenchCommand implements Callable<Integer> {
       names = "--cells",
       split = ",",
       paramLabel = "NAME",
-      description = "Some of ${COMPLETION-CANDIDATES} (default: all).")
+      description = {
+        "Some of ${COMPLETION-CANDIDATES} (default: all up to pingpong).",
+        "put and get flush each call, on a window that MPI allocates or, with _user, over a buffer."
+            + " column is a ping-pong of every eighth double."
+            + " stripes writes interleaved 4 KiB stripes collectively to a file in the working"
+            + " folder, and leaves out smaller sizes."
+      })
   List<Operation> operations = new ArrayList<>();
 
   @Option(
@@ -91,11 +98,18 @@ final class BenchCommand implements Callable<Integer> {
     if (millis < 1) {
       throw new Failure(ErrorClass.ARG, "--time is " + millis + "; give 1 or more");
     }
+    if ((rewrite || kind == Workspace.Kind.DEVICE)
+        && operations.stream().anyMatch(Operation::isPattern)) {
+      throw new Failure(
+          ErrorClass.ARG,
+          "the cells after pingpong take neither --rewrite nor --buffer device; drop one or the other");
+    }
     MPI.Init(new String[0]);
     int rank = MPI.COMM_WORLD.getRank();
     int ranks = MPI.COMM_WORLD.getSize();
     List<Cell> cells = cells(ranks);
-    Benchmark benchmark = new Benchmark(workspace(cells, rank, ranks), millis / 1e3);
+    Workspace workspace = workspace(cells, rank, ranks);
+    Benchmark benchmark = new Benchmark(workspace, millis / 1e3);
     if (rank == 0) {
       System.out.println(heading(ranks));
     }
@@ -117,23 +131,35 @@ final class BenchCommand implements Callable<Integer> {
               ? "memory," + growth[0] + ",0,0"
               : String.format(Locale.ROOT, "%nExtra memory: %.1f MiB a rank.", growth[0] / 0x1p20));
     }
+    workspace.patterns.free();
     MPI.Finalize();
     return 0;
   }
 
   private List<Cell> cells(int ranks) {
-    if (ranks == 1 && operations.contains(Operation.PINGPONG)) {
-      throw new Failure(ErrorClass.ARG, "pingpong needs two ranks; run it under mpirun -n 2");
-    }
     List<Cell> cells = new ArrayList<>();
-    for (Operation operation : operations.isEmpty() ? List.of(Operation.values()) : operations) {
+    for (Operation operation : operations.isEmpty() ? usual(ranks) : operations) {
+      if (operation.needsTwoRanks() && ranks == 1) {
+        throw new Failure(ErrorClass.ARG, operation + " needs two ranks; run it under mpirun -n 2");
+      }
       if (operation == Operation.BARRIER) {
         cells.add(new Cell(operation, 0));
-      } else if (operation != Operation.PINGPONG || ranks > 1) {
-        sizes.forEach(bytes -> cells.add(new Cell(operation, bytes)));
+      } else {
+        sizes.stream()
+            .filter(bytes -> operation != Operation.STRIPES || bytes >= Patterns.STRIPE_BYTES)
+            .forEach(bytes -> cells.add(new Cell(operation, bytes)));
       }
     }
+    if (cells.isEmpty()) {
+      throw new Failure(ErrorClass.ARG, "a stripe has 4 KiB; choose --sizes from 4k up");
+    }
     return cells;
+  }
+
+  private static List<Operation> usual(int ranks) {
+    return Stream.of(Operation.values())
+        .filter(operation -> !operation.isPattern() && (ranks > 1 || !operation.needsTwoRanks()))
+        .toList();
   }
 
   private Workspace workspace(List<Cell> cells, int rank, int ranks) throws MPIException {
@@ -156,7 +182,7 @@ final class BenchCommand implements Callable<Integer> {
       return "operation,bytes,calls,microseconds";
     }
     return String.format(
-        "Ranks: %d. Buffers: %s. The slowest rank's mean; for pingpong, half a round trip.%n%n"
+        "Ranks: %d. Buffers: %s. The slowest rank's mean; of a round trip, half.%n%n"
             + "%-20s %9s %10s %14s %12s",
         ranks, kind, "operation", "block", "calls", "microseconds", "block GB/s");
   }

@@ -38,7 +38,7 @@ final class Benchmark {
     }
   }
 
-  /** The mean time of a call; for ping-pong, of half a round trip. */
+  /** The mean time of a call; for ping-pong and the column, of half a round trip. */
   record Timing(long calls, double micros) {}
 
   Benchmark(Workspace workspace, double cellSeconds) {
@@ -81,19 +81,29 @@ final class Benchmark {
   }
 
   private void warmUp(Cell cell) throws MPIException {
-    workspace.reset(cell.operation(), cell.count());
+    reset(cell);
     rehearse(cell, cellSeconds / 2, cell.bytes() <= SMALL_BYTES ? WARM_CALLS : 0);
-    workspace.check(cell.operation(), cell.count());
+    check(cell);
   }
 
   Timing measure(Cell cell) throws MPIException {
     double estimate = rehearse(cell, cellSeconds / 4, 0);
     long calls = ((long) (cellSeconds / estimate / workspace.ranks) + 1) * workspace.ranks;
-    workspace.reset(cell.operation(), cell.count());
+    reset(cell);
     double seconds = timeCalls(cell, calls);
-    workspace.check(cell.operation(), cell.count());
-    int trips = cell.operation() == Operation.PINGPONG ? 2 : 1;
+    check(cell);
+    int trips = cell.operation().isRoundTrip() ? 2 : 1;
     return new Timing(calls, 1e6 * seconds / (double) calls / trips);
+  }
+
+  private void reset(Cell cell) throws MPIException {
+    workspace.reset(cell.operation(), cell.count());
+    workspace.patterns.prepare(cell.operation(), cell.count());
+  }
+
+  private void check(Cell cell) throws MPIException {
+    workspace.patterns.collect(cell.operation(), cell.count());
+    workspace.check(cell.operation(), cell.count());
   }
 
   /** Runs doubling batches and returns the seconds a call of the faster of the last two. */

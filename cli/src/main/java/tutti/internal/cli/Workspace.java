@@ -33,8 +33,12 @@ final class Workspace {
   final Object input;
   final Object output;
   final boolean rewrites;
-  private final DoubleBuffer values;
-  private final DoubleBuffer results;
+  final Patterns patterns;
+
+  /** The input and the output as Java sees them. */
+  final DoubleBuffer values;
+
+  final DoubleBuffer results;
   private final DoubleBuffer original;
 
   Workspace(Kind kind, int doubles, int rank, int ranks, boolean rewrites) throws MPIException {
@@ -50,6 +54,7 @@ final class Workspace {
     input = argument(kind, values);
     output = argument(kind, results);
     upload(values, input, doubles);
+    patterns = new Patterns(this);
   }
 
   /** Makes the buffers, or throws a failure that names the option which sets their size. */

@@ -34,8 +34,9 @@ public class BenchTest {
   @Test
   public void anOperationThatDoesNothingFailsItsCheck() throws MPIException {
     for (Workspace.Kind kind : List.of(Workspace.Kind.ARRAY, Workspace.Kind.DIRECT)) {
-      Workspace workspace = new Workspace(kind, 2, 1, 2, false);
       for (Operation operation : Operation.values()) {
+        int rank = operation.outputBlocks(1, 2) > 0 ? 1 : 0;
+        Workspace workspace = new Workspace(kind, Patterns.ROW, rank, 2, false);
         workspace.reset(operation, 1);
         assertThrows(Failure.class, () -> workspace.check(operation, 1));
       }

@@ -2,20 +2,14 @@ package tutti.tests.tools;
 
 import static org.testng.Assert.assertEquals;
 
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
-import org.testng.SkipException;
-import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
+import tutti.tests.launch.NativeMpi;
 import tutti.tests.launch.OnDevice;
-import tutti.tests.launch.Project;
 
 /** What scripts/compare runs: the benchmark and its C twin. */
 public class ComparisonTest {
@@ -30,11 +24,22 @@ public class ComparisonTest {
           "reduce_scatter_block",
           "pingpong");
 
-  private Path folder;
+  private static final List<String> PATTERNS =
+      List.of("put", "get", "put_user", "get_user", "column", "stripes");
+  private static final String[] FOR_PATTERNS = {
+    "--cells=" + String.join(",", PATTERNS), "--sizes=24,10k", "--time=1"
+  };
 
-  @BeforeClass
-  void makeFolder() throws IOException {
-    folder = Files.createDirectories(Project.built("tests/target").resolve("comparison"));
+  private static List<String> cellsOf(String csv) {
+    String figures = "(?m),[1-9]\\d*,\\d+\\.\\d{4}$|(?<=^memory),\\d+,0,0$";
+    return csv.replaceAll(figures, "").lines().toList();
+  }
+
+  private static void assertAllPatterns(String csv) {
+    List<String> expected = new ArrayList<>(List.of("operation,bytes,calls,microseconds"));
+    PATTERNS.forEach(name -> expected.addAll(List.of(name + ",24", name + ",10240")));
+    expected.remove("stripes,24");
+    assertEquals(cellsOf(csv), expected);
   }
 
   private static void assertAllCells(String csv, int small, boolean memory) {
@@ -44,8 +49,7 @@ public class ComparisonTest {
     if (memory) {
       expected.add("memory");
     }
-    String figures = "(?m),[1-9]\\d*,\\d+\\.\\d{4}$|(?<=^memory),\\d+,0,0$";
-    assertEquals(csv.replaceAll(figures, "").lines().toList(), expected);
+    assertEquals(cellsOf(csv), expected);
   }
 
   @DataProvider
@@ -64,6 +68,12 @@ public class ComparisonTest {
   }
 
   @Test
+  public void theBenchmarkRunsEveryPattern() {
+    Launch job = Launch.of(InfoTest.MAIN).ranks(3).args("bench", "--csv");
+    assertAllPatterns(job.args((Object[]) FOR_PATTERNS).run().assertSuccess().stdout());
+  }
+
+  @Test
   public void theBenchmarkRunsOnADevice() {
     OnDevice row = OnDevice.of("opencl", "plan");
     Launch job = row.configure(Launch.of(InfoTest.MAIN));
@@ -72,35 +82,14 @@ public class ComparisonTest {
   }
 
   @Test
-  public void theTwinRunsTheSameCells() throws IOException, InterruptedException {
-    String[] path = System.getenv("PATH").split(File.pathSeparator, -1);
-    if (Stream.of(path).noneMatch(bin -> Files.isExecutable(Path.of(bin, "mpicc")))) {
-      throw new SkipException("the C twin needs mpicc");
-    }
-    String source = Project.built("bench/bench.c").toString();
-    // A wrapper without its headers is what Debian's openmpi-bin alone installs.
-    if (run("mpicc", "-E", source) != 0) {
-      throw new SkipException("the C twin needs mpi.h, from Debian's libopenmpi-dev");
-    }
-    assertEquals(run("mpicc", "-O2", "-Wall", "-Wextra", "-Werror", "-o", "twin", source), 0);
-    String job = "mpirun --oversubscribe -n 3 ./twin --sizes=24,64k --time=1";
-    for (boolean options : new boolean[] {false, true}) {
-      assertEquals(run((options ? job + " --rewrite --memory" : job).split(" ", -1)), 0);
-      assertAllCells(Files.readString(folder.resolve("stdout")), 24, options);
-    }
+  public void theTwinRunsTheSameCells() {
+    Path twin = NativeMpi.compile("twin", "bench/bench.c", "bench/patterns.c");
+    assertAllCells(run(twin, "--sizes=24,64k", "--time=1"), 24, false);
+    assertAllCells(run(twin, "--sizes=24,64k", "--time=1", "--rewrite", "--memory"), 24, true);
+    assertAllPatterns(run(twin, FOR_PATTERNS));
   }
 
-  private int run(String... command) throws IOException, InterruptedException {
-    ProcessBuilder builder = new ProcessBuilder("timeout", "--kill-after=10", "120");
-    builder.command().addAll(List.of(command));
-    builder.environment().put("OMPI_ALLOW_RUN_AS_ROOT", "1");
-    builder.environment().put("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
-    builder.environment().put("OMPI_MCA_btl", "^tcp,uct,openib,ofi");
-    return builder
-        .directory(folder.toFile())
-        .redirectOutput(folder.resolve("stdout").toFile())
-        .redirectError(folder.resolve("stderr").toFile())
-        .start()
-        .waitFor();
+  private static String run(Path twin, String... options) {
+    return NativeMpi.run(3, List.of(), twin, options).assertSuccess().stdout();
   }
 }

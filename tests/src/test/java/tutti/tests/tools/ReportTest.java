@@ -42,6 +42,12 @@ public class ReportTest {
       sweep,java,tutti,1,reduce,16,1,60
       rewrite,java,tutti,1,bcast,1024,1,10
       rewrite,other,peer,1,bcast,1024,1,8
+      patterns,java,tutti,1,put,8,1,1
+      patterns,java,tutti,1,put,1024,1,4
+      patterns,java,tutti,1,halo,8,1,2
+      patterns,openmpi-4,peer,1,put,8,1,1
+      patterns,openmpi-4,peer,1,put,1024,1,1
+      patterns,openmpi-4,peer,1,halo,8,1,1.8
       start-up,InitFinalize,tutti,1,launch,0,1,150000
       start-up,Empty,peer,1,launch,0,1,100000
       """;
@@ -83,6 +89,8 @@ public class ReportTest {
       "| bcast 2 KiB to 2 KiB + 8 | java | 2.00 | 1.60 | 1.25x |",
       "| Worst cliff: reduce 8 B to 16 B | java | 3.00x | at most 1.50x | NO |",
       "rewriting causes: bcast 1 KiB | java | 1.25x |",
+      "alone: put | java | 0.50x | at least 0.80x | NO |",
+      "alone: halo | java | 0.90x | at least 0.80x | yes |",
       "| InitFinalize | 1.50x | at most 1.60x | yes |",
     };
   }
