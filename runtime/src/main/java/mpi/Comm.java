@@ -12,6 +12,7 @@ import mpi.PointToPoint.Mode;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.graph.VirtualTopology;
 import tutti.internal.op.Operation;
 import tutti.internal.runtime.Communicator;
 import tutti.internal.runtime.Instance;
@@ -86,7 +87,15 @@ public class Comm implements Freeable, Cloneable {
   /** Returns the kind of topology, or {@link MPI#UNDEFINED} if there is none. */
   public int getTopology() throws MPIException {
     checked("getTopology");
+    return topologyKind();
+  }
+
+  int topologyKind() {
     return MPI.UNDEFINED;
+  }
+
+  @Nullable VirtualTopology topology() {
+    return null;
   }
 
   /**
@@ -2342,6 +2351,353 @@ public class Comm implements Freeable, Cloneable {
             null,
             type,
             op);
+  }
+
+  /**
+   * Sends one block to every destination in the topology, and receives a block from every source.
+   * In all the neighbourhood collectives, the block of a {@link MPI#PROC_NULL} neighbour is left
+   * alone.
+   */
+  public void neighborAllGather(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype)
+      throws MPIException {
+    NeighborCollectives.allGather(
+        this,
+        "neighborAllGather",
+        BLOCKING,
+        sendbuf,
+        sendcount,
+        sendtype,
+        recvbuf,
+        recvcount,
+        recvtype);
+  }
+
+  /** Starts {@link #neighborAllGather}. */
+  public Request iNeighborAllGather(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype)
+      throws MPIException {
+    return NeighborCollectives.allGather(
+        this,
+        "iNeighborAllGather",
+        IMMEDIATE,
+        sendbuf,
+        sendcount,
+        sendtype,
+        recvbuf,
+        recvcount,
+        recvtype);
+  }
+
+  /** Starts {@link #neighborAllGather}. */
+  public Request iNeighborAllGather(
+      @Nullable Buffer sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Buffer recvbuf,
+      int recvcount,
+      Datatype recvtype)
+      throws MPIException {
+    return iNeighborAllGather(
+        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+  }
+
+  /** Makes a persistent request for {@link #neighborAllGather}. */
+  public Prequest neighborAllGatherInit(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype)
+      throws MPIException {
+    return (Prequest)
+        NeighborCollectives.allGather(
+            this,
+            "neighborAllGatherInit",
+            PERSISTENT_COLLECTIVE,
+            sendbuf,
+            sendcount,
+            sendtype,
+            recvbuf,
+            recvcount,
+            recvtype);
+  }
+
+  /**
+   * Does as {@link #neighborAllGather} with blocks of differing sizes. Displacements count extents.
+   */
+  public void neighborAllGatherv(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int[] recvcounts,
+      int[] displs,
+      Datatype recvtype)
+      throws MPIException {
+    NeighborCollectives.allGatherv(
+        this,
+        "neighborAllGatherv",
+        BLOCKING,
+        sendbuf,
+        sendcount,
+        sendtype,
+        recvbuf,
+        recvcounts,
+        displs,
+        recvtype);
+  }
+
+  /** Starts {@link #neighborAllGatherv}. */
+  public Request iNeighborAllGatherv(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int[] recvcounts,
+      int[] displs,
+      Datatype recvtype)
+      throws MPIException {
+    return NeighborCollectives.allGatherv(
+        this,
+        "iNeighborAllGatherv",
+        IMMEDIATE,
+        sendbuf,
+        sendcount,
+        sendtype,
+        recvbuf,
+        recvcounts,
+        displs,
+        recvtype);
+  }
+
+  /** Starts {@link #neighborAllGatherv}. */
+  public Request iNeighborAllGatherv(
+      @Nullable Buffer sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Buffer recvbuf,
+      int[] recvcounts,
+      int[] displs,
+      Datatype recvtype)
+      throws MPIException {
+    return iNeighborAllGatherv(
+        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcounts, displs, recvtype);
+  }
+
+  /** Makes a persistent request for {@link #neighborAllGatherv}. */
+  public Prequest neighborAllGathervInit(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int[] recvcounts,
+      int[] displs,
+      Datatype recvtype)
+      throws MPIException {
+    return (Prequest)
+        NeighborCollectives.allGatherv(
+            this,
+            "neighborAllGathervInit",
+            PERSISTENT_COLLECTIVE,
+            sendbuf,
+            sendcount,
+            sendtype,
+            recvbuf,
+            recvcounts,
+            displs,
+            recvtype);
+  }
+
+  /**
+   * Sends block i to destination i in the topology, and receives block i from source i. On a grid,
+   * what is sent down a dimension arrives in the block for the neighbour above.
+   */
+  public void neighborAllToAll(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype)
+      throws MPIException {
+    NeighborCollectives.allToAll(
+        this,
+        "neighborAllToAll",
+        BLOCKING,
+        sendbuf,
+        sendcount,
+        sendtype,
+        recvbuf,
+        recvcount,
+        recvtype);
+  }
+
+  /** Starts {@link #neighborAllToAll}. */
+  public Request iNeighborAllToAll(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype)
+      throws MPIException {
+    return NeighborCollectives.allToAll(
+        this,
+        "iNeighborAllToAll",
+        IMMEDIATE,
+        sendbuf,
+        sendcount,
+        sendtype,
+        recvbuf,
+        recvcount,
+        recvtype);
+  }
+
+  /** Starts {@link #neighborAllToAll}. */
+  public Request iNeighborAllToAll(
+      @Nullable Buffer sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Buffer recvbuf,
+      int recvcount,
+      Datatype recvtype)
+      throws MPIException {
+    return iNeighborAllToAll(
+        (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+  }
+
+  /** Makes a persistent request for {@link #neighborAllToAll}. */
+  public Prequest neighborAllToAllInit(
+      @Nullable Object sendbuf,
+      int sendcount,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int recvcount,
+      Datatype recvtype)
+      throws MPIException {
+    return (Prequest)
+        NeighborCollectives.allToAll(
+            this,
+            "neighborAllToAllInit",
+            PERSISTENT_COLLECTIVE,
+            sendbuf,
+            sendcount,
+            sendtype,
+            recvbuf,
+            recvcount,
+            recvtype);
+  }
+
+  /**
+   * Does as {@link #neighborAllToAll} with blocks of differing sizes. Displacements count extents.
+   */
+  public void neighborAllToAllv(
+      @Nullable Object sendbuf,
+      int[] sendcounts,
+      int[] sdispls,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int[] recvcounts,
+      int[] rdispls,
+      Datatype recvtype)
+      throws MPIException {
+    NeighborCollectives.allToAllv(
+        this,
+        "neighborAllToAllv",
+        BLOCKING,
+        sendbuf,
+        sendcounts,
+        sdispls,
+        sendtype,
+        recvbuf,
+        recvcounts,
+        rdispls,
+        recvtype);
+  }
+
+  /** Starts {@link #neighborAllToAllv}. */
+  public Request iNeighborAllToAllv(
+      @Nullable Object sendbuf,
+      int[] sendcounts,
+      int[] sdispls,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int[] recvcounts,
+      int[] rdispls,
+      Datatype recvtype)
+      throws MPIException {
+    return NeighborCollectives.allToAllv(
+        this,
+        "iNeighborAllToAllv",
+        IMMEDIATE,
+        sendbuf,
+        sendcounts,
+        sdispls,
+        sendtype,
+        recvbuf,
+        recvcounts,
+        rdispls,
+        recvtype);
+  }
+
+  /** Starts {@link #neighborAllToAllv}. */
+  public Request iNeighborAllToAllv(
+      @Nullable Buffer sendbuf,
+      int[] sendcounts,
+      int[] sdispls,
+      Datatype sendtype,
+      @Nullable Buffer recvbuf,
+      int[] recvcounts,
+      int[] rdispls,
+      Datatype recvtype)
+      throws MPIException {
+    return iNeighborAllToAllv(
+        (Object) sendbuf,
+        sendcounts,
+        sdispls,
+        sendtype,
+        (Object) recvbuf,
+        recvcounts,
+        rdispls,
+        recvtype);
+  }
+
+  /** Makes a persistent request for {@link #neighborAllToAllv}. */
+  public Prequest neighborAllToAllvInit(
+      @Nullable Object sendbuf,
+      int[] sendcounts,
+      int[] sdispls,
+      Datatype sendtype,
+      @Nullable Object recvbuf,
+      int[] recvcounts,
+      int[] rdispls,
+      Datatype recvtype)
+      throws MPIException {
+    return (Prequest)
+        NeighborCollectives.allToAllv(
+            this,
+            "neighborAllToAllvInit",
+            PERSISTENT_COLLECTIVE,
+            sendbuf,
+            sendcounts,
+            sdispls,
+            sendtype,
+            recvbuf,
+            recvcounts,
+            rdispls,
+            recvtype);
   }
 
   /** Makes {@code copy} a duplicate of this communicator. */

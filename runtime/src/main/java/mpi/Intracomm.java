@@ -135,6 +135,71 @@ public class Intracomm extends Comm {
     return RankSets.rankOf(ranks, parent.team().rank(), -1) < 0 ? null : ranks;
   }
 
+  /** Arranges the first ranks in a grid. Ranks keep their order, whatever {@code reorder} is. */
+  public CartComm createCart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
+    return Topologies.cart(this, dims, periods);
+  }
+
+  /**
+   * Arranges the first ranks in a graph, which every rank gives whole. {@code edges} lists each
+   * node's neighbours in turn, and {@code index[i]} counts those of nodes 0 to i.
+   */
+  public GraphComm createGraph(int[] index, int[] edges, boolean reorder) throws MPIException {
+    return Topologies.graph(this, index, edges);
+  }
+
+  /**
+   * Arranges the ranks in a directed graph, of which any rank may give any edges: {@code
+   * degrees[i]} of the destinations for {@code sources[i]}. A rank's neighbours are ordered by the
+   * rank that gave the edge, then as given.
+   */
+  public GraphComm createDistGraph(
+      int[] sources,
+      int[] degrees,
+      int[] destinations,
+      int[] weights,
+      @Nullable Info info,
+      boolean reorder)
+      throws MPIException {
+    return Topologies.distributed(
+        this, sources, degrees, destinations, weights, /* weighted= */ true);
+  }
+
+  /**
+   * Does as {@link #createDistGraph(int[], int[], int[], int[], Info, boolean)} without weights.
+   */
+  public GraphComm createDistGraph(
+      int[] sources, int[] degrees, int[] destinations, @Nullable Info info, boolean reorder)
+      throws MPIException {
+    return Topologies.distributed(
+        this, sources, degrees, destinations, null, /* weighted= */ false);
+  }
+
+  /**
+   * Arranges the ranks in a directed graph, of which each gives the edges that enter and leave it.
+   * Its neighbours keep that order, and may repeat or be {@link MPI#PROC_NULL}.
+   */
+  public GraphComm createDistGraphAdjacent(
+      int[] sources,
+      int[] sourceWeights,
+      int[] destinations,
+      int[] destWeights,
+      @Nullable Info info,
+      boolean reorder)
+      throws MPIException {
+    return Topologies.adjacent(
+        this, sources, sourceWeights, destinations, destWeights, /* weighted= */ true);
+  }
+
+  /**
+   * Does as {@link #createDistGraphAdjacent(int[], int[], int[], int[], Info, boolean)} without
+   * weights.
+   */
+  public GraphComm createDistGraphAdjacent(
+      int[] sources, int[] destinations, @Nullable Info info, boolean reorder) throws MPIException {
+    return Topologies.adjacent(this, sources, null, destinations, null, /* weighted= */ false);
+  }
+
   /** Gives rank i the reduction over ranks 0 to i. A null {@code sendbuf} means in place. */
   public void scan(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)

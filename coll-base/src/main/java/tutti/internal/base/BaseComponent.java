@@ -2,11 +2,14 @@ package tutti.internal.base;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.base.neighbour.NeighbourExchange;
 import tutti.internal.coll.Fallback;
+import tutti.internal.coll.Neighbourhood;
 import tutti.internal.coll.Tunable;
 import tutti.spi.CollModule;
 import tutti.spi.Parameter;
 import tutti.spi.Parameters;
+import tutti.spi.PlanAlgorithm;
 import tutti.spi.Rule;
 import tutti.spi.Team;
 
@@ -56,6 +59,11 @@ public final class BaseComponent implements Fallback {
   @Override
   public List<Rule> canonicalRules(int teamSize, Parameters parameters) {
     return catalogue(parameters).canonicalRules(teamSize);
+  }
+
+  @Override
+  public PlanAlgorithm exchangeAmong(Neighbourhood neighbours) {
+    return new NeighbourExchange(neighbours);
   }
 
   private synchronized Catalogue catalogue(Parameters parameters) {

@@ -23,7 +23,7 @@ public final class Executors {
   }
 
   /** Returns a driver that runs the algorithm's plan, in any form of the collective. */
-  Driver driverFor(PlanAlgorithm algorithm) {
+  public Driver driverFor(PlanAlgorithm algorithm) {
     return new Driver() {
       @Override
       public void start(Operation operation) {

@@ -3,6 +3,7 @@ package tutti.internal.coll;
 import java.util.List;
 import tutti.spi.CollComponent;
 import tutti.spi.Parameters;
+import tutti.spi.PlanAlgorithm;
 import tutti.spi.Rule;
 
 /**
@@ -15,4 +16,10 @@ public interface Fallback extends CollComponent {
    * operands in the one way that is fixed for this number of ranks.
    */
   List<Rule> canonicalRules(int teamSize, Parameters parameters);
+
+  /**
+   * Returns one rank's algorithm for the neighbourhood collectives. Their blocks are numbered by
+   * neighbour, and a call is {@code ALLGATHERV} or {@code ALLTOALLV}.
+   */
+  PlanAlgorithm exchangeAmong(Neighbourhood neighbours);
 }

@@ -15,6 +15,7 @@ public final class BlockTable {
   /** No memory lies this far from an index 0, and sums of such numbers do not overflow. */
   private static final long FAR = 1L << 56;
 
+  private String owner = "rank";
   private int size;
   private int[] counts = {};
   private long[] displacements = {};
@@ -31,6 +32,12 @@ public final class BlockTable {
 
   /** Empties the table, with room for this many blocks. */
   public void reset(int blocks) {
+    reset(blocks, "rank");
+  }
+
+  /** Empties the table for blocks that messages name after something other than ranks. */
+  public void reset(int blocks, String owner) {
+    this.owner = owner;
     makeRoom(blocks);
     size = 0;
     items = 0;
@@ -97,7 +104,7 @@ public final class BlockTable {
             displacements[block] + Math.max(layouts[block].firstByte(counts[block]), -4 * FAR);
         long to = displacements[block] + Math.min(layouts[block].endByte(counts[block]), 4 * FAR);
         if (!user.holds(from, to)) {
-          String need = "the block of " + counts[block] + " items for rank " + block;
+          String need = "the block of " + counts[block] + " items for " + owner + " " + block;
           throw user.tooSmall(name, need, from, to);
         }
         first = Math.min(first, from);

@@ -4,9 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.coll.Neighbourhood;
 import tutti.internal.coll.Placement;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.Offer;
+import tutti.internal.op.Driver;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Retained;
 import tutti.internal.pml.Channel;
@@ -33,6 +35,7 @@ public final class Communicator extends Retained {
   private @Nullable Channel channel;
   private @Nullable SelectionTable table;
   private @Nullable Bridge bridge;
+  private @Nullable Driver exchange;
   private int sequence;
   private boolean freed;
 
@@ -95,6 +98,27 @@ public final class Communicator extends Retained {
     }
     operation.describe(collective, bytes, reducer, unit);
     operation.address(root, nextSequence());
+  }
+
+  /**
+   * Does as {@link #prepare} for a neighbourhood collective, which passes no table and no gate.
+   *
+   * @param around the same at every call
+   * @param shape {@code ALLGATHERV} if one input block serves all destinations, else {@code
+   *     ALLTOALLV}
+   */
+  public void prepareAmong(Neighbourhood around, Operation operation, Collective shape) {
+    if (exchange == null) {
+      exchange = home.exchangeAmong(around);
+    }
+    operation.route(this, channel(), exchange);
+    operation.describe(shape, 0, null, 1);
+    operation.address(0, nextSequence());
+  }
+
+  /** Returns a duplicate that the program never sees, with one reference for the caller. */
+  public Communicator privateDuplicate() {
+    return home.privateDuplicate(this);
   }
 
   /** Returns all that its modules can run. */

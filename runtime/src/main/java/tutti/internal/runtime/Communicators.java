@@ -9,8 +9,11 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.coll.Executors;
+import tutti.internal.coll.Fallback;
+import tutti.internal.coll.Neighbourhood;
 import tutti.internal.coll.Placement;
 import tutti.internal.coll.SelectionTable;
+import tutti.internal.op.Driver;
 import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Operations;
@@ -191,6 +194,11 @@ public final class Communicators {
       hosts = Arrays.copyOf(hosts, 2 * process);
     }
     hosts[process] = host;
+  }
+
+  Driver exchangeAmong(Neighbourhood around) {
+    Fallback last = (Fallback) components.get(components.size() - 1);
+    return executors.driverFor(last.exchangeAmong(around));
   }
 
   boolean isFirstFault(CollComponent component) {

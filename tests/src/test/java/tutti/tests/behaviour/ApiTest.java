@@ -61,7 +61,7 @@ public class ApiTest {
   private static final Pattern COLLECTIVE =
       Pattern.compile(
           "(mpi\\.(?:Comm|Intracomm)\tmethod\tpublic\t)i(?=Barrier|Bcast|Gather|Scatter|All|Reduce"
-              + "|Scan|ExScan)(\\w)(\\w+)(\t.*\t)mpi\\.Request(\t.*)");
+              + "|Scan|ExScan|Neighbor)(\\w)(\\w+)(\t.*\t)mpi\\.Request(\t.*)");
 
   /** The table's rows, and the {@code Object} overloads and persistent forms that Tutti adds. */
   private final Set<String> promised = new TreeSet<>();

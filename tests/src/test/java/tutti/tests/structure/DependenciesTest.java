@@ -27,6 +27,7 @@ public class DependenciesTest {
           "tutti.internal.window..",
           "tutti.internal.attribute..",
           "tutti.internal.file..",
+          "tutti.internal.graph..",
           "tutti.internal.group..",
           "tutti.internal.inter..",
           "tutti.internal.launch..",
