@@ -1,0 +1,166 @@
+/* The PMIx requests behind class PmixCalls. None blocks: each returns a call, which owns its
+ * arguments until PMIx's thread has reported on it, or 0 if there is no memory. */
+#include <pmix.h>
+#include <stdatomic.h>
+
+#include "tutti_internal_launch_PmixCalls.h"
+
+#define CALLS(name) JNICALL Java_tutti_internal_launch_PmixCalls_##name
+
+typedef struct {
+  atomic_int status;
+  char *text; /* The caller's strings, each ended by a zero. The arguments point into it. */
+  char *keys[2];
+  pmix_info_t *info;
+  size_t info_count;
+  pmix_app_t *apps;
+  size_t app_count;
+  char *found;
+  size_t found_bytes;
+} call;
+
+static char *copy_of(JNIEnv *env, jbyteArray bytes) {
+  jsize length = (*env)->GetArrayLength(env, bytes);
+  char *copy = calloc((size_t)length + 1, 1);
+  if (copy != NULL) (*env)->GetByteArrayRegion(env, bytes, 0, length, (jbyte *)copy);
+  return copy;
+}
+
+static call *begin(JNIEnv *env, jbyteArray text) {
+  call *made = calloc(1, sizeof *made);
+  if (made == NULL) return NULL;
+  made->status = tutti_internal_launch_PmixCalls_PENDING;
+  made->keys[0] = made->text = copy_of(env, text);
+  if (made->text != NULL) return made;
+  free(made);
+  return NULL;
+}
+
+static jlong started(call *made, pmix_status_t status) {
+  if (status != PMIX_SUCCESS) {
+    made->status = status == PMIX_OPERATION_SUCCEEDED ? PMIX_SUCCESS : status;
+  }
+  return (jlong)(uintptr_t)made;
+}
+
+/* Some servers answer with a positive code, which must not read as pending or as success. */
+static void done(pmix_status_t status, void *data) {
+  ((call *)data)->status = status > 0 ? PMIX_ERROR : status;
+}
+
+JNIEXPORT jlong CALLS(publish)(JNIEnv *env, jclass type, jbyteArray key, jbyteArray value) {
+  (void)type;
+  call *made = begin(env, key);
+  if (made == NULL) return 0;
+  pmix_byte_object_t bytes = {copy_of(env, value), (size_t)(*env)->GetArrayLength(env, value)};
+  PMIX_INFO_CREATE(made->info, 1);
+  pmix_status_t status = PMIX_ERR_NOMEM;
+  if (made->info != NULL && bytes.bytes != NULL) {
+    made->info_count = 1;
+    PMIX_INFO_LOAD(made->info, made->text, &bytes, PMIX_BYTE_OBJECT);
+    status = PMIx_Publish_nb(made->info, 1, done, made);
+  }
+  free(bytes.bytes);
+  return started(made, status);
+}
+
+static void looked_up(pmix_status_t status, pmix_pdata_t values[], size_t count, void *data) {
+  call *made = data;
+  if (status == PMIX_SUCCESS && (count == 0 || values->value.type != PMIX_BYTE_OBJECT)) {
+    status = PMIX_ERR_NOT_FOUND;
+  } else if (status == PMIX_SUCCESS) {
+    made->found_bytes = values->value.data.bo.size;
+    made->found = malloc(made->found_bytes + 1);
+    if (made->found == NULL) {
+      status = PMIX_ERR_NOMEM;
+    } else if (made->found_bytes > 0) {
+      memcpy(made->found, values->value.data.bo.bytes, made->found_bytes);
+    }
+  }
+  done(status == PMIX_ERR_NOT_FOUND ? PMIX_SUCCESS : status, data);
+}
+
+JNIEXPORT jlong CALLS(lookup)(JNIEnv *env, jclass type, jbyteArray key) {
+  (void)type;
+  call *made = begin(env, key);
+  return made == NULL ? 0 : started(made, PMIx_Lookup_nb(made->keys, NULL, 0, looked_up, made));
+}
+
+JNIEXPORT jlong CALLS(unpublish)(JNIEnv *env, jclass type, jbyteArray key) {
+  (void)type;
+  call *made = begin(env, key);
+  return made == NULL ? 0 : started(made, PMIx_Unpublish_nb(made->keys, NULL, 0, done, made));
+}
+
+static char *next(char **cursor) {
+  char *field = *cursor;
+  *cursor += strlen(field) + 1;
+  return field;
+}
+
+static size_t next_number(char **cursor) { return strtoul(next(cursor), NULL, 10); }
+
+static char **next_list(char **cursor) {
+  size_t count = next_number(cursor);
+  char **list = calloc(count + 1, sizeof *list);
+  for (size_t i = 0; list != NULL && i < count; i++) list[i] = strdup(next(cursor));
+  return list;
+}
+
+static bool next_info(char **cursor, pmix_info_t **info, size_t *info_count) {
+  size_t count = next_number(cursor) / 2;
+  if (count == 0) return true;
+  PMIX_INFO_CREATE(*info, count);
+  if (*info == NULL) return false;
+  *info_count = count;
+  for (size_t i = 0; i < count; i++) {
+    char *key = next(cursor), *value = next(cursor);
+    PMIX_INFO_LOAD(&(*info)[i], key, value, PMIX_STRING);
+  }
+  return true;
+}
+
+static bool next_app(char **cursor, pmix_app_t *app) {
+  app->maxprocs = (int)next_number(cursor);
+  return (app->cwd = strdup(next(cursor))) != NULL && (app->argv = next_list(cursor)) != NULL &&
+         app->argv[0] != NULL && (app->cmd = strdup(app->argv[0])) != NULL &&
+         (app->env = next_list(cursor)) != NULL && next_info(cursor, &app->info, &app->ninfo);
+}
+
+static void spawned(pmix_status_t status, pmix_nspace_t job, void *data) {
+  (void)job;
+  done(status, data);
+}
+
+JNIEXPORT jlong CALLS(spawn)(JNIEnv *env, jclass type, jint apps, jbyteArray fields) {
+  (void)type;
+  call *made = begin(env, fields);
+  if (made == NULL) return 0;
+  char *cursor = made->text;
+  PMIX_APP_CREATE(made->apps, (size_t)apps);
+  made->app_count = made->apps == NULL ? 0 : (size_t)apps;
+  bool read = made->apps != NULL && next_info(&cursor, &made->info, &made->info_count);
+  for (size_t i = 0; read && i < made->app_count; i++) read = next_app(&cursor, &made->apps[i]);
+  if (!read) return started(made, PMIX_ERR_NOMEM);
+  return started(made, PMIx_Spawn_nb(made->info, made->info_count, made->apps, made->app_count,
+                                     spawned, made));
+}
+
+JNIEXPORT jint CALLS(status)(JNIEnv *env, jclass type, jlong handle) {
+  (void)env, (void)type;
+  return ((call *)(uintptr_t)handle)->status;
+}
+
+JNIEXPORT jbyteArray CALLS(finish)(JNIEnv *env, jclass type, jlong handle) {
+  (void)type;
+  call *made = (call *)(uintptr_t)handle;
+  jsize length = (jsize)made->found_bytes;
+  jbyteArray found = made->found == NULL ? NULL : (*env)->NewByteArray(env, length);
+  if (found != NULL) (*env)->SetByteArrayRegion(env, found, 0, length, (jbyte *)made->found);
+  if (made->info != NULL) PMIX_INFO_FREE(made->info, made->info_count);
+  if (made->apps != NULL) PMIX_APP_FREE(made->apps, made->app_count);
+  free(made->found);
+  free(made->text);
+  free(made);
+  return found;
+}

@@ -1,0 +1,31 @@
+package tutti.internal.launch;
+
+import org.jspecify.annotations.Nullable;
+
+/** Requests to the PMIx server. Each returns at once with a call, or 0 if there is no memory. */
+final class PmixCalls {
+  /** The status of a call that has no answer yet. Other than that it is 0 or a PMIx error. */
+  static final int PENDING = 1;
+
+  private PmixCalls() {}
+
+  static native long publish(byte[] key, byte[] value);
+
+  /** Succeeds, with no value, if the key is not there. */
+  static native long lookup(byte[] key);
+
+  static native long unpublish(byte[] key);
+
+  /**
+   * Starts a job. Each field ends with a zero, and a list is its length and then its items. The
+   * fields are the list of the job's keys and values, then for each program its number of
+   * processes, its folder, and the lists of its command line, its variables and its keys and
+   * values.
+   */
+  static native long spawn(int programs, byte[] fields);
+
+  static native int status(long call);
+
+  /** Frees a call that has its answer, and returns the value that it found. */
+  static native byte @Nullable [] finish(long call);
+}

@@ -1,0 +1,16 @@
+package tutti.internal.launch;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One program of a job to start.
+ *
+ * @param placement PMIx attributes that say where it runs
+ */
+public record Program(
+    List<String> commandLine,
+    int processes,
+    String folder,
+    Map<String, String> environment,
+    Map<String, String> placement) {}
