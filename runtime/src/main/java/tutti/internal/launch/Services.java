@@ -19,6 +19,7 @@ public final class Services {
   private static final String REMEDY =
       "start the program with Open MPI's mpirun, or another launcher whose PMIx can spawn and publish";
 
+  private static final int DUPLICATE_KEY = -53;
   private static final long SHORTEST_PAUSE_NANOS = 200_000;
   private static final long LONGEST_PAUSE_NANOS = 50_000_000;
 
@@ -36,9 +37,18 @@ public final class Services {
     this.progress = progress;
   }
 
-  /** Adds an entry. Several processes may use one key, and a lookup then finds one's value. */
-  public void publish(String key, byte[] value) {
-    await(PmixCalls.publish(key.getBytes(UTF_8), value), "publish");
+  /**
+   * Adds an entry. If another process uses the key, some launchers return false. Others keep both,
+   * and a lookup finds either.
+   */
+  public boolean publish(String key, byte[] value) {
+    long call = PmixCalls.publish(key.getBytes(UTF_8), value);
+    if (statusOf(call) == DUPLICATE_KEY) {
+      PmixCalls.finish(call);
+      return false;
+    }
+    await(call, "publish");
+    return true;
   }
 
   /** Returns an entry's value, or null if there is none now. */

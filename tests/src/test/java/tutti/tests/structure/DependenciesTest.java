@@ -28,6 +28,7 @@ public class DependenciesTest {
           "tutti.internal.attribute..",
           "tutti.internal.file..",
           "tutti.internal.graph..",
+          "tutti.internal.dynamic..",
           "tutti.internal.group..",
           "tutti.internal.inter..",
           "tutti.internal.launch..",

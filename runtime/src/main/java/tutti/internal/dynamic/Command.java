@@ -1,0 +1,129 @@
+package tutti.internal.dynamic;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.launch.Program;
+import tutti.internal.runtime.Instance;
+
+/** One command of a spawn, as the program gave it. */
+public record Command(
+    String name, List<String> arguments, int processes, Map<String, String> info) {
+  private static final String PROPERTY = "tutti.";
+
+  /** The Info keys that place one program, and their PMIx attributes. */
+  private static final Map<String, String> PLACEMENT =
+      Map.of(
+          "host", "pmix.host",
+          "hostfile", "pmix.hostfile",
+          "add-host", "pmix.addhost",
+          "add-hostfile", "pmix.addhostfile");
+
+  /** Those that place the whole job. */
+  private static final Map<String, String> POLICY =
+      Map.of("map_by", "pmix.mapby", "rank_by", "pmix.rankby", "bind_to", "pmix.bindto");
+
+  /** Returns what to ask of the launcher for processes that will call this port. */
+  Program program(String parentVariable, String port) {
+    File folder = new File(info.getOrDefault("wdir", "")).getAbsoluteFile();
+    // Some launchers end every job if one fails to start, so what can be checked here is.
+    boolean elsewhere = !attributes(PLACEMENT).isEmpty() && !isThisHost(info.get("host"));
+    if (!elsewhere && !folder.isDirectory()) {
+      throw new Failure(
+          ErrorClass.SPAWN, "wdir " + folder + " is not a folder; create it, or pass another");
+    }
+    List<String> line = new ArrayList<>();
+    line.add(locate(folder, elsewhere));
+    line.addAll(arguments);
+    Map<String, String> environment = environment();
+    environment.put(parentVariable, port);
+    return new Program(line, processes, folder.getPath(), environment, attributes(PLACEMENT));
+  }
+
+  Map<String, String> policy() {
+    return attributes(POLICY);
+  }
+
+  private static boolean isThisHost(@Nullable String hosts) {
+    String own = Instance.running().job().hostName();
+    return hosts != null
+        && List.of(hosts.split(",", -1)).stream()
+            .map(host -> host.replaceFirst(":\\d+$", ""))
+            .anyMatch(host -> host.equals(own) || host.equals("localhost"));
+  }
+
+  private Map<String, String> attributes(Map<String, String> byKey) {
+    Map<String, String> attributes = new HashMap<>();
+    info.forEach(
+        (key, value) -> {
+          if (byKey.containsKey(key)) {
+            attributes.put(byKey.get(key), value);
+          }
+        });
+    return attributes;
+  }
+
+  /** Returns the command's file, or its bare name where each host should search its own PATH. */
+  private String locate(File folder, boolean elsewhere) {
+    boolean bare = name.indexOf('/') < 0;
+    List<String> folders = new ArrayList<>();
+    if (info.containsKey("path")) {
+      folders.addAll(List.of(info.get("path").split(":", -1)));
+    }
+    int firstOfPath = folders.size();
+    if (bare) {
+      folders.addAll(List.of(Objects.requireNonNullElse(System.getenv("PATH"), "").split(":", -1)));
+    }
+    int endOfPath = folders.size();
+    folders.add(folder.getPath());
+    folders.add("");
+    for (int i = 0; i < folders.size(); i++) {
+      File base = new File(folders.get(i)).getAbsoluteFile();
+      File file = name.startsWith("/") ? new File(name) : new File(base, name);
+      if (file.isFile() && file.canExecute()) {
+        boolean onPath = i >= firstOfPath && i < endOfPath && folders.get(i).startsWith("/");
+        return onPath ? name : file.getPath();
+      }
+    }
+    if (elsewhere) {
+      return name;
+    }
+    throw new Failure(
+        ErrorClass.SPAWN,
+        Ports.quote(name)
+            + " is not an executable file in the Info's path, PATH or "
+            + folder
+            + "; to start a class, pass \"java\" as the command and the class in argv");
+  }
+
+  /** Hands down this process's settings, since jobs that differ in them may not connect. */
+  private Map<String, String> environment() {
+    Map<String, String> variables = new HashMap<>(System.getenv());
+    variables
+        .keySet()
+        .removeIf(key -> !key.matches("(TUTTI|UCX|OMPI_MCA_(coll|gpu))(_.*)?|CLASSPATH"));
+    for (String key : System.getProperties().stringPropertyNames()) {
+      if (key.startsWith(PROPERTY)) {
+        String name = key.substring(PROPERTY.length()).toUpperCase(Locale.ROOT);
+        variables.put("TUTTI_" + name, System.getProperty(key, ""));
+      }
+    }
+    for (String line : info.getOrDefault("env", "").lines().toList()) {
+      int equals = line.indexOf('=');
+      if (equals < 1) {
+        throw new Failure(
+            ErrorClass.INFO_VALUE,
+            "env holds " + Ports.quote(line) + "; write NAME=value on each line");
+      }
+      variables.put(line.substring(0, equals), line.substring(equals + 1));
+    }
+    return variables;
+  }
+}
