@@ -1,6 +1,7 @@
 /* The PMIx requests behind class PmixCalls. None blocks: each returns a call, which owns its
  * arguments until PMIx's thread has reported on it, or 0 if there is no memory. */
 #include <pmix.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "tutti_internal_launch_PmixCalls.h"
@@ -115,7 +116,8 @@ static bool next_info(char **cursor, pmix_info_t **info, size_t *info_count) {
   *info_count = count;
   for (size_t i = 0; i < count; i++) {
     char *key = next(cursor), *value = next(cursor);
-    PMIX_INFO_LOAD(&(*info)[i], key, value, PMIX_STRING);
+    bool yes = true, flag = *value == '\0';
+    PMIX_INFO_LOAD(&(*info)[i], key, flag ? (void *)&yes : value, flag ? PMIX_BOOL : PMIX_STRING);
   }
   return true;
 }
@@ -128,14 +130,61 @@ static bool next_app(char **cursor, pmix_app_t *app) {
 }
 
 static void spawned(pmix_status_t status, pmix_nspace_t job, void *data) {
-  (void)job;
+  call *made = data;
+  made->found = status == PMIX_SUCCESS && job != NULL ? strdup(job) : NULL;
+  made->found_bytes = made->found == NULL ? 0 : strlen(job);
   done(status, data);
+}
+
+/* The last spawned jobs that have ended. A parent asks only while it waits for one to connect. */
+enum { REMEMBERED = 64 };
+static pmix_nspace_t ended[REMEMBERED];
+static size_t ended_count;
+static pthread_mutex_t ended_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void job_ended(size_t handler, pmix_status_t status, const pmix_proc_t *source,
+                      pmix_info_t info[], size_t info_count, pmix_info_t results[],
+                      size_t result_count, pmix_event_notification_cbfunc_fn_t handled,
+                      void *data) {
+  (void)handler, (void)status, (void)source, (void)results, (void)result_count;
+  pthread_mutex_lock(&ended_lock);
+  for (size_t i = 0; i < info_count; i++) {
+    if (PMIX_CHECK_KEY(&info[i], PMIX_EVENT_AFFECTED_PROC) && info[i].value.type == PMIX_PROC) {
+      memcpy(ended[ended_count++ % REMEMBERED], info[i].value.data.proc->nspace, sizeof *ended);
+    }
+  }
+  pthread_mutex_unlock(&ended_lock);
+  if (handled != NULL) handled(PMIX_EVENT_ACTION_COMPLETE, NULL, 0, NULL, NULL, data);
+}
+
+static void watching(pmix_status_t status, size_t handler, void *data) {
+  (void)status, (void)handler, (void)data;
+}
+
+static void watch_jobs(void) {
+  static pmix_status_t end = PMIX_EVENT_JOB_END;
+  PMIx_Register_event_handler(&end, 1, NULL, 0, job_ended, watching, NULL);
+}
+
+JNIEXPORT jboolean CALLS(hasEnded)(JNIEnv *env, jclass type, jbyteArray job) {
+  (void)type;
+  char *name = copy_of(env, job);
+  bool found = false;
+  pthread_mutex_lock(&ended_lock);
+  for (size_t i = 0; name != NULL && i < REMEMBERED && i < ended_count; i++) {
+    found |= strncmp(ended[i], name, sizeof *ended) == 0;
+  }
+  pthread_mutex_unlock(&ended_lock);
+  free(name);
+  return found;
 }
 
 JNIEXPORT jlong CALLS(spawn)(JNIEnv *env, jclass type, jint apps, jbyteArray fields) {
   (void)type;
   call *made = begin(env, fields);
   if (made == NULL) return 0;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, watch_jobs);
   char *cursor = made->text;
   PMIX_APP_CREATE(made->apps, (size_t)apps);
   made->app_count = made->apps == NULL ? 0 : (size_t)apps;

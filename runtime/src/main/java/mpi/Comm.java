@@ -16,6 +16,7 @@ import tutti.internal.graph.VirtualTopology;
 import tutti.internal.op.Operation;
 import tutti.internal.runtime.Communicator;
 import tutti.internal.runtime.Instance;
+import tutti.internal.runtime.Parting;
 import tutti.spi.Collective;
 
 /**
@@ -153,7 +154,19 @@ public class Comm implements Freeable, Cloneable {
   /** Makes this handle null. Operations in flight still complete. */
   @Override
   public void free() throws MPIException {
-    Instance instance = Errors.requireRunning("free");
+    release("free", false);
+  }
+
+  /**
+   * Waits for the operations in flight and frees the communicator, in a call that all its ranks
+   * make. Processes of two jobs that then share no communicator may end independently.
+   */
+  public void disconnect() throws MPIException {
+    release("disconnect", true);
+  }
+
+  private void release(String call, boolean disconnect) throws MPIException {
+    Instance instance = Errors.requireRunning(call);
     try {
       instance.progress().enter();
       try {
@@ -162,12 +175,16 @@ public class Comm implements Freeable, Cloneable {
           throw new Failure(ErrorClass.COMM, name + " is predefined; free only what you made");
         }
         communicator = null;
-        freed.free();
+        if (disconnect) {
+          Parting.disconnect(instance, freed);
+        } else {
+          freed.free();
+        }
       } finally {
         instance.progress().leave();
       }
     } catch (Failure failure) {
-      throw raise("free", failure);
+      throw raise(call, failure);
     }
   }
 

@@ -26,6 +26,15 @@ public class Intercomm extends Comm {
     super("");
   }
 
+  /**
+   * Returns the intercommunicator to the processes that spawned this one. It {@link #isNull} if
+   * none did, or once it is freed or disconnected.
+   */
+  public static Intercomm getParent() throws MPIException {
+    Errors.requireRunning("Intercomm.getParent");
+    return DynamicCalls.parent();
+  }
+
   /** Returns the number of ranks in the remote group. */
   public int getRemoteSize() throws MPIException {
     return checked("getRemoteSize").peers().size();

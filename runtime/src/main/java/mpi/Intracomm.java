@@ -108,6 +108,125 @@ public class Intracomm extends Comm {
     }
   }
 
+  /**
+   * Starts a job of {@code maxprocs} processes, and returns once they have called {@code Init}.
+   * Only the root's command, arguments, count and keys are used. To start a class, pass {@code
+   * "java"}.
+   *
+   * @param info may have {@code wdir}, {@code path}, {@code host} and {@code env}, among others
+   * @param errcodes null, or where to put each process's error code
+   */
+  public Intercomm spawn(
+      @Nullable String command,
+      String @Nullable [] argv,
+      int maxprocs,
+      @Nullable Info info,
+      int root,
+      int @Nullable [] errcodes)
+      throws MPIException {
+    return DynamicCalls.spawn(
+        this,
+        "spawn",
+        new String[] {command},
+        new String[][] {argv},
+        new int[] {maxprocs},
+        new Info[] {info},
+        root,
+        errcodes);
+  }
+
+  /** Does as {@link #spawn} for one job of several commands, whose ranks are in their order. */
+  public Intercomm spawnMultiple(
+      String @Nullable [] commands,
+      String @Nullable [] @Nullable [] argv,
+      int @Nullable [] maxprocs,
+      Info @Nullable [] info,
+      int root,
+      int @Nullable [] errcodes)
+      throws MPIException {
+    return DynamicCalls.spawn(
+        this, "spawnMultiple", commands, argv, maxprocs, info, root, errcodes);
+  }
+
+  /** Returns the name of a new port, at which {@link #accept} can wait. */
+  public static String openPort() throws MPIException {
+    return openPort(null);
+  }
+
+  /** Opens a port. No key of {@code info} has an effect. */
+  public static String openPort(@Nullable Info info) throws MPIException {
+    return DynamicCalls.get("openPort", info, jobs -> jobs.ports().open());
+  }
+
+  /** Closes a port that this process opened. Calls that wait at it fail with {@code ERR_PORT}. */
+  public static void closePort(String name) throws MPIException {
+    DynamicCalls.run("closePort", null, jobs -> jobs.ports().close(name));
+  }
+
+  /** Waits for a group to {@link #connect} to the root's port, and joins it. */
+  public Intercomm accept(@Nullable String port, int root) throws MPIException {
+    return accept(port, null, root);
+  }
+
+  /** Accepts. No key of {@code info} has an effect. */
+  public Intercomm accept(@Nullable String port, @Nullable Info info, int root)
+      throws MPIException {
+    return DynamicCalls.join(this, "accept", root, (jobs, group) -> jobs.accept(group, root, port));
+  }
+
+  /** Waits for a group to {@link #accept} at the root's port while that is open, and joins it. */
+  public Intercomm connect(@Nullable String port, int root) throws MPIException {
+    return connect(port, null, root);
+  }
+
+  /** Connects. No key of {@code info} has an effect. */
+  public Intercomm connect(@Nullable String port, @Nullable Info info, int root)
+      throws MPIException {
+    return DynamicCalls.join(
+        this, "connect", root, (jobs, group) -> jobs.connect(group, root, port));
+  }
+
+  /**
+   * Gives a port a name for all jobs of the launcher, until this process unpublishes it or ends.
+   */
+  public static void publishName(String service, String port) throws MPIException {
+    publishName(service, null, port);
+  }
+
+  /** Publishes a name. No key of {@code info} has an effect. */
+  public static void publishName(String service, @Nullable Info info, String port)
+      throws MPIException {
+    DynamicCalls.run(
+        "publishName",
+        info,
+        jobs -> jobs.names().publish(DynamicCalls.service(service), DynamicCalls.port(port)));
+  }
+
+  /** Withdraws a name that this process published. */
+  public static void unpublishName(String service, String port) throws MPIException {
+    unpublishName(service, null, port);
+  }
+
+  /** Withdraws a name. No key of {@code info} has an effect. */
+  public static void unpublishName(String service, @Nullable Info info, String port)
+      throws MPIException {
+    DynamicCalls.run(
+        "unpublishName",
+        info,
+        jobs -> jobs.names().unpublish(DynamicCalls.service(service), DynamicCalls.port(port)));
+  }
+
+  /** Returns the port of a published name, or fails at once with {@code ERR_NAME}. */
+  public static String lookupName(String service) throws MPIException {
+    return lookupName(service, null);
+  }
+
+  /** Looks up a name. No key of {@code info} has an effect. */
+  public static String lookupName(String service, @Nullable Info info) throws MPIException {
+    return DynamicCalls.get(
+        "lookupName", info, jobs -> jobs.names().lookup(DynamicCalls.service(service)));
+  }
+
   private Intracomm await(Operation vote, @Nullable Communicator made) {
     if (made != null) {
       vote.run();

@@ -11,6 +11,7 @@ import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.dynamic.Jobs;
 import tutti.internal.inter.InterPlans;
 import tutti.internal.reduce.Operator;
 import tutti.internal.runtime.BufferedSends;
@@ -562,6 +563,10 @@ public final class MPI {
     threadLevel = level;
     process = started.job().rank();
     instance = started;
+    String parents = System.getenv(Jobs.PARENT_VARIABLE);
+    if (parents != null) {
+      DynamicCalls.joinParents(call, started, parents);
+    }
   }
 
   /** Leaves the job. Every rank calls it, after its last MPI call. */

@@ -20,6 +20,11 @@ public abstract class Retained {
     }
   }
 
+  /** Returns whether anything but the handle holds a reference. */
+  public final boolean isShared() {
+    return references > 1;
+  }
+
   /** Frees the resources, after the last reference has gone. */
   protected abstract void destroy();
 }

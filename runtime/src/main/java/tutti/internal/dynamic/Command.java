@@ -11,11 +11,15 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.launch.Program;
+import tutti.internal.pml.Channel;
 import tutti.internal.runtime.Instance;
 
 /** One command of a spawn, as the program gave it. */
 public record Command(
     String name, List<String> arguments, int processes, Map<String, String> info) {
+  /** The most ranks that a job can have. */
+  public static final int MOST_PROCESSES = Channel.FIELD_SIZE;
+
   private static final String PROPERTY = "tutti.";
 
   /** The Info keys that place one program, and their PMIx attributes. */
@@ -31,7 +35,7 @@ public record Command(
       Map.of("map_by", "pmix.mapby", "rank_by", "pmix.rankby", "bind_to", "pmix.bindto");
 
   /** Returns what to ask of the launcher for processes that will call this port. */
-  Program program(String parentVariable, String port) {
+  Program program(String port) {
     File folder = new File(info.getOrDefault("wdir", "")).getAbsoluteFile();
     // Some launchers end every job if one fails to start, so what can be checked here is.
     boolean elsewhere = !attributes(PLACEMENT).isEmpty() && !isThisHost(info.get("host"));
@@ -43,7 +47,7 @@ public record Command(
     line.add(locate(folder, elsewhere));
     line.addAll(arguments);
     Map<String, String> environment = environment();
-    environment.put(parentVariable, port);
+    environment.put(Jobs.PARENT_VARIABLE, port);
     return new Program(line, processes, folder.getPath(), environment, attributes(PLACEMENT));
   }
 

@@ -65,8 +65,12 @@ public final class Ports {
     }
   }
 
-  /** Waits for a caller, and returns a way to swap bytes with it. */
-  public UnaryOperator<byte[]> accept(@Nullable String name) {
+  /**
+   * Waits for a caller, and returns a way to swap bytes with it.
+   *
+   * @param check runs while there is none, and throws to give up
+   */
+  UnaryOperator<byte[]> accept(@Nullable String name, Runnable check) {
     String port = wellFormed(name);
     services.pollUntil(() -> busy.add(port));
     try {
@@ -76,6 +80,7 @@ public final class Ports {
             if (closing.contains(port) || !(open.contains(port) || exists(port))) {
               throw notOpen(port);
             }
+            check.run();
             byte[] ticket = services.lookup(port + CALLER);
             line[0] = ticket == null ? null : new Line(services, new String(ticket, UTF_8), false);
             return line[0] != null && line[0].hears();
@@ -88,7 +93,7 @@ public final class Ports {
   }
 
   /** Waits to be accepted, and returns a way to swap bytes with the process that did. */
-  public UnaryOperator<byte[]> connect(@Nullable String name) {
+  UnaryOperator<byte[]> connect(@Nullable String name) {
     String port = wellFormed(name);
     String queue = port + CALLER;
     String ticket = "tutti.call." + self + "." + serial++;

@@ -20,9 +20,12 @@ final class PmixCalls {
    * Starts a job. Each field ends with a zero, and a list is its length and then its items. The
    * fields are the list of the job's keys and values, then for each program its number of
    * processes, its folder, and the lists of its command line, its variables and its keys and
-   * values.
+   * values. An empty value is the flag true. The call finds the name of the job.
    */
   static native long spawn(int programs, byte[] fields);
+
+  /** Returns whether the launcher has reported the end of a job that was just spawned. */
+  static native boolean hasEnded(byte[] job);
 
   static native int status(long call);
 

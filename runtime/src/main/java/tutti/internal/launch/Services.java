@@ -2,6 +2,7 @@ package tutti.internal.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -74,10 +75,18 @@ public final class Services {
     }
   }
 
-  /** Starts a job with these PMIx attributes, and returns once its processes exist. */
-  public void spawn(List<Program> programs, Map<String, String> attributes) {
+  /**
+   * Starts a job with these PMIx attributes, and returns once its processes exist. The result tells
+   * whether the job is known to have ended.
+   */
+  public BooleanSupplier spawn(List<Program> programs, Map<String, String> attributes) {
     StringBuilder fields = new StringBuilder();
-    append(fields, pairs(attributes));
+    Map<String, String> all = new HashMap<>(attributes);
+    // Open MPI 4 cannot deliver the notice of a job's end, and prints an error if asked for it.
+    if (System.getenv("OMPI_MCA_orte_hnp_uri") == null) {
+      all.put("pmix.notecomp", "");
+    }
+    append(fields, pairs(all));
     for (Program program : programs) {
       fields.append(program.processes()).append('\0').append(program.folder()).append('\0');
       append(fields, program.commandLine());
@@ -90,7 +99,7 @@ public final class Services {
     }
     long call = PmixCalls.spawn(programs.size(), fields.toString().getBytes(UTF_8));
     int status = statusOf(call);
-    PmixCalls.finish(call);
+    byte[] job = PmixCalls.finish(call);
     if (status != 0) {
       throw new Failure(
           ErrorClass.SPAWN,
@@ -101,6 +110,7 @@ public final class Services {
               + "; check the command, the hosts and the free slots (mpirun --oversubscribe), and "
               + REMEDY);
     }
+    return () -> job != null && PmixCalls.hasEnded(job);
   }
 
   private static List<String> pairs(Map<String, String> map) {

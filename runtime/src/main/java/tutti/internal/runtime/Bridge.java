@@ -43,6 +43,10 @@ public final class Bridge implements Driver {
     this.first = first;
   }
 
+  int[] processes() {
+    return processes;
+  }
+
   Channel channel() {
     if (channel == null) {
       channel = local.channel().toward(processes, contexts);

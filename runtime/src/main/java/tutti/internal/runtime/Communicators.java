@@ -2,6 +2,7 @@ package tutti.internal.runtime;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -199,6 +200,20 @@ public final class Communicators {
   Driver exchangeAmong(Neighbourhood around) {
     Fallback last = (Fallback) components.get(components.size() - 1);
     return executors.driverFor(last.exchangeAmong(around));
+  }
+
+  /** Returns the processes that are in any communicator but this one. */
+  BitSet processesBeside(Communicator excepted) {
+    BitSet processes = new BitSet();
+    for (Communicator other : live.values()) {
+      if (other != excepted) {
+        Arrays.stream(other.team().processes()).forEach(processes::set);
+        if (other.isInter()) {
+          Arrays.stream(other.bridge().processes()).forEach(processes::set);
+        }
+      }
+    }
+    return processes;
   }
 
   boolean isFirstFault(CollComponent component) {

@@ -50,6 +50,8 @@ public final class Instance {
   /** Made on first use, likewise. */
   private @Nullable Files files;
 
+  private @Nullable Runnable beforeStop;
+
   /** Joins the job. If it throws, what it had set up is undone. */
   public static synchronized Instance start() {
     Instance instance = new Startup().run();
@@ -97,8 +99,12 @@ public final class Instance {
     progress.enter();
     String leaks;
     try {
-      // After this fence nothing more will start anywhere, so what can finish does so promptly.
+      if (beforeStop != null) {
+        beforeStop.run();
+      }
+      // After these waits nothing more will start anywhere, so what can finish does so promptly.
       fence();
+      Parting parting = processes == null ? null : Parting.ofAll(this);
       drain();
       leaks = count(files == null ? 0 : files.closeAll(), "files not closed");
       leaks +=
@@ -110,6 +116,9 @@ public final class Instance {
       transport.disconnect();
       for (long idle = 0; !transport.isDisconnected(); ) {
         idle = progress.advance(null, idle);
+      }
+      if (parting != null) {
+        parting.finish();
       }
       fence();
       progress.close();
@@ -171,6 +180,11 @@ public final class Instance {
       processes = new Processes(launcher.size(), selection, transport, communicators);
     }
     return processes;
+  }
+
+  /** Sets what Finalize does first, under the lock, to withdraw what other jobs can see. */
+  public void beforeStop(Runnable action) {
+    beforeStop = action;
   }
 
   private static String count(int number, String what) {

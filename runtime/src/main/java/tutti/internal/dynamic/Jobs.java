@@ -1,0 +1,102 @@
+package tutti.internal.dynamic;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.launch.Program;
+import tutti.internal.launch.Services;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Instance;
+import tutti.internal.runtime.Joining;
+
+/**
+ * This process's dealings with other jobs. The calls that return an intercommunicator are made by
+ * all ranks of a group, and throw on all of them or none. The caller holds the lock.
+ */
+public final class Jobs {
+  /** The variable that tells a spawned process the port at which its parents wait. */
+  public static final String PARENT_VARIABLE = "MPI_TUTTI_PARENT";
+
+  // Where a merge is tied, the group that accepted or spawned comes first.
+  private static final int FIRST = 0;
+  private static final int SECOND = 1;
+
+  private static @Nullable Jobs made;
+
+  private final Instance instance;
+  private final Services services;
+  private final Ports ports;
+  private final Names names;
+
+  private Jobs(Instance instance) {
+    this.instance = instance;
+    services = new Services(instance.job(), instance.progress());
+    ports = new Ports(services, instance.processes().label(instance.job().rank()));
+    names = new Names(services);
+    instance.beforeStop(
+        () -> {
+          names.unpublishAll();
+          ports.closeAll();
+        });
+  }
+
+  /** Returns the one of this process, or throws if its launcher serves a single job. */
+  public static Jobs of(Instance instance) {
+    if (made == null) {
+      made = new Jobs(instance);
+    }
+    return made;
+  }
+
+  public Ports ports() {
+    return ports;
+  }
+
+  public Names names() {
+    return names;
+  }
+
+  /** Joins a group that connects to the root's port. */
+  public Communicator accept(Communicator group, int root, @Nullable String port) {
+    return Joining.join(
+        instance, group, root, FIRST, ours -> ports.accept(port, () -> {}).apply(ours));
+  }
+
+  /** Joins the group that accepts at the root's port. */
+  public Communicator connect(Communicator group, int root, @Nullable String port) {
+    return Joining.join(instance, group, root, SECOND, ours -> ports.connect(port).apply(ours));
+  }
+
+  /** Starts a job and joins it. Only the root is asked for the commands. */
+  public Communicator spawn(Communicator group, int root, Supplier<List<Command>> commands) {
+    return Joining.join(instance, group, root, FIRST, ours -> start(commands.get(), ours));
+  }
+
+  private static void requireRunning(BooleanSupplier ended, Command command) {
+    if (ended.getAsBoolean()) {
+      throw new Failure(
+          ErrorClass.SPAWN,
+          "the job of "
+              + command.name()
+              + " ended before it had called Init; see its output, and check its arguments");
+    }
+  }
+
+  private byte[] start(List<Command> commands, byte[] ours) {
+    String port = ports.open();
+    try {
+      List<Program> programs = commands.stream().map(command -> command.program(port)).toList();
+      Map<String, String> policy = new HashMap<>();
+      commands.forEach(command -> command.policy().forEach(policy::putIfAbsent));
+      BooleanSupplier ended = services.spawn(programs, policy);
+      return ports.accept(port, () -> requireRunning(ended, commands.get(0))).apply(ours);
+    } finally {
+      ports.close(port);
+    }
+  }
+}

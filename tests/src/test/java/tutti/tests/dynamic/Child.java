@@ -1,0 +1,57 @@
+package tutti.tests.dynamic;
+
+import static org.testng.Assert.assertTrue;
+import static tutti.tests.dynamic.Family.say;
+
+import mpi.Intercomm;
+import mpi.Intracomm;
+import mpi.MPI;
+
+/** A spawned process. Its first argument is its role. */
+public final class Child {
+  private Child() {}
+
+  public static void main(String[] args) throws Exception {
+    MPI.Init(args);
+    Intercomm parent = Intercomm.getParent();
+    switch (args[0]) {
+      case "report" -> {
+        say(
+            parent,
+            String.join(
+                "|",
+                args[1],
+                MPI.COMM_WORLD.getAttr(MPI.APPNUM).toString(),
+                System.getProperty("user.dir"),
+                System.getenv("GREETING"),
+                parent.getName()));
+        Family.mergeAndCompute(parent, true);
+        parent.disconnect();
+        assertTrue(Intercomm.getParent().isNull());
+      }
+      case "client" -> {
+        parent.disconnect();
+        Intercomm server = MPI.COMM_WORLD.connect(Intracomm.lookupName(args[1]), 0);
+        Family.mergeAndCompute(server, true);
+        say(server, "done");
+      }
+      case "host" -> {
+        say(parent, MPI.getProcessorName());
+        Family.mergeAndCompute(parent, true);
+        parent.disconnect();
+      }
+      case "brief" -> {
+        say(parent, Long.toString(ProcessHandle.current().pid()));
+        parent.disconnect();
+      }
+      case "outlive" -> {
+        ProcessHandle first = ProcessHandle.of(Long.parseLong(args[1])).orElseThrow();
+        parent.disconnect();
+        first.onExit().get();
+        System.out.println("outlived");
+      }
+      default -> throw new IllegalArgumentException(args[0]);
+    }
+    MPI.Finalize();
+  }
+}

@@ -1,0 +1,156 @@
+package tutti.tests.dynamic;
+
+import static mpi.MPI.COMM_WORLD;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
+import static tutti.tests.dynamic.Family.JAVA;
+import static tutti.tests.dynamic.Family.assertError;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import mpi.Intercomm;
+import mpi.Intracomm;
+import mpi.MPI;
+import mpi.MPIException;
+import org.testng.annotations.Test;
+import tutti.tests.launch.Launch;
+import tutti.tests.launch.Launcher;
+
+/** Jobs that start, find and leave each other. */
+public class DynamicTest {
+  private static Launch parents() {
+    return Launch.of(Parents.class).ranks(2).parameter("coll_hcoll_radix", 4);
+  }
+
+  private static Launch scenario(String name) {
+    return Launch.of(Scenario.class).ranks(1).args(name);
+  }
+
+  @Test
+  public void spawnsConnectsAndNames() {
+    parents().runCases();
+  }
+
+  @Test(groups = "full")
+  public void doesSoUnderOpenMpi5() {
+    parents().launcher(Launcher.OPEN_MPI_5).runCases();
+  }
+
+  @Test(groups = "full")
+  public void aChildThatEndsBeforeInitIsAnErrorUnderOpenMpi5() {
+    scenario("early").launcher(Launcher.OPEN_MPI_5).ranks(2).run().assertSuccess();
+  }
+
+  @Test(groups = "full")
+  public void doesSoAcrossHosts() {
+    parents().hosts(List.of(1, 2)).runCases();
+  }
+
+  @Test(groups = "full")
+  public void theHostKeyPlacesChildren() {
+    scenario("host").hosts(List.of(1, 2)).run().assertSuccess();
+  }
+
+  @Test
+  public void aChildOutlivesItsParent() {
+    scenario("outlive").run().assertSuccess().assertStdoutContains("outlived");
+  }
+
+  @Test(groups = "full")
+  public void repeatedSpawnsLeaveNothing() {
+    scenario("repeat").run().assertSuccess();
+  }
+
+  @Test
+  public void jobsThatSelectDifferentlyRefuseEachOther() {
+    scenario("differ").run().assertFailure().assertStderrContains("other job has coll_hcoll_radix");
+  }
+
+  @Test
+  public void plainJavaSaysWhatIsMissing() {
+    scenario("refused").singleton().run().assertSuccess().assertStdoutContains("no launcher");
+  }
+
+  @Test(groups = "full")
+  public void pmi1SaysWhatIsMissing() {
+    Launch launch = scenario("refused").launcher(Launcher.HYDRA).ranks(2);
+    launch.run().assertSuccess().assertStdoutContains("PMI-1");
+  }
+
+  /** A parent whose whole run is the test. */
+  public static final class Scenario {
+    public static void main(String[] args) throws Exception {
+      MPI.Init(args);
+      switch (args[0]) {
+        case "host" -> host();
+        case "early" -> {
+          COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+          assertError(
+              MPI.ERR_SPAWN, "Init", () -> COMM_WORLD.spawn("true", null, 1, null, 0, null));
+        }
+        case "repeat" -> repeat();
+        case "refused" -> refused();
+        case "outlive" ->
+            Family.spawn(COMM_WORLD, 1, "outlive", "" + ProcessHandle.current().pid()).disconnect();
+        default ->
+            COMM_WORLD.spawn(
+                JAVA,
+                Family.child("brief"),
+                1,
+                Family.info("env", "TUTTI_COLL_HCOLL_RADIX=3"),
+                0,
+                null);
+      }
+      MPI.Finalize();
+    }
+
+    /** Rank 0 starts children on the other rank's host. */
+    private static void host() throws Exception {
+      char[] name = String.format("%-64s", MPI.getProcessorName()).toCharArray();
+      COMM_WORLD.bcast(name, name.length, MPI.CHAR, 1);
+      String host = new String(name).strip();
+      Intercomm child =
+          COMM_WORLD.spawn(JAVA, Family.child("host"), 1, Family.info("host", host), 0, null);
+      if (COMM_WORLD.getRank() == 0) {
+        assertEquals(Family.hear(child, 0), host);
+      }
+      Family.mergeAndCompute(child, false);
+      child.disconnect();
+    }
+
+    private static void repeat() throws Exception {
+      long settled = 0;
+      for (int round = 0; round < 8; round++) {
+        Intercomm child = Family.spawn(COMM_WORLD, 1, "brief");
+        ProcessHandle process = ProcessHandle.of(Long.parseLong(Family.hear(child, 0))).get();
+        child.disconnect();
+        process.onExit().get();
+        settled = round == 1 ? held() : settled;
+      }
+      // The JVM opens a file or two of its own, while a leak would be one or more in each round.
+      assertTrue(held() < settled + 4, held() + " after " + settled);
+    }
+
+    /** Counts open files and shared mappings. */
+    private static long held() throws Exception {
+      return new File("/proc/self/fd").list().length
+          + Files.readAllLines(Path.of("/proc/self/maps")).stream()
+              .filter(line -> line.contains(" rw-s ") && !line.contains("dstor"))
+              .count();
+    }
+
+    private static void refused() throws Exception {
+      COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+      int refusal = MPI.ERR_UNSUPPORTED_OPERATION;
+      assertError(refusal, "mpirun", () -> COMM_WORLD.spawn(JAVA, null, 1, null, 0, null));
+      assertError(refusal, "mpirun", () -> COMM_WORLD.connect("port", 0));
+      assertError(refusal, "mpirun", () -> Intracomm.lookupName("name"));
+      assertTrue(Intercomm.getParent().isNull());
+      COMM_WORLD.dup().disconnect();
+      System.out.println(expectThrows(MPIException.class, Intracomm::openPort).getMessage());
+    }
+  }
+}

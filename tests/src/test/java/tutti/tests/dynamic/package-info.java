@@ -1,0 +1,2 @@
+/** Dynamic processes: spawning, ports, names and disconnecting. */
+package tutti.tests.dynamic;
