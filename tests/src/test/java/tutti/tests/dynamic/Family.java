@@ -4,6 +4,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -13,6 +14,7 @@ import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Win;
 import org.testng.Assert.ThrowingRunnable;
 
 /** What parents and their children share. */
@@ -56,8 +58,21 @@ final class Family {
       compute(all, count);
       compute(part, count);
     }
+    shareAWindow(all);
     part.free();
     all.free();
+  }
+
+  private static void shareAWindow(Intracomm comm) throws MPIException {
+    int size = comm.getSize();
+    IntBuffer memory = MPI.newIntBuffer(1);
+    IntBuffer own = MPI.newIntBuffer(1).put(0, comm.getRank() + 1);
+    Win window = new Win(memory, 1, 1, MPI.INFO_NULL, comm);
+    window.fence(0);
+    window.put(own, 1, MPI.INT, (comm.getRank() + 1) % size, 0, 1, MPI.INT);
+    window.fence(0);
+    assertEquals(memory.get(0), (comm.getRank() + size - 1) % size + 1);
+    window.free();
   }
 
   private static void compute(Intracomm comm, int count) throws MPIException {
