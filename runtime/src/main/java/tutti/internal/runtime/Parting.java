@@ -25,6 +25,8 @@ public final class Parting implements Transport.Listener {
 
   private static long serial;
 
+  @SuppressWarnings(
+      "ArrayRecordComponent") // The arrays are message buffers; peers are never compared.
   private record Peer(int process, long tagTo, long tagFrom, long[] said, long[] heard) {}
 
   private final Instance instance;
