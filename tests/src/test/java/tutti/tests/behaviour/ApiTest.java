@@ -47,10 +47,9 @@ public class ApiTest {
    */
   private static final Pattern NOT_YET =
       Pattern.compile(
-          "\\bmpi\\.(Intercomm|CartComm|CartParms|ShiftParms|GraphComm|GraphParms"
+          "\\bmpi\\.(CartComm|CartParms|ShiftParms|GraphComm|GraphParms"
               + "|DistGraphNeighbors)\\b"
-              + "|\t(neighbor\\w+|iNeighbor\\w+|openPort|closePort"
-              + "|publishName|unpublishName|lookupName|disconnect)\t");
+              + "|\t(neighbor\\w+|iNeighbor\\w+)\t");
 
   private static final int VISIBLE = Modifier.PUBLIC | Modifier.PROTECTED;
   private static final int RECORDED = VISIBLE | Modifier.STATIC | Modifier.ABSTRACT;
