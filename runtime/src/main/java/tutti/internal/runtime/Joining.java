@@ -169,6 +169,8 @@ public final class Joining {
   }
 
   private static byte[] rest(ByteBuffer buffer) {
-    return Arrays.copyOfRange(buffer.array(), buffer.position(), buffer.limit());
+    byte[] rest = new byte[buffer.remaining()];
+    buffer.get(rest);
+    return rest;
   }
 }
