@@ -35,7 +35,7 @@ final class BenchCommand implements Callable<Integer> {
       description = {
         "Some of ${COMPLETION-CANDIDATES} (default: all up to pingpong).",
         "put and get flush each call, on a window that MPI allocates or, with _user, over a buffer."
-            + " column is a ping-pong of every eighth double."
+            + " halo is neighborAllToAllv in a ring, and column a ping-pong of every eighth double."
             + " stripes writes interleaved 4 KiB stripes collectively to a file in the working"
             + " folder, and leaves out smaller sizes."
       })

@@ -85,6 +85,12 @@ enum Operation {
       w.patterns.get(w.patterns.window(this), Patterns.ORIGIN, count);
     }
   },
+  HALO {
+    @Override
+    void call(Workspace w, int count, int root) throws MPIException {
+      w.patterns.halo(count);
+    }
+  },
   COLUMN {
     @Override
     void call(Workspace w, int count, int root) throws MPIException {
@@ -139,6 +145,7 @@ enum Operation {
       case PINGPONG -> rank > 1 ? 0 : 1;
       case PUT, PUT_USER -> rank == Patterns.TARGET ? 1 : 0;
       case GET, GET_USER -> rank == Patterns.ORIGIN ? 1 : 0;
+      case HALO -> 2;
       case COLUMN -> rank > 1 ? 0 : Patterns.ROW;
       default -> 1;
     };
@@ -154,6 +161,7 @@ enum Operation {
       case ALLTOALL -> w.value(block, w.rank * count + i);
       case REDUCE_SCATTER_BLOCK -> w.sum(w.rank * count + i);
       case PINGPONG, PUT, GET, PUT_USER, GET_USER -> w.value(1 - w.rank, i);
+      case HALO -> w.value(Patterns.beside(w, block), index);
       case COLUMN -> index % Patterns.ROW == 0 ? w.value(1 - w.rank, index) : -1;
       case STRIPES -> w.value(w.rank, i);
     };

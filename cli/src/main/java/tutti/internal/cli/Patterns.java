@@ -3,6 +3,7 @@ package tutti.internal.cli;
 import java.nio.DoubleBuffer;
 import mpi.Datatype;
 import mpi.File;
+import mpi.GraphComm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Win;
@@ -25,8 +26,11 @@ final class Patterns {
   private static final int STRIPE = STRIPE_BYTES / Double.BYTES;
 
   private final Workspace w;
+  private final int[] counts = new int[2];
+  private final int[] places = new int[2];
   private @Nullable Win allocated;
   private @Nullable Win created;
+  private @Nullable GraphComm ring;
   private @Nullable File file;
   private Datatype column = MPI.DATATYPE_NULL;
   private Datatype stripe = MPI.DATATYPE_NULL;
@@ -88,6 +92,25 @@ final class Patterns {
     }
   }
 
+  /** Returns the rank before this one in the ring for side 0, and the next for side 1. */
+  static int beside(Workspace w, int side) {
+    return Math.floorMod(w.rank + 2 * side - 1, w.ranks);
+  }
+
+  /** Trades a block with both neighbours in a ring, as a distributed graph. */
+  void halo(int count) throws MPIException {
+    if (ring == null) {
+      int[] sources = {beside(w, 0), beside(w, 1)};
+      int[] targets = {sources[1], sources[0]};
+      ring = MPI.COMM_WORLD.createDistGraphAdjacent(sources, targets, MPI.INFO_NULL, false);
+    }
+    counts[0] = count;
+    counts[1] = count;
+    places[1] = count;
+    ring.neighborAllToAllv(
+        w.input, counts, places, MPI.DOUBLE, w.output, counts, places, MPI.DOUBLE);
+  }
+
   /** Plays ping-pong with a matrix's first column, as a vector type at both ends. */
   void column(int count) throws MPIException {
     if (count != columnCount) {
@@ -134,6 +157,9 @@ final class Patterns {
   void free() throws MPIException {
     free(allocated);
     free(created);
+    if (ring != null) {
+      ring.free();
+    }
     if (file != null) {
       file.close();
     }

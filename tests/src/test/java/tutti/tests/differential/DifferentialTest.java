@@ -45,6 +45,7 @@ public class DifferentialTest {
     return new Object[][] {
       topic("datatypes", 1, 1500, TypeScenarios::write),
       topic("groups", 6, 200, GroupScenarios::write),
+      topic("topologies", 6, 60, TopologyScenarios::write),
       topic("files", 3, 60, FileScenarios::write),
     };
   }

@@ -82,7 +82,7 @@ public final class Player {
       case "difference" -> add(l, Group.difference(group(l), group(l)));
       case "relate" -> relate(l, group(l), group(l));
       case "open", "close", "view", "seek", "write", "read" -> files.play(l);
-      default -> throw new IllegalArgumentException("no verb " + l.verb);
+      default -> new TopologyPlayer(l, groups.get(0)).play();
     }
   }
 

@@ -25,7 +25,7 @@ public class ComparisonTest {
           "pingpong");
 
   private static final List<String> PATTERNS =
-      List.of("put", "get", "put_user", "get_user", "column", "stripes");
+      List.of("put", "get", "put_user", "get_user", "halo", "column", "stripes");
   private static final String[] FOR_PATTERNS = {
     "--cells=" + String.join(",", PATTERNS), "--sizes=24,10k", "--time=1"
   };
