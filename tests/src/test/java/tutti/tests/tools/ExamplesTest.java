@@ -3,6 +3,12 @@ package tutti.tests.tools;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,9 +24,13 @@ public class ExamplesTest {
   }
 
   private static String outputOf(Launch example) {
+    return outputOf(example, 3);
+  }
+
+  private static String outputOf(Launch example, int ranks) {
     return example
         .classPath(Project.built("examples/target/classes"))
-        .ranks(3)
+        .ranks(ranks)
         .run()
         .assertSuccess()
         .stdout();
@@ -29,6 +39,44 @@ public class ExamplesTest {
   @Test
   public void pi() {
     assertEquals(outputOf("Pi"), "pi = 3.1415926536 (ranks: 3)\n");
+  }
+
+  /** Heat moves a cell a step, so both runs are long enough for it to cross between tiles. */
+  @Test
+  public void heatResumesOnOtherRanksAndMatchesOneThreadBitForBit() throws IOException {
+    Path folder = Files.createTempDirectory("heat");
+    Path file = folder.resolve("plate");
+    try {
+      String first = outputOf(Launch.of("examples.Heat").args(201, file), 3);
+      assertTrue(first.startsWith("steps 0 to 201 on 3 x 1 ranks"), first);
+      String second = outputOf(Launch.of("examples.Heat").args(300, file), 4);
+      assertTrue(second.startsWith("steps 201 to 300 on 2 x 2 ranks"), second);
+      assertEquals(Arrays.mismatch(Files.readAllBytes(file), heatCheckpoint(250, 190, 300)), -1);
+    } finally {
+      Files.deleteIfExists(file);
+      Files.deleteIfExists(folder.resolve("plate.new"));
+      Files.delete(folder);
+    }
+  }
+
+  private static byte[] heatCheckpoint(int rows, int columns, int steps) {
+    double[][] now = new double[rows + 2][columns + 2];
+    Arrays.fill(now[0], 100);
+    for (int step = 0; step < steps; step++) {
+      double[][] old = Arrays.stream(now).map(double[]::clone).toArray(double[][]::new);
+      for (int r = 1; r <= rows; r++) {
+        for (int c = 1; c <= columns; c++) {
+          double around = old[r - 1][c] + old[r + 1][c] + old[r][c - 1] + old[r][c + 1];
+          now[r][c] = 0.2 * (old[r][c] + around);
+        }
+      }
+    }
+    ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES + rows * columns * Double.BYTES);
+    bytes.order(ByteOrder.nativeOrder()).putLong(steps);
+    for (int r = 1; r <= rows; r++) {
+      Arrays.stream(now[r], 1, columns + 1).forEach(bytes::putDouble);
+    }
+    return bytes.array();
   }
 
   @Test
