@@ -40,17 +40,6 @@ import tutti.tests.launch.Project;
  * inherited ones too. Of the modifiers they record access, {@code static} and {@code abstract}.
  */
 public class ApiTest {
-  /**
-   * The rule for rows that Tutti does not have yet: all that mention intercommunicators,
-   * topologies, windows or files, and the methods for neighbours, ports and disconnecting. Such a
-   * row may be absent, but what is present must match it.
-   */
-  private static final Pattern NOT_YET =
-      Pattern.compile(
-          "\\bmpi\\.(CartComm|CartParms|ShiftParms|GraphComm|GraphParms"
-              + "|DistGraphNeighbors)\\b"
-              + "|\t(neighbor\\w+|iNeighbor\\w+)\t");
-
   private static final int VISIBLE = Modifier.PUBLIC | Modifier.PROTECTED;
   private static final int RECORDED = VISIBLE | Modifier.STATIC | Modifier.ABSTRACT;
 
@@ -98,9 +87,7 @@ public class ApiTest {
 
   @Test
   public void everySignatureAndItsObjectOverloadIsPresent() {
-    assertNone(
-        "missing",
-        promised.stream().filter(r -> !present.contains(r) && !NOT_YET.matcher(r).find()));
+    assertNone("missing", promised.stream().filter(r -> !present.contains(r)));
   }
 
   @Test
