@@ -2735,6 +2735,16 @@ public class Comm implements Freeable, Cloneable {
     }
   }
 
+  final void checkColour(int colour) throws MPIException {
+    if (colour < 0 && colour != MPI.UNDEFINED) {
+      checked("split");
+      throw raise(
+          "split",
+          new Failure(
+              ErrorClass.ARG, "the colour is " + colour + "; pass 0 or more, or MPI.UNDEFINED"));
+    }
+  }
+
   /** Makes {@code child} the handle of a communicator made from this one. */
   final <C extends Comm> C adopt(C child, @Nullable Communicator made) {
     Comm handle = child;

@@ -11,6 +11,7 @@ import tutti.internal.op.Operation;
 import tutti.internal.runtime.Communicator;
 import tutti.internal.runtime.Instance;
 import tutti.internal.runtime.Joining;
+import tutti.internal.runtime.Parley;
 
 /**
  * A communicator between two disjoint groups. Its rank, size and group are the caller's own
@@ -61,6 +62,21 @@ public class Intercomm extends Comm {
     }
   }
 
+  /**
+   * Makes an intercommunicator for each colour that both groups have, with each group ordered by
+   * key, then rank. The result {@link #isNull} for any other colour, and for {@link MPI#UNDEFINED}.
+   * Open MPI's bindings lack this method.
+   */
+  public Intercomm split(int colour, int key) throws MPIException {
+    checkColour(colour);
+    Instance instance = Errors.requireRunning("split");
+    try (Operation vote = instance.operations().begin()) {
+      return adopt(new Intercomm(), live().bridge().split(vote, colour, key));
+    } catch (Failure failure) {
+      throw raise("split", failure);
+    }
+  }
+
   @Override
   public Intercomm dup() throws MPIException {
     return duplicate(new Intercomm(), "dup", BLOCKING, hints());
@@ -108,7 +124,7 @@ public class Intercomm extends Comm {
                         + remoteLeader
                         + ", is in localComm; call the method on the leaders' communicator, and pass the caller's own group");
               }
-              return Joining.over(leaders, remoteLeader, tag).swap(ours);
+              return new Parley(leaders, remoteLeader, tag).swap(ours);
             };
         int precedence = instance.world().team().rank();
         return localComm.adopt(

@@ -46,13 +46,7 @@ public class Intracomm extends Comm {
 
   /** Makes a communicator for each colour but {@link MPI#UNDEFINED}, ordered by key, then rank. */
   public Intracomm split(int colour, int key) throws MPIException {
-    if (colour < 0 && colour != MPI.UNDEFINED) {
-      checked("split");
-      throw raise(
-          "split",
-          new Failure(
-              ErrorClass.ARG, "the colour is " + colour + "; pass 0 or more, or MPI.UNDEFINED"));
-    }
+    checkColour(colour);
     return divide("split", colour, key);
   }
 

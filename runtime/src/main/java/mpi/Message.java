@@ -60,7 +60,7 @@ public final class Message {
       try {
         operation.run();
       } finally {
-        held.release();
+        held.letGo();
       }
       return Status.of(operation);
     } catch (Failure failure) {
@@ -75,7 +75,7 @@ public final class Message {
       try {
         return comm.submit(operation, "imRecv", Form.IMMEDIATE);
       } finally {
-        held.release();
+        held.letGo();
       }
     } catch (Failure failure) {
       throw Errors.raise(comm.handler(), "imRecv", failure);
@@ -111,9 +111,9 @@ public final class Message {
   }
 
   void hold(Comm comm, Communicator on, long handle) {
-    on.retain();
+    on.hold();
     if (communicator != null) {
-      communicator.release();
+      communicator.letGo();
     }
     this.comm = comm;
     this.communicator = on;

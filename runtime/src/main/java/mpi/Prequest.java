@@ -12,7 +12,7 @@ import tutti.internal.op.Progress;
 public final class Prequest extends Request {
   Prequest(Comm comm, String origin, Operation operation) {
     super(comm, origin, operation);
-    operation.owner().retain();
+    operation.owner().hold();
   }
 
   /** Starts the operation with what its buffers hold now. */

@@ -277,7 +277,7 @@ public class Request implements Freeable {
     operation = null;
     pending = false;
     if (isPersistent()) {
-      dropped.owner().release();
+      dropped.owner().letGo();
     }
     dropped.dispose();
   }

@@ -7,6 +7,7 @@ package tutti.internal.op;
  */
 public abstract class Retained {
   private int references = 1;
+  private int held;
 
   /** Adds a reference. */
   public final void retain() {
@@ -18,6 +19,23 @@ public abstract class Retained {
     if (--references == 0) {
       destroy();
     }
+  }
+
+  /** Adds a reference that no progress will drop, since only the program can. */
+  public final void hold() {
+    held++;
+    retain();
+  }
+
+  /** Drops a reference that {@link #hold} added. */
+  public final void letGo() {
+    held--;
+    release();
+  }
+
+  /** Returns whether operations are in flight. The handle must still have its reference. */
+  public final boolean isBusy() {
+    return references > 1 + held;
   }
 
   /** Returns whether anything but the handle holds a reference. */

@@ -8,12 +8,8 @@ import tutti.internal.coll.Subteam;
 import tutti.internal.coll.Turnstile;
 import tutti.internal.inter.InterPlans;
 import tutti.internal.op.Driver;
-import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
 import tutti.internal.pml.Channel;
-import tutti.internal.type.Element;
-import tutti.internal.type.Layout;
-import tutti.spi.Collective;
 
 /**
  * What makes a communicator of one group an intercommunicator: the way to the other group. The
@@ -102,17 +98,44 @@ public final class Bridge implements Driver {
     return local.home().form(vote, local, both, local.nextSequence(), "a merge");
   }
 
-  /** Gives a number to the remote group, and returns one from each of its ranks. */
-  private int[] exchange(int ours) {
-    int[] theirs = new int[processes.length];
-    Operation exchange = local.home().executors().operations().take();
-    try {
-      bindAllgather(exchange, ours, theirs);
-      exchange.run();
-    } finally {
-      exchange.dispose();
+  /**
+   * Joins the ranks of this one's colour in both groups, in a blocking call.
+   *
+   * @param colour negative on a rank that takes no part
+   * @return null if it takes none, or no remote rank has its colour
+   */
+  public @Nullable Communicator split(Operation vote, int colour, int key) {
+    int[] theirs = Communicators.ranksOf(colour, exchange(colour, key));
+    int[] ours = local.home().sameColour(local, colour, key);
+    Communicator made =
+        local.home().subset(vote, local, colour < 0 || theirs.length == 0 ? null : ours);
+    if (made == null) {
+      exchange(Communicators.NO_CONTEXT);
+      return null;
     }
-    return theirs;
+    try {
+      vote.run();
+    } catch (Failure failure) {
+      // The remote ranks are waiting to hear.
+      exchange(Communicators.NO_CONTEXT);
+      throw failure;
+    }
+    try {
+      int[] ids = pick(exchange(made.context()), theirs);
+      if (lacksRoom(ids)) {
+        throw noRoom();
+      }
+      made.join(new Bridge(made, pick(processes, theirs), ids, first));
+      return made;
+    } catch (Failure failure) {
+      made.free();
+      throw failure;
+    }
+  }
+
+  /** Gives numbers to the remote group, and returns as many from each of its ranks. */
+  private int[] exchange(int... ours) {
+    return local.home().allgather(local, true, ours);
   }
 
   /**
@@ -144,7 +167,7 @@ public final class Bridge implements Driver {
     @Override
     public void start(Operation started) {
       Operation exchange = started.pool().take();
-      bindAllgather(exchange, copy.context(), theirs);
+      Communicators.bindAllgather(exchange, local, true, new int[] {copy.context()}, theirs);
       exchange.listen(this);
       exchange.start();
       exchange.dispose();
@@ -155,22 +178,25 @@ public final class Bridge implements Driver {
       Throwable failure = exchange.failure();
       if (failure != null) {
         vote.fail(failure);
-      } else if (Arrays.stream(theirs).anyMatch(context -> context < 0)) {
-        vote.fail(
-            new Failure(
-                ErrorClass.INTERN,
-                "a remote rank has no room for another communicator; free some"));
+      } else if (lacksRoom(theirs)) {
+        vote.fail(noRoom());
       }
       copy.join(new Bridge(copy, processes, theirs, first));
       vote.handTo(ballot);
     }
   }
 
-  private void bindAllgather(Operation exchange, int ours, int[] theirs) {
-    Layout ints = Layout.of(Element.INT);
-    exchange.input().bind("ours", new int[] {ours}, Operand.READ, 1, 1, ints, "INT");
-    exchange.output().bind("theirs", theirs, Operand.WRITE, 1, processes.length, ints, "INT");
-    local.prepare(exchange, Collective.ALLGATHER, 0, 0, null);
+  private static boolean lacksRoom(int[] contexts) {
+    return Arrays.stream(contexts).anyMatch(context -> context == Communicators.NO_CONTEXT);
+  }
+
+  private static Failure noRoom() {
+    return new Failure(
+        ErrorClass.INTERN, "a remote rank has no room for another communicator; free some");
+  }
+
+  private static int[] pick(int[] values, int[] ranks) {
+    return Arrays.stream(ranks).map(rank -> values[rank]).toArray();
   }
 
   private static int[] joined(int[] low, int[] high) {

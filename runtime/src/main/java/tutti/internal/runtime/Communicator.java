@@ -24,8 +24,11 @@ import tutti.spi.OpClass;
  * its last operation has finished.
  */
 public final class Communicator extends Retained {
-  /** Sequence numbers stay below this tag. Those from it on are for {@code createGroup}. */
-  static final int SEQUENCE_LIMIT = 1 << 30;
+  /** Sequence numbers stay below this tag. The next as many are for {@code createIntercomm}. */
+  static final int SEQUENCE_LIMIT = 1 << 29;
+
+  /** Tags from this one on are for {@code createGroup}. */
+  static final int GROUP_TAGS = 1 << 30;
 
   private final Communicators home;
   private final Placement team;
@@ -81,6 +84,20 @@ public final class Communicator extends Retained {
    */
   public void prepare(
       Operation operation, Collective collective, int root, long bytes, @Nullable Reducer reducer) {
+    prepare(operation, collective, root, bytes, reducer, bridge != null);
+  }
+
+  /**
+   * Prepares a collective between the groups, or else within the local one. On an intercommunicator
+   * the latter must wait until the former have finished, since they nest on the same modules.
+   */
+  void prepare(
+      Operation operation,
+      Collective collective,
+      int root,
+      long bytes,
+      @Nullable Reducer reducer,
+      boolean crosses) {
     long unit = reducer == null ? 1 : Math.max(1, reducer.itemBytes());
     OpClass ops = OpClass.PREDEFINED;
     if (reducer != null && !(reducer instanceof Kernel)) {
@@ -91,10 +108,10 @@ public final class Communicator extends Retained {
       unit = cut ? unit : Math.max(1, bytes);
       ops = cut && reducer.commutative() ? OpClass.COMMUTATIVE : OpClass.ANY;
     }
-    if (bridge == null) {
+    if (!crosses) {
       operation.route(this, channel(), table().serving(reducer).select(collective, bytes, ops));
     } else {
-      bridge.route(operation);
+      bridge().route(operation);
     }
     operation.describe(collective, bytes, reducer, unit);
     operation.address(root, nextSequence());

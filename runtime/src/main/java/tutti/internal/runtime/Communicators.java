@@ -35,7 +35,7 @@ public final class Communicators {
   /** The context on which the predefined communicators form. */
   private static final int BOOTSTRAP = 0;
 
-  private static final int NO_CONTEXT = -1;
+  static final int NO_CONTEXT = -1;
 
   private final Operations operations;
   private final Executors executors;
@@ -114,23 +114,40 @@ public final class Communicators {
    */
   public Communicator group(Operation vote, Communicator parent, int[] ranks, int tag) {
     return form(
-        vote, parent, parent.channel().among(ranks), Communicator.SEQUENCE_LIMIT | tag, "a subset");
+        vote, parent, parent.channel().among(ranks), Communicator.GROUP_TAGS | tag, "a subset");
   }
 
   /** Exchanges colours and keys, and returns the ranks of this rank's colour in order of key. */
   public int[] sameColour(Communicator parent, int colour, int key) {
-    int size = parent.team().size();
-    int[] all = new int[2 * size];
+    return ranksOf(colour, allgather(parent, false, colour, key));
+  }
+
+  /** Gives numbers, and returns those of each rank of the remote group or of the caller's own. */
+  int[] allgather(Communicator parent, boolean remote, int... ours) {
+    int size = remote ? parent.peers().size() : parent.team().size();
+    int[] all = new int[ours.length * size];
     Operation exchange = operations.take();
     try {
-      Layout ints = Layout.of(Element.INT);
-      exchange.input().bind("colour", new int[] {colour, key}, Operand.READ, 2, 1, ints, "INT");
-      exchange.output().bind("colours", all, Operand.WRITE, 2, size, ints, "INT");
-      parent.prepare(exchange, Collective.ALLGATHER, 0, 2 * Integer.BYTES, null);
+      bindAllgather(exchange, parent, remote, ours, all);
       exchange.run();
     } finally {
       exchange.dispose();
     }
+    return all;
+  }
+
+  static void bindAllgather(
+      Operation exchange, Communicator parent, boolean remote, int[] ours, int[] all) {
+    Layout ints = Layout.of(Element.INT);
+    int count = ours.length;
+    exchange.input().bind("ours", ours, Operand.READ, count, 1, ints, "INT");
+    exchange.output().bind("all", all, Operand.WRITE, count, all.length / count, ints, "INT");
+    parent.prepare(exchange, Collective.ALLGATHER, 0, (long) Integer.BYTES * count, null, remote);
+  }
+
+  /** Picks the ranks of a colour, in order of key, from each rank's colour and key. */
+  static int[] ranksOf(int colour, int[] all) {
+    int size = all.length / 2;
     long[] keyed = new long[size];
     int count = 0;
     for (int rank = 0; rank < size; rank++) {
@@ -203,7 +220,7 @@ public final class Communicators {
   }
 
   /** Returns the processes that are in any communicator but this one. */
-  BitSet processesBeside(Communicator excepted) {
+  BitSet processesBeside(@Nullable Communicator excepted) {
     BitSet processes = new BitSet();
     for (Communicator other : live.values()) {
       if (other != excepted) {

@@ -9,7 +9,6 @@ import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
-import tutti.internal.pml.Outcome;
 import tutti.internal.type.Element;
 import tutti.internal.type.Layout;
 import tutti.spi.Collective;
@@ -33,7 +32,6 @@ public final class Joining {
 
   private static final int MAGIC = 0x54757469;
   private static final int HEADER = 3 * Integer.BYTES;
-  private static final int LONGEST_CARD = 1 << 30;
 
   private Joining() {}
 
@@ -69,38 +67,6 @@ public final class Joining {
     }
   }
 
-  /** Returns the exchange of two leaders that are ranks of one communicator. */
-  public static Exchange over(Communicator peer, int remoteLeader, int tag) {
-    return ours -> {
-      Operation send = peer.home().executors().operations().take();
-      Operation receive = send.pool().take();
-      try {
-        bind(send.input(), ours, Operand.READ);
-        send.route(peer, peer.peers(), Messaging.SEND);
-        send.address(remoteLeader, tag);
-        send.start();
-        send.throwFailure();
-        Outcome found = Messaging.probe(peer.peers(), remoteLeader, tag, true);
-        for (long idle = 0;
-            found == null;
-            found = Messaging.probe(peer.peers(), remoteLeader, tag, true)) {
-          idle = send.pool().progress().advance(null, idle);
-        }
-        receive.setTicket(found.message);
-        byte[] theirs = new byte[(int) Math.min(found.bytes, LONGEST_CARD)];
-        bind(receive.output(), theirs, Operand.WRITE);
-        receive.route(peer, peer.peers(), Messaging.RECEIVE_CLAIMED);
-        receive.run();
-        send.await();
-        send.throwFailure();
-        return theirs;
-      } finally {
-        send.dispose();
-        receive.dispose();
-      }
-    };
-  }
-
   private static byte[] lead(
       Instance instance, Communicator made, int precedence, Exchange exchange) {
     try {
@@ -113,10 +79,10 @@ public final class Joining {
       byte[] theirs = exchange.swap(ours.put(described).array());
       if (theirs.length < HEADER || ByteBuffer.wrap(theirs).getInt() != MAGIC) {
         throw new Failure(
-            ErrorClass.TAG,
+            ErrorClass.OTHER,
             "the remote leader sent "
                 + theirs.length
-                + " bytes that do not describe its group; pass a tag that no pending message has");
+                + " bytes that do not describe its group; run one version of Tutti in both");
       }
       return ByteBuffer.allocate(2 * Integer.BYTES + theirs.length)
           .putInt(ErrorClass.NONE)

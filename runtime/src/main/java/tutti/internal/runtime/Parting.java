@@ -49,7 +49,7 @@ public final class Parting implements Transport.Listener {
    * processes part if neither has another communicator with the other.
    */
   public static void disconnect(Instance instance, Communicator communicator) {
-    for (long idle = 0; communicator.isShared(); ) {
+    for (long idle = 0; communicator.isBusy(); ) {
       idle = instance.progress().advance(null, idle);
     }
     try {
@@ -74,14 +74,14 @@ public final class Parting implements Transport.Listener {
 
   private void leave(Communicator communicator) {
     int tag = communicator.nextSequence();
-    BitSet needed = communicator.home().processesBeside(communicator);
+    BitSet needed = stillNeeded(communicator);
     addPeers(communicator.channel(), tag, needed);
     if (communicator.isInter()) {
       addPeers(communicator.peers(), tag, needed);
     }
     sayGoodbye();
     // Another thread may have made a communicator meanwhile.
-    needed = communicator.home().processesBeside(communicator);
+    needed = stillNeeded(communicator);
     for (Peer peer : peers) {
       if (parts(peer) && !needed.get(peer.process)) {
         processes.dismiss(peer.process);
@@ -91,6 +91,11 @@ public final class Parting implements Transport.Listener {
       idle = instance.progress().advance(null, idle);
     }
     finish();
+  }
+
+  /** A persistent request or a claimed message keeps its communicator's connections open. */
+  private static BitSet stillNeeded(Communicator leaving) {
+    return leaving.home().processesBeside(leaving.isShared() ? null : leaving);
   }
 
   private void addPeers(Channel channel, int tag, BitSet needed) {

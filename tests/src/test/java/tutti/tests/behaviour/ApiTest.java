@@ -40,6 +40,10 @@ import tutti.tests.launch.Project;
  * inherited ones too. Of the modifiers they record access, {@code static} and {@code abstract}.
  */
 public class ApiTest {
+  /** MPI splits intercommunicators, though Open MPI's bindings cannot. */
+  private static final String SPLIT =
+      "mpi.Intercomm\tmethod\tpublic\tsplit\tint,int\tmpi.Intercomm\tmpi.MPIException";
+
   private static final int VISIBLE = Modifier.PUBLIC | Modifier.PROTECTED;
   private static final int RECORDED = VISIBLE | Modifier.STATIC | Modifier.ABSTRACT;
 
@@ -58,6 +62,7 @@ public class ApiTest {
 
   @BeforeClass
   void describeTheJar() throws IOException, ClassNotFoundException {
+    promised.add(SPLIT);
     for (String row : table("api.tsv")) {
       promised.add(row);
       if (row.matches(".*\tmpi\\.(Request|Prequest)\t.*")) {

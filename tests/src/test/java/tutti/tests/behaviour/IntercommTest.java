@@ -1,6 +1,7 @@
 package tutti.tests.behaviour;
 
 import java.util.List;
+import mpi.MPI;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
@@ -29,6 +30,8 @@ public class IntercommTest {
   }
 
   private static Launch launch(int low) {
-    return Topics.launch(Intercomms.class, IntercommCollectives.class).property(Sides.LOW, low);
+    return Topics.launch(Intercomms.class, IntercommCollectives.class)
+        .property(Sides.LOW, low)
+        .property(Topics.THREAD_LEVEL, MPI.THREAD_MULTIPLE);
   }
 }

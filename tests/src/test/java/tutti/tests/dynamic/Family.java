@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import mpi.File;
 import mpi.Info;
 import mpi.Intercomm;
 import mpi.Intracomm;
@@ -51,6 +52,7 @@ final class Family {
 
   /** Merges, runs small and large collectives on the result and on a part of it, and frees both. */
   static void mergeAndCompute(Intercomm inter, boolean high) throws MPIException {
+    cross(inter, high);
     Intracomm all = inter.merge(high);
     assertEquals(all.getRank(), inter.getRank() + (high ? inter.getRemoteSize() : 0));
     Intracomm part = all.split(all.getRank() % 2, -all.getRank());
@@ -59,8 +61,50 @@ final class Family {
       compute(part, count);
     }
     shareAWindow(all);
+    shareAFile(all);
     part.free();
     all.free();
+  }
+
+  /** Runs collectives between the groups, and between their first ranks alone. */
+  private static void cross(Intercomm inter, boolean high) throws MPIException {
+    int remote = inter.getRemoteSize();
+    Intercomm copy = inter.dup();
+    for (int count : new int[] {1, 100_000}) {
+      int[] own = filled(count, inter.getRank() + 1);
+      int[] out = new int[count];
+      copy.allReduce(own, out, count, MPI.INT, MPI.SUM);
+      assertEquals(out, filled(count, remote * (remote + 1) / 2));
+      int[] blocks = new int[remote * count];
+      copy.iAllGather(own, count, MPI.INT, blocks, count, MPI.INT).waitFor();
+      assertEquals(blocks, IntStream.range(0, blocks.length).map(i -> i / count + 1).toArray());
+    }
+    copy.disconnect();
+    Intercomm firsts = inter.split(inter.getRank() == 0 ? 0 : MPI.UNDEFINED, 0);
+    if (inter.getRank() == 0) {
+      int[] word = {high ? 0 : 9};
+      firsts.bcast(word, 1, MPI.INT, high ? 0 : MPI.ROOT);
+      assertEquals(word[0], 9);
+      firsts.free();
+    }
+  }
+
+  private static void shareAFile(Intracomm comm) throws MPIException {
+    int size = comm.getSize();
+    long[] id = {ProcessHandle.current().pid()};
+    comm.bcast(id, 1, MPI.LONG, 0);
+    String name = System.getProperty("java.io.tmpdir") + "/tutti-family-" + id[0];
+    File file = new File(comm, name, MPI.MODE_CREATE | MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE);
+    int[] own = {comm.getRank()};
+    file.writeOrdered(own, 1, MPI.INT);
+    file.writeAtAll(4L * (size + own[0]), own, 1, MPI.INT);
+    file.sync();
+    comm.barrier();
+    file.sync();
+    int[] all = new int[2 * size];
+    file.readAtAll(0, all, all.length, MPI.INT);
+    assertEquals(all, IntStream.range(0, all.length).map(i -> i % size).toArray());
+    file.close();
   }
 
   private static void shareAWindow(Intracomm comm) throws MPIException {

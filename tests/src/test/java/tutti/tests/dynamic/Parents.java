@@ -16,6 +16,7 @@ import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Message;
 import mpi.Request;
 import tutti.tests.launch.Case;
 import tutti.tests.launch.Cases;
@@ -117,7 +118,12 @@ public final class Parents {
       sent[sent.length - 1] = 7;
       Request receive = other.iRecv(got, got.length, MPI.INT, 0, 0);
       other.iSend(sent, sent.length, MPI.INT, 0, 0).free();
+      Request idle = other.sendInit(sent, 1, MPI.INT, 0, 1);
+      Message claimed = new Message();
+      claimed.mProbe(MPI.PROC_NULL, 0, other);
       other.disconnect();
+      idle.free();
+      claimed.mRecv(got, 0, MPI.INT);
       assertEquals(got[got.length - 1], 7);
       assertTrue(other.isNull() && receive.test());
     }

@@ -1,0 +1,67 @@
+package tutti.internal.runtime;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.op.Progress;
+import tutti.internal.pml.Channel;
+import tutti.internal.pml.Outcome;
+import tutti.internal.pml.Transport;
+
+/**
+ * The exchange of two leaders that are ranks of one communicator. Its messages are internal, so
+ * they and the program's own never match, whatever their tags. Concurrent exchanges of two leaders
+ * are told apart by the low 29 bits of their tags. The caller holds the lock.
+ */
+public final class Parley implements Joining.Exchange, Transport.Listener {
+  private final Channel channel;
+  private final Progress progress;
+  private final int leader;
+  private final int tag;
+  private int inFlight;
+  private @Nullable String error;
+
+  /** Makes one end, for the other leader's rank among the communicator's peers. */
+  public Parley(Communicator peer, int leader, int tag) {
+    channel = peer.peers();
+    progress = peer.home().executors().operations().progress();
+    this.leader = leader;
+    this.tag = Communicator.SEQUENCE_LIMIT | (tag & (Communicator.SEQUENCE_LIMIT - 1));
+  }
+
+  @Override
+  public byte[] swap(byte[] ours) {
+    byte[] length = ByteBuffer.allocate(Integer.BYTES).putInt(ours.length).array();
+    return swap(ours, ByteBuffer.wrap(swap(length, length.length)).getInt());
+  }
+
+  private byte[] swap(byte[] ours, int due) {
+    byte[] theirs = new byte[due];
+    Transport transport = channel.transport();
+    inFlight = 2;
+    transport.receive(channel.tagFrom(leader, tag, true), -1, theirs, 0, due, this);
+    long to = channel.tagTo(leader, tag, true);
+    if (transport.send(channel.processes()[leader], to, ours, 0, ours.length, false, this)) {
+      inFlight--;
+    }
+    for (long idle = 0; inFlight > 0 && error == null; ) {
+      idle = progress.advance(null, idle);
+    }
+    if (error != null) {
+      throw new Failure(ErrorClass.OTHER, error);
+    }
+    return theirs;
+  }
+
+  @Override
+  public void completed(Outcome outcome) {
+    inFlight--;
+    if (outcome.error != null) {
+      error = outcome.error;
+    } else if (outcome.truncated || (outcome.received && outcome.bytes != outcome.room)) {
+      error =
+          "two calls with rank " + leader + " have crossed; give concurrent ones different tags";
+    }
+  }
+}
