@@ -38,8 +38,10 @@ JNIEXPORT jint FILES(open)(JNIEnv *env, jclass type, jbyteArray name, jint how, 
   if (how & FLAG(CREATE)) flags |= O_CREAT;
   if (how & FLAG(EXCLUSIVE)) flags |= O_EXCL;
   if (how & FLAG(FOLDER)) flags |= O_DIRECTORY;
-  int fd = checked(TEMP_FAILURE_RETRY(open(path, flags | O_CLOEXEC | O_NOCTTY, permissions)));
   struct stat status;
+  /* Opening a pipe waits for its other end, and then it could not be used. */
+  if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) return -ESPIPE;
+  int fd = checked(TEMP_FAILURE_RETRY(open(path, flags | O_CLOEXEC | O_NOCTTY, permissions)));
   if (fd >= 0 && !(how & FLAG(FOLDER)) && fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)) {
     close(fd);
     return -EISDIR;

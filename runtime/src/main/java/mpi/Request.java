@@ -267,6 +267,9 @@ public class Request implements Freeable {
     }
     pending = false;
     Throwable failure = operation().failure();
+    if (failure != null) {
+      operation().driver().reported();
+    }
     if (!isPersistent()) {
       drop(operation());
     }

@@ -19,4 +19,7 @@ public interface Driver {
 
   /** Asks for an active operation to finish early. Most cannot. */
   default void cancel(Operation operation) {}
+
+  /** Hears that a request is handing the error of this driver's operation to the program. */
+  default void reported() {}
 }

@@ -36,6 +36,7 @@ public class Access implements Driver {
 
   private final List<Block> blocks = new ArrayList<>();
   private Layout layout = Layout.of(Element.BYTE);
+  private Runnable undo = () -> {};
   private boolean attended;
   private boolean over;
 
@@ -88,6 +89,11 @@ public class Access implements Driver {
     return at + bytes();
   }
 
+  /** Sets what {@link #run} does if the access fails. */
+  final void onFailure(Runnable action) {
+    undo = action;
+  }
+
   /** Runs the operation, with its system calls on this thread, and throws its error. */
   public final void run() {
     attended = true;
@@ -104,7 +110,15 @@ public class Access implements Driver {
         idle = 0;
       }
     }
+    if (operation.failure() != null) {
+      undo.run();
+    }
     operation.throwFailure();
+  }
+
+  @Override
+  public final void reported() {
+    file.losses().forget(this);
   }
 
   @Override
@@ -219,7 +233,11 @@ public class Access implements Driver {
     over = true;
     blocks.forEach(operation.pool().blocks()::give);
     file.accesses().remove(this);
-    operation.matched(file.crew().rank(), Channel.ANY, operation.failure() == null ? moved : 0);
+    Throwable failure = operation.failure();
+    if (failure != null && writes && !attended) {
+      file.losses().note(this, failure);
+    }
+    operation.matched(file.crew().rank(), Channel.ANY, failure == null ? moved : 0);
     operation.finish();
     ended();
   }

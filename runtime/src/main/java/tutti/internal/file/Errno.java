@@ -10,7 +10,7 @@ enum Errno {
   ACCESS(ErrorClass.ACCESS, "check the permissions of the file and its folders", 1, 13),
   MISSING(ErrorClass.NO_SUCH_FILE, "check the path on every host, or pass MODE_CREATE", 2),
   EXISTS(ErrorClass.FILE_EXISTS, "delete it first, or leave out MODE_EXCL", 17),
-  BAD_NAME(ErrorClass.BAD_FILE, "pass the path of a regular file", 20, 21, 36, 40),
+  BAD_NAME(ErrorClass.BAD_FILE, "pass the path of a regular file", 20, 21, 29, 36, 40),
   IN_USE(ErrorClass.FILE_IN_USE, "wait until its other user is done", 16, 26),
   FULL(ErrorClass.NO_SPACE, "free some space, or use another file system", 28),
   QUOTA(ErrorClass.QUOTA, "delete some files, or have the quota raised", 122),

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.op.Operation;
@@ -29,6 +30,7 @@ public final class OpenFile {
   private final Pointers pointers;
   private final Set<Access> accesses = new LinkedHashSet<>();
   private final Queue<CollectiveAccess> turns = new ArrayDeque<>();
+  private final Losses losses = new Losses();
   private View view = View.ofBytes();
   private Hints hints;
   private boolean atomic;
@@ -98,7 +100,7 @@ public final class OpenFile {
   public void close() {
     awaitIdle();
     try {
-      crew.agree(() -> call(this::flushAndClose));
+      crew.agree(() -> flush(this::flushAndClose));
     } finally {
       files.open().remove(this);
       try {
@@ -120,13 +122,30 @@ public final class OpenFile {
     try {
       if (turns.isEmpty()) {
         flushAndClose();
+      } else {
+        // The thread for system calls may still be using the descriptor.
+        warn("gave up a collective access of " + path() + "; close the file on every rank first");
+        pointers.shared().close();
+        descriptor.sync();
       }
       if (mode.deletesOnClose() && crew.rank() == 0) {
         Descriptor.delete(descriptor.path());
       }
+      losses.report();
     } catch (Failure e) {
-      System.err.println("tutti: warning: Finalize " + e.getMessage());
+      warn(e.getMessage());
     }
+  }
+
+  private void warn(@Nullable String problem) {
+    System.err.println(
+        "tutti: warning: Finalize on the file's rank " + crew.rank() + ": " + problem);
+  }
+
+  /** Makes the calls that put this rank's writes on the disk, and fails if any has been lost. */
+  private void flush(Runnable calls) {
+    call(calls);
+    losses.report();
   }
 
   private void flushAndClose() {
@@ -145,7 +164,7 @@ public final class OpenFile {
   /** Makes all ranks' writes durable, and visible to all. */
   public void sync() {
     settle();
-    crew.agree(() -> call(descriptor::sync));
+    crew.agree(() -> flush(descriptor::sync));
     call(descriptor::revalidate);
   }
 
@@ -299,6 +318,10 @@ public final class OpenFile {
 
   Files files() {
     return files;
+  }
+
+  Losses losses() {
+    return losses;
   }
 
   Crew crew() {

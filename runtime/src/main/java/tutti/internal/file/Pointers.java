@@ -35,7 +35,11 @@ public final class Pointers {
 
   public void placeAtIndividual(Access access) {
     file.mode().requireRandomAccess();
-    individual = access.place(individual);
+    long before = individual;
+    long after = access.place(before);
+    individual = after;
+    // A call that throws can be made again, unless another thread has gone on from its end.
+    access.onFailure(() -> individual = individual == after ? before : individual);
   }
 
   public void placeAtShared(Access access) {

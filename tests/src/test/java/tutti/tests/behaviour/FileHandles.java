@@ -67,6 +67,17 @@ final class FileHandles {
   }
 
   @Case
+  static void aPipeIsRefusedWithoutWaitingForItsOtherEnd() throws Exception {
+    if (RANK == 0) {
+      assertEquals(new ProcessBuilder("mkfifo", NAME).start().waitFor(), 0);
+    }
+    assertError(MPI.ERR_BAD_FILE, "new File", () -> open(MPI.MODE_RDONLY), NAME);
+    if (RANK == 0) {
+      File.delete(NAME);
+    }
+  }
+
+  @Case
   static void aFileMissingOnOneRankFailsAll() throws Exception {
     File file = holding(ramp(1, 0));
     String name = RANK == SIZE - 1 ? NAME + ".other" : NAME;
@@ -229,6 +240,7 @@ final class FileHandles {
     File file = holding(new int[0]);
     int[] data = RANK == 1 ? null : ramp(2, 0);
     assertError(MPI.ERR_BUFFER, "writeAll", () -> file.writeAll(data, 2, MPI.INT));
+    assertEquals(file.getPosition(), 0);
     assertError(MPI.ERR_BUFFER, "writeOrdered", () -> file.writeOrdered(data, 2, MPI.INT));
     assertError(MPI.ERR_BUFFER, "iWriteAll", () -> file.iWriteAll(data, 2, MPI.INT).waitFor());
     assertEquals(file.getPositionShared(), 0);

@@ -25,6 +25,7 @@ import java.util.Map;
 import mpi.File;
 import mpi.Info;
 import mpi.MPI;
+import mpi.Request;
 import org.testng.SkipException;
 import org.testng.annotations.Test;
 import tutti.gpu.DeviceBuffer;
@@ -126,6 +127,27 @@ public class FileTest {
       info.set("cb_nodes", "1");
       file.setInfo(info);
       assertEquals(file.writeAtAll(far, own, 1000, MPI.INT).getCount(MPI.INT), 1000);
+      file.close();
+    }
+
+    @Case
+    static void aWriteThatNobodyWaitsForFailsSyncAndClose() throws Exception {
+      File file = holding(new int[0]);
+      int[] one = {1};
+      file.iWriteAt(LIMIT, one, 1, MPI.INT).free();
+      assertError(MPI.ERR_IO, "sync", file::sync, "not waited for", "ulimit -f");
+      file.sync();
+      Request unheard = file.iWriteAt(LIMIT, one, 1, MPI.INT);
+      assertError(MPI.ERR_IO, "close", file::close, "not waited for");
+      unheard.free();
+    }
+
+    @Case
+    static void aFailedWriteLeavesThePointer() throws Exception {
+      File file = holding(new int[0]);
+      file.seek(LIMIT, MPI.SEEK_SET);
+      assertError(MPI.ERR_IO, "writeAll", () -> file.writeAll(new int[1], 1, MPI.INT));
+      assertEquals(file.getPosition(), LIMIT);
       file.close();
     }
   }
