@@ -2,6 +2,7 @@ package tutti.tests.behaviour;
 
 import static mpi.MPI.INT;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 import static tutti.tests.behaviour.Refusals.assertError;
 import static tutti.tests.behaviour.World.RANK;
@@ -133,6 +134,26 @@ final class Intercomms {
     assertError(
         MPI.ERR_COMM, "new Win", () -> new Win(MPI.newIntBuffer(1), 1, 1, null, comm), "merge");
     comm.barrier();
+    comm.free();
+  }
+
+  @Case
+  static void aWrongCountFailsTheWholeReceivingGroup() throws MPIException {
+    Sides s = Sides.join();
+    Intercomm comm = s.comm();
+    for (int unit : new int[] {1, 100_000}) {
+      int count = s.low() ? unit : 2 * unit;
+      int[] in = new int[count];
+      int[] out = new int[count];
+      assertThrows(MPIException.class, () -> comm.allReduce(in, out, count, INT, MPI.SUM));
+      if (s.low()) {
+        comm.bcast(in, count, INT, s.root(0));
+      } else {
+        assertThrows(MPIException.class, () -> comm.bcast(out, count, INT, 0));
+      }
+      comm.allReduce(new int[] {1}, out, 1, INT, MPI.SUM);
+      assertEquals(out[0], s.remoteSize());
+    }
     comm.free();
   }
 
