@@ -2,10 +2,12 @@ package mpi;
 
 import static mpi.Form.BLOCKING;
 
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.coll.Neighbourhood;
 import tutti.internal.graph.Adjacency;
 import tutti.internal.graph.DistributedGraph;
 import tutti.internal.graph.EdgeNotices;
@@ -162,6 +164,31 @@ final class Topologies {
 
   private static <C extends Comm> C form(Comm parent, String call, C handle, int @Nullable [] ranks)
       throws MPIException {
+    C made = subset(parent, call, handle, ranks);
+    if (!made.isNull() && made.live().team().nodeCount() == 1) {
+      settleFolding(made, call);
+    }
+    return made;
+  }
+
+  private static void settleFolding(Comm comm, String call) throws MPIException {
+    Neighbourhood around;
+    try {
+      around = Objects.requireNonNull(comm.topology()).neighbourhood();
+    } catch (Failure unpaired) {
+      // Every rank finds so, and is told at its first neighbourhood collective.
+      return;
+    }
+    Team team = comm.live().team();
+    long[] suits = {around.suitsAllToAll(team.rank(), team.size()) ? 1 : 0};
+    allReduce(comm, call, suits, MPI.MIN);
+    if (suits[0] == 1) {
+      around.markFoldable();
+    }
+  }
+
+  private static <C extends Comm> C subset(
+      Comm parent, String call, C handle, int @Nullable [] ranks) throws MPIException {
     Instance instance = Errors.requireRunning(call);
     try (Operation vote = instance.operations().begin()) {
       Communicator made = instance.communicators().subset(vote, parent.live(), ranks);

@@ -1,6 +1,7 @@
 package tutti.internal.coll;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tutti.spi.CollComponent;
 import tutti.spi.Parameters;
 import tutti.spi.PlanAlgorithm;
@@ -20,6 +21,8 @@ public interface Fallback extends CollComponent {
   /**
    * Returns one rank's algorithm for the neighbourhood collectives. Their blocks are numbered by
    * neighbour, and a call is {@code ALLGATHERV} or {@code ALLTOALLV}.
+   *
+   * @param shared all the ranks, if their alltoallv goes through shared memory
    */
-  PlanAlgorithm exchangeAmong(Neighbourhood neighbours);
+  PlanAlgorithm exchangeAmong(Neighbourhood neighbours, @Nullable Subteam shared);
 }

@@ -1,6 +1,7 @@
 package tutti.internal.runtime;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,7 @@ import tutti.internal.coll.Neighbourhood;
 import tutti.internal.coll.Placement;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.Offer;
+import tutti.internal.coll.Subteam;
 import tutti.internal.op.Driver;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Retained;
@@ -15,6 +17,7 @@ import tutti.internal.pml.Channel;
 import tutti.internal.reduce.Kernel;
 import tutti.internal.reduce.Reducer;
 import tutti.internal.tuning.Candidates;
+import tutti.spi.Algorithm;
 import tutti.spi.CollModule;
 import tutti.spi.Collective;
 import tutti.spi.OpClass;
@@ -118,7 +121,7 @@ public final class Communicator extends Retained {
   }
 
   /**
-   * Does as {@link #prepare} for a neighbourhood collective, which passes no table and no gate.
+   * Does as {@link #prepare} for a neighbourhood collective.
    *
    * @param around the same at every call
    * @param shape {@code ALLGATHERV} if one input block serves all destinations, else {@code
@@ -126,11 +129,24 @@ public final class Communicator extends Retained {
    */
   public void prepareAmong(Neighbourhood around, Operation operation, Collective shape) {
     if (exchange == null) {
-      exchange = home.exchangeAmong(around);
+      exchange = home.exchangeAmong(around, inSharedMemory());
     }
     operation.route(this, channel(), exchange);
     operation.describe(shape, 0, null, 1);
     operation.address(0, nextSequence());
+  }
+
+  /** Returns all ranks as a subteam if one host's native module, and no gate, has the alltoallv. */
+  private @Nullable Subteam inSharedMemory() {
+    if (team.nodeCount() > 1
+        || !(table().select(Collective.ALLTOALLV, 0, OpClass.PREDEFINED) instanceof Algorithm)) {
+      return null;
+    }
+    int[] ranks = new int[team.size()];
+    Arrays.setAll(ranks, rank -> rank);
+    Subteam everyone = new Subteam(ranks, team.rank(), true);
+    everyone.connect(channel(), table());
+    return everyone;
   }
 
   /** Returns a duplicate that the program never sees, with one reference for the caller. */

@@ -14,6 +14,7 @@ import tutti.internal.coll.Fallback;
 import tutti.internal.coll.Neighbourhood;
 import tutti.internal.coll.Placement;
 import tutti.internal.coll.SelectionTable;
+import tutti.internal.coll.Subteam;
 import tutti.internal.op.Driver;
 import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
@@ -214,9 +215,9 @@ public final class Communicators {
     hosts[process] = host;
   }
 
-  Driver exchangeAmong(Neighbourhood around) {
+  Driver exchangeAmong(Neighbourhood around, @Nullable Subteam shared) {
     Fallback last = (Fallback) components.get(components.size() - 1);
-    return executors.driverFor(last.exchangeAmong(around));
+    return executors.driverFor(last.exchangeAmong(around, shared));
   }
 
   /** Returns the processes that are in any communicator but this one. */

@@ -22,6 +22,7 @@ import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Prequest;
+import mpi.Request;
 import tutti.gpu.DeviceBuffer;
 import tutti.tests.launch.Case;
 import tutti.tests.launch.Cases;
@@ -185,6 +186,35 @@ final class NeighbourCalls {
     pairs.neighborAllToAll(new int[in.length], in.length, MPI.INT, in, in.length, MPI.INT);
     if (RANK == 0) {
       WORLD.send(null, 0, MPI.INT, 2, 0);
+    }
+  }
+
+  /** On one host these fold into an all-to-all, with repeated edges adjacent or apart. */
+  @Case
+  static void everyRankHearsEveryOtherTwice() throws MPIException {
+    for (int[] ends : new int[][] {ints(0, 0, 1, 1, 2, 2, 3, 3), ints(3, 2, 1, 0, 3, 2, 1, 0)}) {
+      Comm all = WORLD.createDistGraphAdjacent(ends, ends, null, false);
+      for (int count : ints(0, 1, 30_000)) {
+        int[] out = new int[ends.length * count];
+        int[] expected = new int[out.length];
+        int[] gathered = new int[out.length];
+        int[] seen = new int[4];
+        for (int edge = 0; edge < ends.length; edge++) {
+          int turn = seen[ends[edge]]++;
+          int from = edge * count;
+          Arrays.fill(out, from, from + count, 100 * RANK + 10 * ends[edge] + turn);
+          Arrays.fill(expected, from, from + count, 100 * ends[edge] + 10 * RANK + turn);
+          Arrays.fill(gathered, from, from + count, 100 * ends[edge] + 10 * ends[0]);
+        }
+        int[] in = new int[out.length];
+        all.neighborAllToAll(out, count, MPI.INT, in, count, MPI.INT);
+        assertEquals(in, expected);
+        Request gathering = all.iNeighborAllGather(out, count, MPI.INT, in, count, MPI.INT);
+        all.barrier();
+        gathering.waitFor();
+        assertEquals(in, gathered);
+      }
+      all.free();
     }
   }
 

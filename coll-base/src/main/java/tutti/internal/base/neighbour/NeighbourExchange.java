@@ -40,6 +40,14 @@ public final class NeighbourExchange implements PlanAlgorithm {
         Steps.receive(plan, sources[block], call.output(block), call.outputBytes(block));
       }
     }
+    writeLoops(plan, call);
+  }
+
+  /** Writes the steps for the edges from this rank to itself. */
+  void writeLoops(Plan plan, Call call) {
+    int rank = call.rank();
+    int[] sources = neighbours.sources();
+    int[] destinations = neighbours.destinations();
     int edge = 0;
     for (int n = 0; n < sources.length; n++) {
       int block = neighbours.receivedAt(n);
@@ -52,7 +60,7 @@ public final class NeighbourExchange implements PlanAlgorithm {
     }
   }
 
-  private static int sentAlong(int edge, Call call) {
+  static int sentAlong(int edge, Call call) {
     return call.collective() == Collective.ALLGATHERV ? 0 : edge;
   }
 

@@ -1,4 +1,4 @@
-/** The neighbourhood collectives, which all have one algorithm. */
+/** The neighbourhood collectives. */
 @NullMarked
 package tutti.internal.base.neighbour;
 
