@@ -9,7 +9,7 @@
 
 static inline void put(const step *s, char *lane, span block) {
   size_t header = header_of(&s->team->current);
-  if (header != 0) memcpy(lane, &(uint64_t){block.block_bytes}, sizeof(uint64_t));
+  if (header != 0 && !s->recalls) memcpy(lane, &(uint64_t){block.block_bytes}, sizeof(uint64_t));
   if (block.bytes != 0) memcpy(lane + header, s->input + block.at, block.bytes);
 }
 
@@ -52,7 +52,8 @@ static void collect_slots(const step *s) {
 static void collect_lanes(const step *s) {
   int self = s->team->rank;
   for (int rank = 0; rank < s->team->size; rank++) {
-    if (rank != self) take(s, lane_of(s, rank, self), span_of(s, OUTPUT, rank, true));
+    if (rank == self || s->borrowed != NULL) continue;
+    take(s, lane_of(s, rank, self), span_of(s, OUTPUT, rank, true));
   }
   keep(s, true, true);
 }

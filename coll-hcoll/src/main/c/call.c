@@ -8,9 +8,6 @@
 #define LEAST_PIECE 8192
 #define MOST_PIECE 32768
 
-/* Below this, a system call costs more than the copy that a loan saves. */
-#define LEAST_LOAN 16384
-
 _Static_assert(SLOT_BYTES / (HCOLL_MAX_RANKS - 1) >= HCOLL_ONE_STEP_BYTES, "hcoll.h");
 
 static planner *const planners[HCOLL_ALGORITHMS] = {
@@ -67,7 +64,10 @@ static inline void cut(const hcoll_team *team, call *c) {
     c->small = c->bytes * lanes <= sizeof(((slot *)NULL)->small);
     return;
   }
-  c->loans = team->size == 2 && !c->tabulated && c->bytes >= LEAST_LOAN && c->bytes <= c->most_lent;
+  /* In a negotiated call only the lender knows whether its block is of a size to lend. */
+  c->loans = team->size == 2 &&
+             (c->negotiated ? c->most_lent != 0
+                            : !c->tabulated && c->bytes >= LEAST_LOAN && c->bytes <= c->most_lent);
   size_t best = c->negotiated ? MOST_PIECE : c->bytes / 4;
   best = c->loans             ? SLOT_BYTES
          : best < LEAST_PIECE ? LEAST_PIECE

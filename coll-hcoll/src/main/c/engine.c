@@ -183,6 +183,7 @@ static void settle_loans(hcoll_team *team, step *s, unsigned patience) {
     consumed = now;
     if (consumed < last) relax();
   }
+  s->recalls = true;
   /* The newest first, since the peer may be about to read the oldest. */
   for (uint64_t n = last; n > consumed && n >= c->first_step; n--) {
     go_to(s, n - c->first_step);

@@ -31,6 +31,9 @@
 /* Blocks above this leave a core's cache anyway, and are faster written past it. */
 #define MOST_CACHED (2 << 20)
 
+/* Below this, a system call costs more than the copy that a loan saves. */
+#define LEAST_LOAN 16384
+
 /* The low bits of a signature, which say something of the poster's call and do not identify it. */
 enum { SPOILED = 1, SEVERAL_STEPS = 2, REMARKS = SPOILED | SEVERAL_STEPS };
 
@@ -42,13 +45,13 @@ typedef struct {
   alignas(APART) _Atomic uint64_t flag;
   /* Identifies the call, so that ranks which disagree get an error and not each other's bytes. */
   _Atomic uint64_t signature;
+  /* In a call that allows loans, where the piece lies in its owner, or 0 if it is in the slot. */
+  _Atomic uint64_t loan;
   union {
     /* In a negotiated call, the longest block that this rank knows of. */
     uint64_t longest;
-    /* In a call that allows loans, where the piece lies in its owner, or 0 if it is in the slot. */
-    _Atomic uint64_t loan;
+    char small[APART - 24];
   };
-  alignas(8) char small[APART - 24];
   char large[SLOT_BYTES];
 } slot;
 
@@ -124,6 +127,7 @@ struct step {
   char *output;
   bool *spoiled;
   char *borrowed; /* where the peer's piece is, if it was not in its slot */
+  bool recalls;   /* whether the piece was lent, and its header is already posted */
 };
 
 static inline slot *slot_of(const hcoll_team *team, int rank, uint64_t step_number) {

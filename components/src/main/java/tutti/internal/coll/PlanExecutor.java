@@ -157,7 +157,9 @@ final class PlanExecutor implements Transport.Listener, Operation.Listener {
     child.describe(collective, bytes, reducer, reducer == null ? 1 : parent.unit());
     child.address(root, parent.tag());
     child.listen(this);
-    pending++;
+    if (pending++ == 0 && next == steps.count()) {
+      child.standFor(parent);
+    }
     child.start(parent.failure());
     child.dispose();
   }

@@ -37,6 +37,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   private @Nullable Channel channel;
   private @Nullable Driver driver;
   private @Nullable Listener listener;
+  private @Nullable Operation whole;
   private @Nullable Reducer reducer;
   private Collective collective = Collective.BARRIER;
   private int peer;
@@ -92,6 +93,15 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     this.selectionBytes = selectionBytes;
     this.reducer = reducer;
     this.unit = unit;
+  }
+
+  /** Marks this as all that is left of another operation, so that a wait for that is for this. */
+  public void standFor(Operation enclosing) {
+    whole = enclosing;
+  }
+
+  boolean isOrStandsFor(Operation other) {
+    return this == other || whole == other;
   }
 
   /** Sets who hears of each finish. */
@@ -258,6 +268,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     channel = null;
     driver = null;
     listener = null;
+    whole = null;
     reducer = null;
     failure = null;
     disposed = false;

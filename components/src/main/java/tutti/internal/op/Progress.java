@@ -161,7 +161,7 @@ public final class Progress {
    * Returns whether a driver may spin for this operation for some microseconds before it returns.
    */
   public boolean maySpinFor(Operation operation) {
-    return operation == awaited && spins();
+    return awaited != null && operation.isOrStandsFor(awaited) && spins();
   }
 
   /**
