@@ -164,6 +164,7 @@ void test_pairs(uint64_t seed) {
     for (size_t i = 0; i < (it.refusers == 0 ? 160 : 12); i++) {
       size_t bytes = 8000 + below(&it.random, i % 41 == 0 ? 1 << 20 : 150000);
       add(&it, symmetric[i % COUNT(symmetric)], 2, bytes)->tabulated = false;
+      if (i % 2 == 0) add(&it, HCOLL_ALLTOALLV, 2, bytes);
     }
     play(&it);
   }

@@ -31,6 +31,12 @@ public class DisagreementTest {
         .assertSuccess();
   }
 
+  /** Two ranks have a core each, without which they lend nothing. */
+  @Test
+  public void onCountsInAPair() {
+    Launch.of(DisagreementTest.class).args("pair").run().assertSuccess();
+  }
+
   /** Rank 1 stays alive after its failure, so only the others' own errors can end the job. */
   @Test
   public void aRankThatCannotStartFailsTheOthers() {
@@ -57,8 +63,11 @@ public class DisagreementTest {
   public static void main(String[] args) throws MPIException {
     MPI.Init(args);
     MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
-    smallCallsFailEverywhereAndLeaveTheCommunicatorUsable(MPI.COMM_WORLD.dup());
+    if (args.length == 0) {
+      smallCallsFailEverywhereAndLeaveTheCommunicatorUsable(MPI.COMM_WORLD.dup());
+    }
     callsOfDifferentLengthsFailAllLaterOnes(MPI.COMM_WORLD.split(Ranks.rank() / 2, 0));
+    aBlockOnLoanOfAnotherSizeIsNotFetched(MPI.COMM_WORLD.split(Ranks.rank() / 2, 0));
     anOverstatedDirectReceiveTakesPartOfAnItem(MPI.COMM_SELF);
     MPI.Finalize();
   }
@@ -78,6 +87,22 @@ public class DisagreementTest {
     int count = pair.getRank() == 0 ? values.length : 10_000;
     assertThrows(MPIException.class, () -> pair.allReduce(values, count, MPI.INT, MPI.SUM));
     assertThrows(MPIException.class, pair::barrier);
+  }
+
+  private static void aBlockOnLoanOfAnotherSizeIsNotFetched(Intracomm pair) throws MPIException {
+    int[] out = new int[100_000];
+    int[] places = {0, 0};
+    int[] counts = {0, 0};
+    counts[1 - pair.getRank()] = out.length;
+    int[] fewer = counts.clone();
+    fewer[1 - pair.getRank()]--;
+    int[] in = new int[out.length];
+    // A rank lends only a buffer that it has sent before.
+    for (int call = 0; call < 20; call++) {
+      assertThrows(
+          MPIException.class,
+          () -> pair.allToAllv(out, counts, places, MPI.INT, in, fewer, places, MPI.INT));
+    }
   }
 
   private static void anOverstatedDirectReceiveTakesPartOfAnItem(Intracomm self)
