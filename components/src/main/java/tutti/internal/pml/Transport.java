@@ -60,6 +60,9 @@ public interface Transport extends Poller {
   /** Returns the way to other processes' memory, which adds itself to the pollers as needed. */
   Fabric fabric(Progress progress);
 
+  /** Returns the way to send active messages, which adds itself to the pollers as needed. */
+  Courier courier(Progress progress);
+
   /** Cancels receives, drops unreceived messages, and starts to flush and close connections. */
   void disconnect();
 

@@ -9,6 +9,7 @@ import tutti.internal.memory.Block;
 import tutti.internal.memory.BlockPool;
 import tutti.internal.op.Progress;
 import tutti.internal.pml.Channel;
+import tutti.internal.pml.Courier;
 import tutti.internal.pml.Fabric;
 import tutti.internal.pml.Outcome;
 import tutti.internal.pml.Transport;
@@ -27,6 +28,7 @@ final class UcxTransport implements Transport, Transport.Listener {
   private final Slots slots = new Slots(completions);
   private final Outcome outcome = new Outcome();
   private @Nullable UcxFabric fabric;
+  private @Nullable UcxCourier courier;
 
   private UcxTransport(Job job, BlockPool blocks) {
     this.blocks = blocks;
@@ -69,6 +71,13 @@ final class UcxTransport implements Transport, Transport.Listener {
       request = Ucp.send(endpoint, tag, array, at, bytes, synchronous, slot.number);
     }
     return !track(request, slot, listener, bounce);
+  }
+
+  /** Does {@link Courier#send}. */
+  boolean sendActive(int process, long at, long bytes, Listener listener) {
+    long endpoint = endpoints.to(process);
+    Slot slot = slots.next();
+    return !track(Ucp.sendActive(endpoint, at, bytes, slot.number), slot, listener, null);
   }
 
   @Override
@@ -190,7 +199,19 @@ final class UcxTransport implements Transport, Transport.Listener {
   }
 
   @Override
+  public Courier courier(Progress progress) {
+    if (courier == null) {
+      courier = new UcxCourier(this, progress);
+    }
+    // As with the fabric.
+    return Courier.class.cast(courier);
+  }
+
+  @Override
   public void disconnect() {
+    if (courier != null) {
+      courier.disconnect();
+    }
     if (fabric != null) {
       fabric.disconnect();
     }

@@ -204,13 +204,18 @@ public final class Creation {
     window.carrier = new Carrier(window, fabric, exposed);
   }
 
-  /** The last exchange also tells each rank that its peers have opened its file. */
+  /** The last exchange also tells each rank that its peers listen, and have opened its file. */
   private Window open(Window window) {
     boolean asks = Arrays.stream(window.targets).anyMatch(target -> !target.direct);
-    for (boolean peerAsks : gather(new boolean[] {asks}, new boolean[team.size()])) {
-      window.serves |= peerAsks;
-    }
     window.mailbox.open();
+    try {
+      for (boolean peerAsks : gather(new boolean[] {asks}, new boolean[team.size()])) {
+        window.serves |= peerAsks;
+      }
+    } catch (Failure failure) {
+      window.mailbox.close();
+      throw failure;
+    }
     instance.operations().addServices(window.serves ? 1 : 0);
     return window;
   }

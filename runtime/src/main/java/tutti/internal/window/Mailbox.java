@@ -1,20 +1,21 @@
 package tutti.internal.window;
 
 import java.util.ArrayDeque;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.op.Poller;
 import tutti.internal.pml.Channel;
+import tutti.internal.pml.Courier;
 import tutti.internal.pml.Outcome;
 import tutti.internal.pml.Transport;
 
 /**
- * A window's messages: it sends this rank's requests, and serves its peers' from whichever wait
- * finds them. They share one tag and one receive, so each peer's are handled in the order sent.
+ * A window's active messages: it sends this rank's requests, and serves its peers' from whichever
+ * wait finds them. They are numbered, so that each peer's are handled in the order sent.
  */
-final class Mailbox implements Transport.Listener, Poller {
-  private static final int TAG = 0;
+final class Mailbox implements Courier.Box, Poller {
   private static final int KEPT = 16;
 
   /** Bounds the bytes that await one target's answer, which UCX would queue without limit. */
@@ -43,27 +44,21 @@ final class Mailbox implements Transport.Listener, Poller {
 
   private final Window window;
   private final Channel channel;
+  private final Courier courier;
   private final ArrayDeque<Piece> kept = new ArrayDeque<>();
   private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
   private @Nullable Piece inbox;
-  private long receive;
   private int sending;
-  private boolean closing;
 
   Mailbox(Window window, Channel channel) {
     this.window = window;
     this.channel = channel;
+    courier = channel.transport().courier(window.progress);
   }
 
+  /** Starts to take messages. That must precede the first that any peer sends. */
   void open() {
-    listen(take());
-  }
-
-  private void listen(Piece room) {
-    long tag = channel.tagFrom(Channel.ANY, TAG, false);
-    long mask = Channel.mask(Channel.ANY, TAG);
-    receive = channel.transport().receive(tag, mask, null, room.address, Piece.CAPACITY, this);
-    inbox = room;
+    courier.open(channel.context(), this, Piece.CAPACITY);
   }
 
   Piece take() {
@@ -115,13 +110,10 @@ final class Mailbox implements Transport.Listener, Poller {
     Letter letter = (Letter) piece;
     letter.to = rank;
     int process = channel.processes()[rank];
-    long tag = channel.tagTo(rank, TAG, false);
+    piece.label(channel.contexts()[rank], channel.rank(), window.targets[rank].order.number());
     boolean gone = true;
     try {
-      gone =
-          channel
-              .transport()
-              .send(process, tag, null, piece.address, piece.length(), false, letter);
+      gone = courier.send(process, piece.address, piece.length(), letter);
     } finally {
       if (gone) {
         give(piece);
@@ -145,32 +137,37 @@ final class Mailbox implements Transport.Listener, Poller {
   }
 
   @Override
-  public void completed(Outcome outcome) {
-    Piece piece = inbox;
+  public long room() {
+    if (inbox == null) {
+      inbox = take();
+    }
+    return inbox.address;
+  }
+
+  @Override
+  public void arrived() {
+    Piece piece = Objects.requireNonNull(inbox);
     inbox = null;
-    if (piece == null) {
-      return;
-    }
-    if (outcome.cancelled || closing) {
-      piece.free();
-      return;
-    }
-    if (outcome.error != null) {
-      // The transport does not say whose message it lost, so no answer can be trusted to fit.
-      Failure failure = new Failure(ErrorClass.OTHER, outcome.error);
-      for (Target target : window.targets) {
-        lose(target, failure);
+    Target from = window.targets[piece.sender()];
+    for (Piece due = from.order.admit(piece.number(), piece);
+        due != null;
+        due = from.order.next()) {
+      try {
+        handle(from, due);
+      } catch (Failure failure) {
+        lose(from, failure);
+      } finally {
+        give(due);
       }
-      listen(piece);
-      return;
     }
-    Target from = window.targets[Channel.sourceOf(outcome.tag)];
-    try {
-      handle(from, piece);
-    } catch (Failure failure) {
-      lose(from, failure);
-    } finally {
-      listen(piece);
+  }
+
+  /** Nobody knows whose message it was, so no peer's next can be trusted to come. */
+  @Override
+  public void lost(String reason) {
+    Failure failure = new Failure(ErrorClass.OTHER, reason);
+    for (Target target : window.targets) {
+      lose(target, failure);
     }
   }
 
@@ -243,12 +240,13 @@ final class Mailbox implements Transport.Listener, Poller {
 
   /** Stops, once no peer will send again. */
   void close() {
-    closing = true;
+    drain();
+    courier.close(channel.context());
     if (inbox != null) {
-      channel.transport().cancel(receive);
+      inbox.free();
     }
-    for (long idle = 0; inbox != null || sending > 0; ) {
-      idle = window.progress.advance(null, idle);
+    for (Target target : window.targets) {
+      target.order.clear(Piece::free);
     }
     kept.forEach(Piece::free);
     kept.clear();

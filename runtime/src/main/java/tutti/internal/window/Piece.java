@@ -30,12 +30,15 @@ class Piece {
 
   static final int MOST_BYTES = 128 << 10;
 
-  private static final int KIND = 0;
-  private static final int FETCHES = 4;
-  private static final int RUNS = 8;
-  private static final int BYTES = 12;
-  private static final int ARGUMENT = 16;
-  private static final int HEADER = 32;
+  private static final int BOX = 0;
+  private static final int SENDER = 4;
+  private static final int NUMBER = 8;
+  private static final int KIND = 12;
+  private static final int FETCHES = 16;
+  private static final int RUNS = 20;
+  private static final int BYTES = 24;
+  private static final int ARGUMENT = 32;
+  private static final int HEADER = 48;
   private static final int RUN = 16;
   private static final Operator[] OPERATORS = Operator.values();
   private static final Element[] ELEMENTS = Element.values();
@@ -54,6 +57,19 @@ class Piece {
   final void reset(int kind, long argument, boolean fetches, int bytes) {
     view.putInt(KIND, kind).putInt(FETCHES, fetches ? 1 : 0).putLong(ARGUMENT, argument);
     view.putInt(RUNS, 0).putInt(BYTES, bytes);
+  }
+
+  /** Sets the courier's box, the sending rank and the place in their {@link Order}. */
+  final void label(int box, int sender, int number) {
+    view.putInt(BOX, box).putInt(SENDER, sender).putInt(NUMBER, number);
+  }
+
+  final int sender() {
+    return view.getInt(SENDER);
+  }
+
+  final int number() {
+    return view.getInt(NUMBER);
   }
 
   /** Makes this cover one run and carry no bytes. */

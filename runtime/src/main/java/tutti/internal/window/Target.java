@@ -48,6 +48,8 @@ final class Target {
   int posts;
   int completions;
 
+  final Order<Piece> order = new Order<>();
+
   // Answers come in the order of the requests. An access is in both queues while partly sent.
   final ArrayDeque<Access> unsent = new ArrayDeque<>(0);
   final ArrayDeque<Access> unanswered = new ArrayDeque<>(0);

@@ -21,8 +21,8 @@ import tutti.internal.type.Layout;
 import tutti.spi.Collective;
 
 /**
- * One rank's part of a window. It checks and starts accesses. Until it is freed its mailbox's
- * receive keeps it reachable, and with it the buffers that it exposes.
+ * One rank's part of a window. It checks and starts accesses. Until it is freed the courier keeps
+ * it reachable, and with it the buffers that it exposes.
  */
 public final class Window {
   private static final int KEPT = 1024;
