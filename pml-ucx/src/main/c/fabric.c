@@ -1,4 +1,4 @@
-/* Remote memory access, on a context and worker of its own. Java's lock guards all of it. */
+/* Remote memory access and atomics, on a worker of their own. Java's lock guards all of it. */
 #include "binding.h"
 #include "tutti_internal_ucx_UcxFabric.h"
 
@@ -24,14 +24,17 @@ JNIEXPORT void FABRIC(closeWorker)(JNIEnv *env, jclass type) {
 }
 
 JNIEXPORT jbyteArray FABRIC(openWorker)(JNIEnv *env, jclass type) {
-  ucp_params_t features = {.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_RMA};
+  ucp_params_t features = {.field_mask = UCP_PARAM_FIELD_FEATURES,
+                           .features = UCP_FEATURE_RMA | UCP_FEATURE_AMO64};
   ucp_worker_params_t threads = {
       .field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
       .thread_mode = UCS_THREAD_MODE_SERIALIZED,
   };
   ucp_address_t *address;
   size_t bytes;
-  if (ucx.config == NULL || ucp_init(&features, ucx.config, &context) != UCS_OK ||
+  /* A host's own ranks change the same words with the processor, whatever the user has set. */
+  if (ucx.config == NULL || ucp_config_modify(ucx.config, "ATOMIC_MODE", "cpu") != UCS_OK ||
+      ucp_init(&features, ucx.config, &context) != UCS_OK ||
       ucp_worker_create(context, &threads, &worker) != UCS_OK ||
       ucp_worker_get_address(worker, &address, &bytes) != UCS_OK) {
     Java_tutti_internal_ucx_UcxFabric_closeWorker(env, type);
@@ -118,6 +121,19 @@ JNIEXPORT jlong FABRIC(transfer)(JNIEnv *env, jclass type, jlong endpoint, jlong
     request = ucp_get_nbx(POINTER(endpoint), POINTER(mine), (size_t)bytes, (uint64_t)theirs,
                           POINTER(key), &plain);
   }
+  return UCS_PTR_IS_PTR(request) ? HANDLE(request) : UCS_PTR_STATUS(request);
+}
+
+JNIEXPORT jlong FABRIC(fetchAndAdd)(JNIEnv *env, jclass type, jlong endpoint, jlong key, jlong mine,
+                                    jlong theirs) {
+  (void)env, (void)type;
+  ucp_request_param_t word = {
+      .op_attr_mask = UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER,
+      .datatype = ucp_dt_make_contig(sizeof(uint64_t)),
+      .reply_buffer = POINTER(mine + sizeof(uint64_t)),
+  };
+  ucs_status_ptr_t request = ucp_atomic_op_nbx(POINTER(endpoint), UCP_ATOMIC_OP_ADD, POINTER(mine),
+                                               1, (uint64_t)theirs, POINTER(key), &word);
   return UCS_PTR_IS_PTR(request) ? HANDLE(request) : UCS_PTR_STATUS(request);
 }
 

@@ -1,6 +1,9 @@
 package tutti.internal.op;
 
 import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
 import tutti.internal.memory.BlockPool;
 
 /** Lends {@link Operation}s, so that a call allocates nothing, and counts those in flight. */
@@ -10,6 +13,7 @@ public final class Operations {
   private final BlockPool blocks = new BlockPool();
   private final ArrayDeque<Operation> kept = new ArrayDeque<>();
   private final Progress progress = new Progress();
+  private final Map<Object, BooleanSupplier> watched = new HashMap<>();
   private int active;
   private int services;
 
@@ -57,6 +61,27 @@ public final class Operations {
   /** Counts something in or out that answers peers at any time, with no operation of its own. */
   public void addServices(int change) {
     services += change;
+  }
+
+  /**
+   * Notes something whose operations may have finished and yet await a call that completes them.
+   */
+  public void watch(Object owner, BooleanSupplier isOpen) {
+    watched.put(owner, isOpen);
+  }
+
+  /** Undoes {@link #watch}. */
+  public void unwatch(Object owner) {
+    watched.remove(owner);
+  }
+
+  /** Returns how many of the things watched await such a call. */
+  public int open() {
+    int open = 0;
+    for (BooleanSupplier isOpen : watched.values()) {
+      open += isOpen.getAsBoolean() ? 1 : 0;
+    }
+    return open;
   }
 
   /** Returns whether a poll may find work. */

@@ -24,6 +24,12 @@ public interface Fabric {
   /** Starts a put or a get, and returns what {@link #hasFinished} takes. */
   long start(long remote, boolean puts, long mine, long theirs, long bytes);
 
+  /**
+   * Starts to add the long at {@code mine} to an aligned one, atomically with its owner's processor
+   * too, and to fetch the old value into the long after {@code mine}. Returns as {@link #start}.
+   */
+  long add(long remote, long mine, long theirs);
+
   /** Returns whether the bytes have arrived, or throws. Either ends the transfer. */
   boolean hasFinished(long transfer);
 }

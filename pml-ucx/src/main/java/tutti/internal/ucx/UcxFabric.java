@@ -16,8 +16,8 @@ import tutti.internal.op.Progress;
 import tutti.internal.pml.Fabric;
 
 /**
- * UCP's puts and gets. They have a context and worker of their own, opened for the first window
- * that spans hosts, so that tagged messages keep their lanes and other jobs pay nothing.
+ * UCP's puts, gets and atomics. They have a context and worker of their own, opened for the first
+ * window that spans hosts, so that tagged messages keep their lanes and other jobs pay nothing.
  */
 final class UcxFabric implements Fabric, Poller {
   /** Stands for memory of no bytes, which nobody reaches. */
@@ -105,6 +105,12 @@ final class UcxFabric implements Fabric, Poller {
   }
 
   @Override
+  public long add(long remote, long mine, long theirs) {
+    Remote to = Objects.requireNonNull(remotes.get(remote));
+    return fetchAndAdd(to.endpoint, to.key, mine, theirs);
+  }
+
+  @Override
   public boolean hasFinished(long transfer) {
     int status = transfer > 0 ? check(transfer) : (int) transfer;
     if (status < 0) {
@@ -163,6 +169,9 @@ final class UcxFabric implements Fabric, Poller {
   /** Returns a request, 0 if it has finished, or a negative status. */
   private static native long transfer(
       long endpoint, long key, boolean puts, long mine, long theirs, long bytes);
+
+  /** Returns as {@link #transfer}. */
+  private static native long fetchAndAdd(long endpoint, long key, long mine, long theirs);
 
   /** Returns a request's status, which is positive while it runs, and frees it once it is over. */
   private static native int check(long request);

@@ -109,6 +109,7 @@ public final class Instance {
       leaks = count(files == null ? 0 : files.closeAll(), "files not closed");
       leaks +=
           count(operations.active(), "unfinished operations")
+              + count(operations.open(), "windows with an epoch not closed")
               + count(operations.blocks().lent(), "staging blocks");
       for (JobMember member : members) {
         member.disconnect();

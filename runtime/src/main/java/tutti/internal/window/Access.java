@@ -83,7 +83,10 @@ final class Access implements Driver, Operation.Listener {
     } else if (to.direct) {
       runHere(to);
       started.finish();
-    } else if (isCopy() && contiguous && mine().array() == null && window.carries(to)) {
+    } else if (kind == Piece.ADD_REQUESTED || kind == Piece.ADD_RELEASED) {
+      int counter = kind == Piece.ADD_REQUESTED ? Segment.REQUESTED : Segment.RELEASED;
+      window.carrier().add(this, to, counter, argument);
+    } else if (isCopy() && contiguous && mine().array() == null && window.carries(to, to.memory)) {
       long first = origin + layout.trueLowerBound();
       window.carrier().start(this, to, !fetches, mine().at(), first, bytes);
     } else {

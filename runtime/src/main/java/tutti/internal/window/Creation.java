@@ -42,8 +42,9 @@ public final class Creation {
   private static final int PID = 5;
   private static final int DESCRIPTOR = 6;
   private static final int NONCE = 7;
-  private static final int KEY_BYTES = 8;
-  private static final int CARD = 9;
+  private static final int MEMORY_KEY_BYTES = 8;
+  private static final int PAGE_KEY_BYTES = 9;
+  private static final int CARD = 10;
 
   private final Instance instance;
   private final Communicator communicator;
@@ -82,7 +83,8 @@ public final class Creation {
     int descriptor = shares ? WindowMemory.create(segmentBytes(bytes)) : -1;
     Segment segment = Segment.map(descriptor, segmentBytes(bytes));
     Fabric fabric = communicator.channel().transport().fabric(instance.progress());
-    long exposed = 0;
+    long memory = 0;
+    long page = 0;
     try {
       long[] card = new long[CARD];
       card[FLAVOR] = flavor.name().charAt(0);
@@ -97,17 +99,26 @@ public final class Creation {
         card[BASE] = given != null ? Memory.addressOf(given) : segment.data();
       }
       if (team.nodeCount() > 1 && direct.equals("all") && flavor != Flavor.DYNAMIC) {
-        exposed = fabric.expose(card[BASE], segment == null ? 0 : bytes);
+        memory = fabric.expose(card[BASE], segment == null ? 0 : bytes);
+        page = fabric.expose(card[SEGMENT], segment == null ? 0 : Segment.HEADER);
       }
-      byte[] key = fabric.keyOf(exposed);
-      card[KEY_BYTES] = key.length;
+      byte[] memoryKey = fabric.keyOf(memory);
+      byte[] pageKey = fabric.keyOf(page);
+      card[MEMORY_KEY_BYTES] = memoryKey.length;
+      card[PAGE_KEY_BYTES] = pageKey.length;
       cards = gather(card, new long[CARD * team.size()]);
       requireAgreement(card);
       Window window = connect(Objects.requireNonNull(segment), given);
-      reachOtherHosts(window, fabric, exposed, key);
+      boolean carries = memory != 0 || page != 0;
+      shareKeys(window, MEMORY_KEY_BYTES, memoryKey, carries);
+      shareKeys(window, PAGE_KEY_BYTES, pageKey, carries);
+      if (carries) {
+        window.carrier = new Carrier(window, fabric, new long[] {memory, page});
+      }
       return open(window);
     } catch (Failure failure) {
-      fabric.withdraw(exposed);
+      fabric.withdraw(memory);
+      fabric.withdraw(page);
       if (segment != null) {
         segment.unmap();
       }
@@ -143,6 +154,8 @@ public final class Creation {
       Target target = new Target(rank, field(rank, BYTES), field(rank, UNIT));
       targets[rank] = target;
       target.base = field(rank, BASE);
+      target.memory.address = target.base;
+      target.page.address = field(rank, SEGMENT);
       if (rank == team.rank()) {
         target.segment = own;
         target.direct = true;
@@ -182,26 +195,26 @@ public final class Creation {
     }
   }
 
-  private void reachOtherHosts(Window window, Fabric fabric, long exposed, byte[] key) {
+  private void shareKeys(Window window, int lengthField, byte[] key, boolean carries) {
     int longest = 0;
     for (int rank = 0; rank < team.size(); rank++) {
-      longest = Math.max(longest, (int) field(rank, KEY_BYTES));
+      longest = Math.max(longest, (int) field(rank, lengthField));
     }
     if (longest == 0) {
       return;
     }
     byte[] keys = gather(Arrays.copyOf(key, longest), new byte[longest * team.size()]);
-    if (exposed == 0) {
+    if (!carries) {
       return;
     }
     for (Target target : window.targets) {
       int from = target.rank * longest;
-      int length = (int) field(target.rank, KEY_BYTES);
+      int length = (int) field(target.rank, lengthField);
       if (length > 0 && !isNeighbour(target.rank)) {
-        target.key = Arrays.copyOfRange(keys, from, from + length);
+        Carrier.Range range = lengthField == PAGE_KEY_BYTES ? target.page : target.memory;
+        range.key = Arrays.copyOfRange(keys, from, from + length);
       }
     }
-    window.carrier = new Carrier(window, fabric, exposed);
   }
 
   /** The last exchange also tells each rank that its peers listen, and have opened its file. */
@@ -217,6 +230,7 @@ public final class Creation {
       throw failure;
     }
     instance.operations().addServices(window.serves ? 1 : 0);
+    instance.operations().watch(window, window.epochs::isOpen);
     return window;
   }
 

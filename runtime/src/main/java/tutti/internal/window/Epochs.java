@@ -171,8 +171,22 @@ public final class Epochs {
       for (long idle = 0; !segment.isGranted(ticket, exclusive); ) {
         idle = progress.advance(null, idle);
       }
+    } else if (takes && window.carries(target, target.page)) {
+      acquireByAtomics(target, exclusive);
     } else if (takes) {
       window.request(target, Piece.LOCK, exclusive ? 1 : 0);
+      settle(target);
+    }
+  }
+
+  /** A free lock takes one round trip. A held one is awaited by a message, not by remote polls. */
+  private void acquireByAtomics(Target target, boolean exclusive) {
+    window.request(target, Piece.ADD_REQUESTED, Segment.weight(exclusive));
+    window.request(target, Piece.ADD_RELEASED, 0);
+    settle(target);
+    long ticket = window.carrier().fetched(target, Segment.REQUESTED);
+    if (!Segment.grants(window.carrier().fetched(target, Segment.RELEASED), ticket, exclusive)) {
+      window.request(target, exclusive ? Piece.AWAIT_EXCLUSIVE : Piece.AWAIT_SHARED, ticket);
       settle(target);
     }
   }
@@ -212,6 +226,9 @@ public final class Epochs {
     settle(target);
     if (target.held && target.segment != null) {
       target.segment.release(target.exclusive);
+    } else if (target.held && window.carries(target, target.page)) {
+      window.request(target, Piece.ADD_RELEASED, Segment.weight(target.exclusive));
+      settle(target);
     } else if (target.held) {
       window.request(target, Piece.UNLOCK, target.exclusive ? 1 : 0);
     }
@@ -257,6 +274,11 @@ public final class Epochs {
       progress.test();
     }
     VarHandle.fullFence();
+  }
+
+  /** Returns whether an epoch awaits the call that closes it. */
+  boolean isOpen() {
+    return accessedSinceFence || locks > 0 || lockedAll || accessed != null || exposed != null;
   }
 
   /** Fails if an epoch is open, and otherwise lets no access in again. */

@@ -1,6 +1,8 @@
 package tutti.internal.window;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
@@ -46,7 +48,7 @@ final class Mailbox implements Courier.Box, Poller {
   private final Channel channel;
   private final Courier courier;
   private final ArrayDeque<Piece> kept = new ArrayDeque<>();
-  private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
+  private final List<Waiter> waiters = new ArrayList<>();
   private @Nullable Piece inbox;
   private int sending;
 
@@ -176,7 +178,12 @@ final class Mailbox implements Courier.Box, Poller {
       case Piece.POSTED -> from.posts++;
       case Piece.COMPLETED -> from.completions++;
       case Piece.DONE, Piece.REFUSED -> answered(from, piece);
-      case Piece.LOCK -> lock(from.rank, piece.argument() != 0);
+      case Piece.LOCK -> {
+        boolean exclusive = piece.argument() != 0;
+        await(from.rank, window.segment.request(exclusive), exclusive);
+      }
+      case Piece.AWAIT_SHARED -> await(from.rank, piece.argument(), false);
+      case Piece.AWAIT_EXCLUSIVE -> await(from.rank, piece.argument(), true);
       case Piece.UNLOCK -> {
         window.segment.release(piece.argument() != 0);
         tell(from.rank, Piece.DONE);
@@ -204,8 +211,7 @@ final class Mailbox implements Courier.Box, Poller {
     send(rank, answer);
   }
 
-  private void lock(int rank, boolean exclusive) {
-    long ticket = window.segment.request(exclusive);
+  private void await(int rank, long ticket, boolean exclusive) {
     if (window.segment.isGranted(ticket, exclusive)) {
       tell(rank, Piece.DONE);
       return;
@@ -213,22 +219,28 @@ final class Mailbox implements Courier.Box, Poller {
     if (waiters.isEmpty()) {
       window.progress.register(this);
     }
-    waiters.addLast(new Waiter(rank, ticket, exclusive));
+    waiters.add(new Waiter(rank, ticket, exclusive));
   }
 
-  /** Grants the lock, which a rank of this host may have released without a message. */
+  /**
+   * Grants the lock, which a rank may have released without a message. Origins that drew their own
+   * tickets wait here in no particular order.
+   */
   @Override
   public boolean poll() {
-    Waiter first = waiters.peekFirst();
-    if (first == null || !window.segment.isGranted(first.ticket, first.exclusive)) {
-      return false;
+    boolean moved = false;
+    for (int i = waiters.size() - 1; i >= 0; i--) {
+      Waiter waiter = waiters.get(i);
+      if (window.segment.isGranted(waiter.ticket, waiter.exclusive)) {
+        waiters.remove(i);
+        tell(waiter.rank, Piece.DONE);
+        moved = true;
+      }
     }
-    waiters.removeFirst();
-    if (waiters.isEmpty()) {
+    if (moved && waiters.isEmpty()) {
       window.progress.unregister(this);
     }
-    tell(first.rank, Piece.DONE);
-    return true;
+    return moved;
   }
 
   /** Waits until the transport has taken every message, which then needs no more of this rank. */

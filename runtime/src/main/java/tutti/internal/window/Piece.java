@@ -19,14 +19,20 @@ import tutti.internal.type.Runs;
  */
 @SuppressWarnings("EnumOrdinal") // All ranks run one jar, so ordinals may travel.
 class Piece {
-  // The kinds that follow the actions of WindowMemory. The first three are answered, as those are.
+  // The kinds that follow the actions of WindowMemory. The first five are answered, as those are.
   static final int CHECK = 8;
   static final int LOCK = 9;
   static final int UNLOCK = 10;
-  static final int POSTED = 11;
-  static final int COMPLETED = 12;
-  static final int DONE = 13;
-  static final int REFUSED = 14;
+  static final int AWAIT_SHARED = 11;
+  static final int AWAIT_EXCLUSIVE = 12;
+  static final int POSTED = 13;
+  static final int COMPLETED = 14;
+  static final int DONE = 15;
+  static final int REFUSED = 16;
+
+  // These add to a counter of the lock through the fabric, and are never messages.
+  static final int ADD_REQUESTED = 17;
+  static final int ADD_RELEASED = 18;
 
   static final int MOST_BYTES = 128 << 10;
 

@@ -13,9 +13,11 @@ import tutti.internal.jni.WindowMemory;
 final class Segment {
   static final int HEADER = 4096;
 
+  // The lock's two counters.
+  static final int REQUESTED = 128;
+  static final int RELEASED = 136;
+
   private static final int NONCE = 0;
-  private static final int REQUESTED = 128;
-  private static final int RELEASED = 136;
   private static final int MUTEX = 256;
 
   final long address;
@@ -58,7 +60,11 @@ final class Segment {
   }
 
   boolean isGranted(long ticket, boolean exclusive) {
-    long released = WindowMemory.load(address + RELEASED);
+    return grants(WindowMemory.load(address + RELEASED), ticket, exclusive);
+  }
+
+  /** Says yes only if the ticket's turn has come, however stale the count of releases is. */
+  static boolean grants(long released, long ticket, boolean exclusive) {
     return exclusive ? released == ticket : (int) released == (int) ticket;
   }
 
@@ -66,7 +72,7 @@ final class Segment {
     WindowMemory.add(address + RELEASED, weight(exclusive));
   }
 
-  private static long weight(boolean exclusive) {
+  static long weight(boolean exclusive) {
     return exclusive ? 1 : 1L << 32;
   }
 }

@@ -32,11 +32,10 @@ final class Target {
   int pid;
   long base;
 
-  /** What the fabric needs to reach the memory, until it has tried. */
-  byte @Nullable [] key;
+  /** The window's memory and the page with its lock, as the fabric reaches them. */
+  final Carrier.Range memory = new Carrier.Range();
 
-  /** The fabric's name for the memory, or 0. */
-  long remote;
+  final Carrier.Range page = new Carrier.Range();
 
   Epoch epoch = Epoch.NONE;
   boolean exclusive;

@@ -275,14 +275,14 @@ public final class Window {
     return group;
   }
 
-  /** Returns whether the fabric reaches a target. It connects on first use. */
-  boolean carries(Target target) {
-    byte[] key = target.key;
+  /** Returns whether the fabric reaches a range of a target. It connects on first use. */
+  boolean carries(Target target, Carrier.Range range) {
+    byte[] key = range.key;
     if (key != null) {
-      target.key = null;
-      target.remote = carrier().reach(communicator.team().processes()[target.rank], key);
+      range.key = null;
+      range.remote = carrier().reach(communicator.team().processes()[target.rank], key);
     }
-    return target.remote != 0;
+    return range.remote != 0;
   }
 
   Carrier carrier() {
@@ -330,6 +330,7 @@ public final class Window {
     Memory.free(old);
     regions.clear();
     operations.addServices(serves ? -1 : 0);
+    operations.unwatch(this);
     communicator.free();
   }
 }

@@ -22,6 +22,7 @@ import mpi.Message;
 import mpi.Prequest;
 import mpi.Request;
 import mpi.Status;
+import mpi.Win;
 import tutti.gpu.DeviceBuffer;
 import tutti.tests.launch.Case;
 
@@ -57,6 +58,34 @@ final class BufferMessages {
       }
     }
     MPI.detachBuffer();
+  }
+
+  /** A dynamic window is reached by messages, and the other directly. */
+  @Case
+  static void windowsTakeDeviceOriginsAndResults() throws MPIException {
+    Win dynamic = new Win(null, WORLD);
+    dynamic.attach(MPI.newIntBuffer(LARGE), LARGE);
+    int[] values = valuesOf(rank(), LARGE);
+    int[] spaced = new int[2 * LARGE];
+    for (int i = 0; i < LARGE; i++) {
+      spaced[2 * i] = 2 * values[i];
+    }
+    for (Win win : List.of(dynamic, new Win(MPI.newIntBuffer(LARGE), LARGE, 1, null, WORLD))) {
+      try (DeviceBuffer from = holding(values);
+          DeviceBuffer old = holding(new int[LARGE]);
+          DeviceBuffer back = holding(new int[2 * LARGE])) {
+        Datatype ints = MPI.INT;
+        win.lock(MPI.LOCK_EXCLUSIVE, peer(), 0);
+        win.rPut(from, LARGE, ints, peer(), 0, LARGE, ints).waitFor();
+        win.rGetAccumulate(from, LARGE, ints, old, LARGE, ints, peer(), 0, LARGE, ints, MPI.SUM)
+            .waitFor();
+        win.rGet(back, 1, everyOther(LARGE), peer(), 0, LARGE, ints).waitFor();
+        win.unlock(peer());
+        assertHolds(old, values);
+        assertHolds(back, spaced);
+      }
+      win.free();
+    }
   }
 
   @Case

@@ -53,6 +53,30 @@ public class WindowTest {
     job().hosts(List.of(1, 1, 2)).newUcx().runCases();
   }
 
+  /** The put is still under way when both ranks finalise. */
+  @Test
+  public void leakCheckSeesAnEpochThatIsNotClosed() {
+    Launch.of(Careless.class)
+        .ranks(2)
+        .run()
+        .assertFailure()
+        .assertStderrContains("Finalize on rank 1")
+        .assertStderrContains("windows with an epoch not closed: 1;");
+  }
+
+  static final class Careless {
+    public static void main(String[] args) throws Exception {
+      MPI.Init(args);
+      int ints = Accesses.INTS;
+      Exposed it = new Exposed(Flavour.DYNAMIC, MPI.COMM_WORLD, ints);
+      if (it.rank == 1) {
+        it.win.lock(MPI.LOCK_SHARED, 0, 0);
+        it.win.put(MPI.newIntBuffer(ints), ints, MPI.INT, 0, 0, ints, MPI.INT);
+      }
+      MPI.Finalize();
+    }
+  }
+
   private static Launch job() {
     return Launch.of(WindowTest.class).parameter("leak_check", true);
   }
