@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tutti_internal_type_Program.h"
+#include "tutti_mover.h"
 #include "tutti_pin.h"
 
 #define RUN tutti_internal_type_Program_RUN
@@ -204,4 +205,10 @@ JNIEXPORT void JNICALL Java_tutti_internal_type_Program_movePiece(JNIEnv *env, j
   tutti_unpin_written(env, unpack ? items : stream);
   tutti_unpin_read(env, unpack ? stream : items);
   tutti_unpin_read(env, program);
+}
+
+JNIEXPORT jlong JNICALL Java_tutti_internal_type_Program_mover(JNIEnv *env, jclass type) {
+  (void)env, (void)type;
+  tutti_mover mover = Java_tutti_internal_type_Program_movePiece;
+  return (jlong)(uintptr_t)mover;
 }

@@ -2,11 +2,13 @@
  * A UCX datatype for Java arrays. The collector may move an array at any time, so UCX never learns
  * its address: it asks for one fragment at a time, and the array is pinned for just that copy.
  * Sender and receiver then copy at the same time, and a message of any size needs no staging.
+ * A message with gaps travels the same way, packed and unpacked a fragment at a time.
  */
 #include <stdlib.h>
 #include <string.h>
 
 #include "binding.h"
+#include "tutti_mover.h"
 #include "tutti_pin.h"
 
 struct array_range {
@@ -57,13 +59,32 @@ static void *start_unpack(void *context, void *range, size_t count) {
 
 static size_t packed_size(void *state) { return ((array_range *)state)->bytes; }
 
+static void move_scattered(JNIEnv *env, jobjectArray parts, size_t offset, const void *fragment,
+                           size_t bytes, jboolean unpacks) {
+  jobject words = (*env)->GetObjectArrayElement(env, parts, TUTTI_SCATTERED_WORDS);
+  jobject array = (*env)->GetObjectArrayElement(env, parts, TUTTI_SCATTERED_ARRAY);
+  jobject numbers = (*env)->GetObjectArrayElement(env, parts, TUTTI_SCATTERED_NUMBERS);
+  jlong first_and_mover[2];
+  (*env)->GetLongArrayRegion(env, numbers, 0, 2, first_and_mover);
+  tutti_mover move = (tutti_mover)(uintptr_t)first_and_mover[1];
+  move(env, NULL, words, array, first_and_mover[0], (jlong)offset, (jlong)bytes, NULL,
+       (jlong)(uintptr_t)fragment, unpacks);
+  (*env)->DeleteLocalRef(env, numbers);
+  (*env)->DeleteLocalRef(env, array);
+  (*env)->DeleteLocalRef(env, words);
+}
+
 static size_t pack(void *state, size_t offset, void *fragment, size_t room) {
   array_range *range = state;
   size_t bytes = range->bytes - offset < room ? range->bytes - offset : room;
   JNIEnv *env = current_env();
-  tutti_pin pin = tutti_pin_memory(env, range->array, range->at);
-  memcpy(fragment, pin.at + offset, bytes);
-  tutti_unpin_read(env, pin);
+  if (range->at == TUTTI_SCATTERED) {
+    move_scattered(env, range->array, offset, fragment, bytes, JNI_FALSE);
+  } else {
+    tutti_pin pin = tutti_pin_memory(env, range->array, range->at);
+    memcpy(fragment, pin.at + offset, bytes);
+    tutti_unpin_read(env, pin);
+  }
   ucx.fragments++;
   return bytes;
 }
@@ -72,6 +93,10 @@ static ucs_status_t unpack(void *state, size_t offset, const void *fragment, siz
   array_range *range = state;
   if (offset > range->bytes || bytes > range->bytes - offset) return UCS_ERR_MESSAGE_TRUNCATED;
   JNIEnv *env = current_env();
+  if (range->at == TUTTI_SCATTERED) {
+    move_scattered(env, range->array, offset, fragment, bytes, JNI_TRUE);
+    return UCS_OK;
+  }
   tutti_pin pin = tutti_pin_memory(env, range->array, range->at);
   memcpy(pin.at + offset, fragment, bytes);
   tutti_unpin_written(env, pin);

@@ -42,6 +42,9 @@ final class PointToPoint {
               ? Messaging.SEND
               : mode == Mode.BUFFERED ? instance.bufferedSends() : Messaging.SYNCHRONOUS_SEND;
       bindSend(operation, comm.live(), driver, "buf", buf, count, type, dest, tag);
+      if (mode != Mode.BUFFERED) {
+        operation.input().stream();
+      }
       return comm.submit(operation, call, form);
     } catch (Failure failure) {
       throw comm.raise(call, failure);
@@ -106,7 +109,7 @@ final class PointToPoint {
             dest,
             sendtag);
         bindReceive(receive, comm.live(), "recvbuf", recvbuf, recvcount, recvtype, source, recvtag);
-        // A receive with gaps is unpacked as it ends, when the send may still be reading.
+        // A receive with gaps is unpacked while the send may still be reading.
         boolean unpacks = source != MPI.PROC_NULL && !recvtype.committed().isContiguous(recvcount);
         if (unpacks || send.input().overlaps(receive.output())) {
           send.input().stage();
@@ -201,6 +204,7 @@ final class PointToPoint {
   static void bindRoom(
       Operation operation, String name, @Nullable Object buf, int count, Datatype type) {
     operation.output().bindRoom(name, buf, count, Datatype.given(type).committed(), type.label());
+    operation.output().stream();
   }
 
   /** At the edge of a grid, programs pass PROC_NULL with a buffer that has no room for a halo. */

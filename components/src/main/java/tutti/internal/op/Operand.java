@@ -24,6 +24,9 @@ public final class Operand {
   /** Makes {@link #alias} take every block. */
   public static final int WHOLE = -1;
 
+  /** From this size on, packing while the bytes travel beats packing them first. */
+  private static final long LEAST_STREAMED = 128 << 10;
+
   private final UserBuffer user = new UserBuffer();
   private @Nullable BlockTable table;
 
@@ -34,6 +37,7 @@ public final class Operand {
   private boolean tabulated;
   private boolean displaced;
   private boolean staged;
+  private boolean streamed;
 
   // The user's bytes that are touched, counted from index 0.
   private long first;
@@ -189,8 +193,17 @@ public final class Operand {
     blockBytes = bytes;
   }
 
+  /**
+   * Lets the transport pack or unpack a large message with gaps, for a driver that only passes it
+   * on.
+   */
+  public void stream() {
+    streamed = staged && bytes >= LEAST_STREAMED;
+  }
+
   /** Works on a private copy, whatever the datatype. */
   public void stage() {
+    streamed = false;
     staged = bytes > 0;
     if (displaced) {
       table().placePacked();
@@ -293,6 +306,9 @@ public final class Operand {
     } else if (!staged) {
       array = user.array();
       at = user.origin() + (displaced ? 0 : first);
+    } else if (streamed) {
+      array = layout.scattered(user.array(), user.origin());
+      at = Layout.SCATTERED;
     } else {
       staging = pool.take(bytes);
       array = null;
@@ -404,5 +420,6 @@ public final class Operand {
     tabulated = false;
     displaced = false;
     staged = false;
+    streamed = false;
   }
 }

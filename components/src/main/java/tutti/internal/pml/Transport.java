@@ -7,7 +7,8 @@ import tutti.internal.op.Progress;
 /**
  * Moves contiguous bytes between the job's processes, matched by 64-bit tag in the order sent.
  * Memory is named as in {@link tutti.internal.memory.Memory}, and the caller keeps it alive until
- * completion. Listeners are called only from {@link #poll}.
+ * completion. A message above 64 KiB may also be {@link tutti.internal.type.Layout#scattered}.
+ * Listeners are called only from {@link #poll}.
  */
 public interface Transport extends Poller {
   /** Hears how a transfer ended. */

@@ -14,6 +14,9 @@ import tutti.internal.memory.Memory;
  * <p>Predefined layouts are made during start-up, and so use no class but this and {@link Element}.
  */
 public final class Layout {
+  /** The offset that goes with {@link #scattered}. */
+  public static final long SCATTERED = -1;
+
   private static final Layout[] PREDEFINED = predefined();
 
   private final long size;
@@ -254,6 +257,14 @@ public final class Layout {
     } else {
       program().move(array, origin + start, skip, bytes, toArray, to, /* unpack= */ false);
     }
+  }
+
+  /**
+   * Returns what a transport takes in place of an array, with the offset {@link #SCATTERED}, to
+   * pack or unpack the items at {@code origin} as their bytes travel.
+   */
+  public Object scattered(@Nullable Object array, long origin) {
+    return program().scattered(array, origin + start);
   }
 
   /** Does the reverse of {@link #pack}, and leaves the gaps untouched. */

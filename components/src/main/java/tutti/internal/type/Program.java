@@ -61,6 +61,13 @@ final class Program {
     }
   }
 
+  /** Describes the stream whose byte 0 lies at {@code first}, as tutti_mover.h says. */
+  Object scattered(@Nullable Object array, long first) {
+    return new @Nullable Object[] {words, array, new long[] {first, mover()}};
+  }
+
+  private static native long mover();
+
   private static native void movePiece(
       long[] words,
       @Nullable Object array,

@@ -32,6 +32,41 @@ import tutti.tests.launch.Case;
 final class DerivedTransfers {
   private DerivedTransfers() {}
 
+  /** These are large enough to be packed as they travel, in fragments that end inside a block. */
+  @Case
+  static void largeMessagesWithGapsTouchOnlyTheirBlocks() throws MPIException {
+    int blocks = 40_000;
+    Datatype type = committed(Datatype.createVector(blocks, 3, 5, MPI.INT));
+    int length = 5 * blocks;
+    for (Ints kind : List.of(Ints.HEAP, Ints.DIRECT)) {
+      Object from = kind.of(ramp(length, 0));
+      Object to = kind.of(blank(length));
+      Request receive = WORLD.iRecv(to, 1, type, PEER, 0);
+      WORLD.send(from, 1, type, PEER, 0);
+      receive.waitFor();
+      assertInts(to, IntStream.range(0, length).map(i -> i % 5 < 3 ? i : GAP).toArray());
+
+      int arrives = 3 * blocks / 2 + 1;
+      Object partly = kind.of(blank(length));
+      WORLD.sendRecv(from, arrives, MPI.INT, PEER, 0, partly, 1, type, PEER, 0);
+      assertInts(
+          partly,
+          IntStream.range(0, length)
+              .map(i -> i % 5 < 3 && i / 5 * 3 + i % 5 < arrives ? i / 5 * 3 + i % 5 : GAP)
+              .toArray());
+
+      Object own = kind.of(filled(length, RANK));
+      WORLD.sendRecvReplace(own, 1, type, PEER, 0, PEER, 0);
+      assertInts(own, IntStream.range(0, length).map(i -> i % 5 < 3 ? PEER : RANK).toArray());
+
+      assertError(
+          MPI.ERR_TRUNCATE,
+          "sendRecv",
+          () -> WORLD.sendRecv(from, length, MPI.INT, PEER, 0, to, 1, type, PEER, 0),
+          "is longer than");
+    }
+  }
+
   /** Sends with a type, receives the ints back into their places, and checks both directions. */
   private static void assertSelects(Datatype type, int count, int origin, int... places)
       throws MPIException {
