@@ -15,6 +15,7 @@
 #include "tutti_internal_jni_WindowMemory.h"
 #include "tutti_internal_memory_Memory.h"
 #include "tutti_kernel.h"
+#include "tutti_pin.h"
 
 #define WINDOW(name) JNICALL Java_tutti_internal_jni_WindowMemory_##name
 #define IS(name) tutti_internal_jni_WindowMemory_##name
@@ -129,6 +130,20 @@ JNIEXPORT jboolean WINDOW(copyBuffer)(JNIEnv *env, jclass type, jint pid, jlong 
   }
   memmove(AT(writes ? theirs : mine), AT(writes ? mine : theirs), (size_t)bytes);
   return JNI_TRUE;
+}
+
+JNIEXPORT jboolean WINDOW(copyArray)(JNIEnv *env, jclass type, jint pid, jlong theirs,
+                                     jobject array, jlong at, jlong bytes, jboolean writes) {
+  (void)type;
+  bool allowed = true;
+  const jlong most = tutti_internal_memory_Memory_PIN_LIMIT;
+  for (jlong done = 0; allowed && done < bytes; done += most) {
+    run part = {done, bytes - done < most ? bytes - done : most};
+    tutti_pin pin = tutti_pin_memory(env, array, at + done);
+    allowed = move(pid, theirs, &part, 1, pin.at, writes);
+    (writes ? tutti_unpin_read : tutti_unpin_written)(env, pin);
+  }
+  return allowed;
 }
 
 /* A holder only copies and reduces one piece, so the wait is short unless it has lost its core. */

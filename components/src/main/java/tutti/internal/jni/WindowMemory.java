@@ -61,6 +61,10 @@ public final class WindowMemory {
   public static native boolean copyBuffer(
       int pid, long theirs, Buffer mine, long bytes, boolean writes);
 
+  /** Does as {@link #copy} from an array, pinned a piece at a time. The copy waits for no peer. */
+  public static native boolean copyArray(
+      int pid, long theirs, Object array, long at, long bytes, boolean writes);
+
   /**
    * Does an action on runs of a process's memory, and returns whether the system allowed it.
    *

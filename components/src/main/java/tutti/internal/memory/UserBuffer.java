@@ -52,7 +52,7 @@ public final class UserBuffer {
     } else {
       Object backing = buffer.array();
       array = backing;
-      origin = (long) buffer.arrayOffset() << shiftOf(buffer);
+      origin = arrayOffsetOf(buffer);
       capacity = bytesOfArray(backing) - origin;
     }
   }
@@ -87,6 +87,11 @@ public final class UserBuffer {
   public void setChecked(@Nullable Object array, long origin) {
     this.array = array;
     this.origin = origin;
+  }
+
+  /** Returns the byte of a heap buffer's array at which its index 0 lies. */
+  public static long arrayOffsetOf(Buffer heap) {
+    return (long) heap.arrayOffset() << shiftOf(heap);
   }
 
   /** Lets go of the argument. */

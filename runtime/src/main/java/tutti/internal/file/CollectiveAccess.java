@@ -1,8 +1,7 @@
 package tutti.internal.file;
 
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import tutti.internal.op.Operation;
 
 /**
@@ -88,13 +87,7 @@ final class CollectiveAccess extends Access {
 
   private void choose(Poll survey) {
     survey.requireSame(WRITES, "the direction (0 to read, 1 to write)");
-    int[] ranks =
-        IntStream.range(0, crew.size())
-            .filter(rank -> survey.get(rank, BYTES) > 0)
-            .boxed()
-            .sorted(Comparator.comparingLong(rank -> survey.get(rank, FIRST)))
-            .mapToInt(rank -> rank)
-            .toArray();
+    int[] ranks = byFirstByte(survey);
     boolean interleaved = false;
     long end = 0;
     long wish = INDIFFERENT;
@@ -112,6 +105,24 @@ final class CollectiveAccess extends Access {
     } else {
       moveAlone(this::conclude);
     }
+  }
+
+  /** Returns the ranks that move bytes, in the order of their first. That is mostly rank order. */
+  private int[] byFirstByte(Poll survey) {
+    int[] ranks = new int[crew.size()];
+    int count = 0;
+    for (int rank = 0; rank < ranks.length; rank++) {
+      if (survey.get(rank, BYTES) > 0) {
+        int place = count++;
+        for (;
+            place > 0 && survey.get(ranks[place - 1], FIRST) > survey.get(rank, FIRST);
+            place--) {
+          ranks[place] = ranks[place - 1];
+        }
+        ranks[place] = rank;
+      }
+    }
+    return Arrays.copyOf(ranks, count);
   }
 
   private void conclude() {

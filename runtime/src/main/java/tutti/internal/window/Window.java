@@ -108,24 +108,33 @@ public final class Window {
   }
 
   /**
-   * Puts or gets consecutive bytes if this rank can do so by itself and a direct buffer holds them,
-   * and returns whether it has. That leaves nothing to retain, so it takes no operation.
+   * Puts or gets consecutive bytes if this rank can do so by itself and the buffer holds them, and
+   * returns whether it has. That leaves nothing to retain, so it takes no operation.
    */
   public boolean copyAtOnce(boolean puts, Buffer buffer, long length, int rank, int displacement) {
     if (rank < 0 || rank >= targets.length || dynamic || !targets[rank].direct) {
       return false;
     }
-    if (!buffer.isDirect()
+    boolean direct = buffer.isDirect();
+    if (!(direct || buffer.hasArray())
         || length > UserBuffer.bytesOf(buffer)
         || (!puts && buffer.isReadOnly())) {
       return false;
     }
-    UserBuffer.requireAlive("origin", buffer);
+    if (direct) {
+      UserBuffer.requireAlive("origin", buffer);
+    }
     Target target = targets[rank];
     long first = offsetOf(target, displacement);
     target.requireInside(first, first + length);
     epochs.admit(target);
-    if (!WindowMemory.copyBuffer(target.pid, target.base + first, buffer, length, puts)) {
+    long theirs = target.base + first;
+    boolean copied =
+        direct
+            ? WindowMemory.copyBuffer(target.pid, theirs, buffer, length, puts)
+            : WindowMemory.copyArray(
+                target.pid, theirs, buffer.array(), UserBuffer.arrayOffsetOf(buffer), length, puts);
+    if (!copied) {
       throw target.unreachable();
     }
     return true;
