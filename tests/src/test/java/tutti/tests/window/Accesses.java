@@ -60,6 +60,17 @@ final class Accesses {
       assertTrue(back.equals(direct(ramp(count, it.rank))));
       assertTrue(Arrays.equals(it.read(it.rank, count), ramp(count, it.previous)));
     }
+    int count = INTS - 1;
+    int[] back = new int[INTS];
+    IntBuffer from = IntBuffer.wrap(ramp(INTS, it.rank)).slice(1, count);
+    it.win.fence(0);
+    it.win.put(from, count, MPI.INT, it.next, 0, count, MPI.INT);
+    it.win.fence(0);
+    it.win.get(IntBuffer.wrap(back).slice(1, count), count, MPI.INT, it.next, 0, count, MPI.INT);
+    it.win.fence(MPI.MODE_NOSUCCEED);
+    int[] expected = ramp(INTS, it.rank);
+    expected[0] = 0;
+    assertTrue(Arrays.equals(back, expected));
   }
 
   private static void postAndStart(Exposed it) throws Exception {
