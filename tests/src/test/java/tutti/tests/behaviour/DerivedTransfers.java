@@ -2,6 +2,7 @@ package tutti.tests.behaviour;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertThrows;
+import static org.testng.Assert.assertTrue;
 import static tutti.tests.behaviour.Ints.GAP;
 import static tutti.tests.behaviour.Ints.assertInts;
 import static tutti.tests.behaviour.Ints.blank;
@@ -24,6 +25,8 @@ import java.util.stream.IntStream;
 import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Message;
+import mpi.Prequest;
 import mpi.Request;
 import mpi.Status;
 import tutti.tests.launch.Case;
@@ -38,12 +41,16 @@ final class DerivedTransfers {
     int blocks = 40_000;
     Datatype type = committed(Datatype.createVector(blocks, 3, 5, MPI.INT));
     int length = 5 * blocks;
-    for (Ints kind : List.of(Ints.HEAP, Ints.DIRECT)) {
+    for (Ints kind : Ints.values()) {
       Object from = kind.of(ramp(length, 0));
       Object to = kind.of(blank(length));
-      Request receive = WORLD.iRecv(to, 1, type, PEER, 0);
-      WORLD.send(from, 1, type, PEER, 0);
-      receive.waitFor();
+      for (int sender = 0; sender < 2; sender++) {
+        if (RANK == sender) {
+          WORLD.send(from, 1, type, PEER, 0);
+        } else {
+          WORLD.recv(to, 1, type, PEER, 0);
+        }
+      }
       assertInts(to, IntStream.range(0, length).map(i -> i % 5 < 3 ? i : GAP).toArray());
 
       int arrives = 3 * blocks / 2 + 1;
@@ -59,12 +66,48 @@ final class DerivedTransfers {
       WORLD.sendRecvReplace(own, 1, type, PEER, 0, PEER, 0);
       assertInts(own, IntStream.range(0, length).map(i -> i % 5 < 3 ? PEER : RANK).toArray());
 
+      Object cut = kind.of(blank(2 * length));
       assertError(
           MPI.ERR_TRUNCATE,
           "sendRecv",
-          () -> WORLD.sendRecv(from, length, MPI.INT, PEER, 0, to, 1, type, PEER, 0),
+          () -> WORLD.sendRecv(from, length, MPI.INT, PEER, 0, cut, 1, type, PEER, 0),
           "is longer than");
+      int[] outside = Ints.in(cut);
+      IntStream.range(0, length).filter(i -> i % 5 < 3).forEach(i -> outside[i] = GAP);
+      assertInts(outside, blank(2 * length));
     }
+  }
+
+  @Case
+  static void largeMessagesWithGapsMayBeRestartedCancelledAndClaimed() throws MPIException {
+    Datatype type = committed(Datatype.createVector(LARGE, 1, 2, MPI.INT));
+    int[] evens = IntStream.range(0, 2 * LARGE).map(i -> i % 2 == 0 ? i : GAP).toArray();
+    IntBuffer from = direct(blank(2 * LARGE));
+    IntBuffer to = direct(blank(2 * LARGE));
+    Prequest send = WORLD.sendInit(from, 1, type, PEER, 0);
+    Prequest receive = WORLD.recvInit(to, 1, type, PEER, 0);
+    receive.start();
+    receive.cancel();
+    assertTrue(receive.waitStatus().isCancelled());
+    WORLD.barrier();
+
+    from.put(0, ramp(2 * LARGE, 0));
+    receive.start();
+    send.start();
+    receive.waitFor();
+    send.waitFor();
+    assertInts(to, evens);
+
+    from.put(0, filled(2 * LARGE, RANK));
+    send.start();
+    Message message = new Message();
+    message.mProbe(PEER, 0, WORLD);
+    int[] claimed = blank(2 * LARGE);
+    message.mRecv(claimed, 1, type);
+    send.waitFor();
+    assertInts(claimed, IntStream.of(evens).map(even -> even == GAP ? GAP : PEER).toArray());
+    send.free();
+    receive.free();
   }
 
   /** Sends with a type, receives the ints back into their places, and checks both directions. */
