@@ -87,42 +87,34 @@ final class CollectiveAccess extends Access {
 
   private void choose(Poll survey) {
     survey.requireSame(WRITES, "the direction (0 to read, 1 to write)");
-    int[] ranks = byFirstByte(survey);
-    boolean interleaved = false;
-    long end = 0;
+    long[] firsts = new long[crew.size()];
+    long[] ends = new long[crew.size()];
+    int count = 0;
     long wish = INDIFFERENT;
     double total = 0;
-    for (int rank : ranks) {
-      interleaved |= survey.get(rank, FIRST) < end;
-      end = Math.max(end, survey.get(rank, END));
-      wish = Math.max(wish, survey.get(rank, WISH));
-      total += (double) survey.get(rank, BYTES);
+    for (int rank = 0; rank < crew.size(); rank++) {
+      if (survey.get(rank, BYTES) > 0) {
+        firsts[count] = survey.get(rank, FIRST);
+        ends[count++] = survey.get(rank, END);
+        wish = Math.max(wish, survey.get(rank, WISH));
+        total += (double) survey.get(rank, BYTES);
+      }
     }
-    long first = interleaved ? survey.get(ranks[0], FIRST) : 0;
+    // Ranges are disjoint exactly if their starts and ends, each sorted, alternate.
+    Arrays.sort(firsts, 0, count);
+    Arrays.sort(ends, 0, count);
+    boolean interleaved = false;
+    for (int i = 1; i < count; i++) {
+      interleaved |= firsts[i] < ends[i - 1];
+    }
+    long first = firsts[0];
+    long end = count == 0 ? 0 : ends[count - 1];
     boolean pays = wish == WANTED && total * SPARSEST >= (double) (end - first);
     if (interleaved && wish != REFUSED && file.hints().aggregates(pays)) {
       new TwoPhase(this, first, end, this::conclude).start();
     } else {
       moveAlone(this::conclude);
     }
-  }
-
-  /** Returns the ranks that move bytes, in the order of their first. That is mostly rank order. */
-  private int[] byFirstByte(Poll survey) {
-    int[] ranks = new int[crew.size()];
-    int count = 0;
-    for (int rank = 0; rank < ranks.length; rank++) {
-      if (survey.get(rank, BYTES) > 0) {
-        int place = count++;
-        for (;
-            place > 0 && survey.get(ranks[place - 1], FIRST) > survey.get(rank, FIRST);
-            place--) {
-          ranks[place] = ranks[place - 1];
-        }
-        ranks[place] = rank;
-      }
-    }
-    return Arrays.copyOf(ranks, count);
   }
 
   private void conclude() {
