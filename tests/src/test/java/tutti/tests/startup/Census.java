@@ -47,6 +47,18 @@ record Census(List<String> holdings) {
     return new Census(found.stream().filter(h -> !h.matches(NOT_OURS)).sorted().toList());
   }
 
+  /** Takes one to compare with, once a failed attempt's progress thread is no longer listed. */
+  static Census baseline() throws IOException, InterruptedException {
+    for (int look = 0; look < LOOKS; look++) {
+      Census census = take();
+      if (!census.holdings().contains("thread tutti-progress")) {
+        return census;
+      }
+      Thread.sleep(10);
+    }
+    throw new AssertionError("the progress thread outlives a failed Init");
+  }
+
   void assertUnchanged(String after) throws IOException, InterruptedException {
     for (int look = 0; look < LOOKS && !equals(take()); look++) {
       Thread.sleep(10);

@@ -124,14 +124,14 @@ public class RetryTest {
     victim = Faults.attach();
     Path temporary = Files.createTempDirectory(Path.of("").toAbsolutePath(), "temporary");
     System.setProperty("java.io.tmpdir", temporary.toString());
-    before = Census.take();
+    before = Census.baseline();
     if (victim) {
       failBeforeTheLauncher(pmix);
     }
     // The connection to the launcher is kept from here on.
     before = null;
     withProperty("tutti.coll", "nothing", "nothing");
-    before = Census.take();
+    before = Census.baseline();
     failLocally();
     if (pmix) {
       failInPmix();
