@@ -168,7 +168,7 @@ public class Comm implements Freeable, Cloneable {
   private void release(String call, boolean disconnect) throws MPIException {
     Instance instance = Errors.requireRunning(call);
     try {
-      instance.progress().enter();
+      instance.progress().enter(call);
       try {
         Communicator freed = live();
         if (predefined) {
@@ -226,7 +226,12 @@ public class Comm implements Freeable, Cloneable {
 
   /** Sets the name, cut to fit {@link MPI#MAX_OBJECT_NAME}. */
   public void setName(String name) throws MPIException {
-    run("setName", () -> this.name = Guard.objectName(name));
+    run(
+        "setName",
+        () -> {
+          this.name = Guard.objectName(name);
+          live().rename(this.name);
+        });
   }
 
   /** Returns the name, which is empty unless it is predefined or was set. */
@@ -2721,7 +2726,7 @@ public class Comm implements Freeable, Cloneable {
   final <C extends Comm> C duplicate(C copy, String call, Form form, @Nullable Info hints)
       throws MPIException {
     Instance instance = Errors.requireRunning(call);
-    try (Operation vote = instance.operations().begin()) {
+    try (Operation vote = instance.operations().begin(call)) {
       Comm made = copy;
       made.info = hints == null ? null : Info.copyOf(hints);
       made.describesJob = describesJob;
@@ -2756,6 +2761,7 @@ public class Comm implements Freeable, Cloneable {
   /** Makes a predefined handle usable. */
   final void attach(Communicator made) {
     communicator = made;
+    made.rename(name);
   }
 
   final @Nullable Info hints() {
@@ -2796,7 +2802,7 @@ public class Comm implements Freeable, Cloneable {
 
   /** Takes the runtime's lock and an operation, until that is closed. */
   static Operation begin(String call) throws MPIException {
-    return Errors.requireRunning(call).operations().begin();
+    return Errors.requireRunning(call).operations().begin(call);
   }
 
   /** Runs a bound operation in one of its forms. A blocking one gives the null request. */
@@ -2815,7 +2821,7 @@ public class Comm implements Freeable, Cloneable {
       return made;
     }
     Request started = new Request(this, call, operation);
-    started.begin();
+    started.beginOnce();
     return started;
   }
 

@@ -28,7 +28,7 @@ final class DynamicCalls {
   static void joinParents(String call, Instance instance, String port) throws MPIException {
     try {
       Intercomm joined = new Intercomm();
-      joined.attach(locked(instance, jobs -> jobs.connect(instance.world(), 0, port)));
+      joined.attach(locked(call, instance, jobs -> jobs.connect(instance.world(), 0, port)));
       joined.setName("MPI_COMM_PARENT");
       parent = joined;
     } catch (Failure failure) {
@@ -44,7 +44,7 @@ final class DynamicCalls {
         call,
         () -> {
           Info.pairsOf(info);
-          return locked(Errors.requireRunning(call), body);
+          return locked(call, Errors.requireRunning(call), body);
         });
   }
 
@@ -77,7 +77,8 @@ final class DynamicCalls {
         throw new Failure(
             ErrorClass.ROOT, "the root is " + root + "; pass a rank from 0 to " + (size - 1));
       }
-      return comm.adopt(new Intercomm(), locked(instance, jobs -> body.apply(jobs, comm.live())));
+      return comm.adopt(
+          new Intercomm(), locked(call, instance, jobs -> body.apply(jobs, comm.live())));
     } catch (Failure failure) {
       throw comm.raise(call, failure);
     }
@@ -165,8 +166,8 @@ final class DynamicCalls {
     }
   }
 
-  private static <T> T locked(Instance instance, Function<Jobs, T> body) {
-    instance.progress().enter();
+  private static <T> T locked(String call, Instance instance, Function<Jobs, T> body) {
+    instance.progress().enter(call);
     try {
       return body.apply(Jobs.of(instance));
     } finally {

@@ -45,7 +45,7 @@ public final class File {
   /** Opens a file with hints. */
   public File(Comm comm, String filename, int amode, @Nullable Info info) throws MPIException {
     Instance instance = Errors.requireRunning("new File");
-    try (Operation vote = instance.operations().begin()) {
+    try (Operation vote = instance.operations().begin("new File")) {
       Communicator parent = Guard.present(comm, ErrorClass.COMM, "the communicator").live();
       if (comm.isInter()) {
         throw new Failure(ErrorClass.COMM, "the communicator joins two groups; merge it first");
@@ -489,7 +489,7 @@ public final class File {
   private <T> T get(String call, Function<OpenFile, T> body) throws MPIException {
     Progress progress = Errors.requireRunning(call).progress();
     try {
-      progress.enter();
+      progress.enter(call);
       try {
         return body.apply(live());
       } finally {

@@ -51,7 +51,7 @@ enum FileTransfer {
     try (Operation operation = Comm.begin(call)) {
       prepare(file.live(), operation, false, writes, offset, buf, count, type);
       Request request = new Request(call, operation, file::handler);
-      request.begin();
+      request.beginOnce();
       return request;
     } catch (Failure failure) {
       throw file.raise(call, failure);

@@ -53,7 +53,7 @@ public class Intercomm extends Comm {
    */
   public Intracomm merge(boolean high) throws MPIException {
     Instance instance = Errors.requireRunning("merge");
-    try (Operation vote = instance.operations().begin()) {
+    try (Operation vote = instance.operations().begin("merge")) {
       Communicator made = live().bridge().merge(vote, high);
       vote.run();
       return adopt(new Intracomm(""), made);
@@ -70,7 +70,7 @@ public class Intercomm extends Comm {
   public Intercomm split(int colour, int key) throws MPIException {
     checkColour(colour);
     Instance instance = Errors.requireRunning("split");
-    try (Operation vote = instance.operations().begin()) {
+    try (Operation vote = instance.operations().begin("split")) {
       return adopt(new Intercomm(), live().bridge().split(vote, colour, key));
     } catch (Failure failure) {
       throw raise("split", failure);
@@ -102,7 +102,7 @@ public class Intercomm extends Comm {
       throws MPIException {
     Instance instance = Errors.requireRunning("createIntercomm");
     try {
-      instance.progress().enter();
+      instance.progress().enter("createIntercomm");
       try {
         Communicator group = Guard.present(localComm, ErrorClass.COMM, "localComm").live();
         if (group.isInter()) {

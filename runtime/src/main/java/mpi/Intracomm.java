@@ -66,7 +66,7 @@ public class Intracomm extends Comm {
 
   private Intracomm divide(String call, int colour, int key) throws MPIException {
     Instance instance = Errors.requireRunning(call);
-    try (Operation vote = instance.operations().begin()) {
+    try (Operation vote = instance.operations().begin(call)) {
       Communicators all = instance.communicators();
       Communicator parent = live();
       int[] ranks = all.sameColour(parent, colour, key);
@@ -79,7 +79,7 @@ public class Intracomm extends Comm {
   /** Makes a communicator of a group. Every rank calls it, with the same or disjoint groups. */
   public Intracomm create(Group group) throws MPIException {
     Instance instance = Errors.requireRunning("create");
-    try (Operation vote = instance.operations().begin()) {
+    try (Operation vote = instance.operations().begin("create")) {
       Communicator parent = live();
       return await(
           vote, instance.communicators().subset(vote, parent, ranksIfMember(parent, group)));
@@ -91,7 +91,7 @@ public class Intracomm extends Comm {
   /** Makes a communicator of a group, which only its members need call. */
   public Intracomm createGroup(Group group, int tag) throws MPIException {
     Instance instance = Errors.requireRunning("createGroup");
-    try (Operation vote = instance.operations().begin()) {
+    try (Operation vote = instance.operations().begin("createGroup")) {
       Communicator parent = live();
       PointToPoint.checkTag(tag, false);
       int[] ranks = ranksIfMember(parent, group);

@@ -11,6 +11,7 @@ import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.diag.Diagnosis;
 import tutti.internal.dynamic.Jobs;
 import tutti.internal.inter.InterPlans;
 import tutti.internal.reduce.Operator;
@@ -563,6 +564,7 @@ public final class MPI {
     threadLevel = level;
     process = started.job().rank();
     instance = started;
+    Diagnosis.start(started);
     String parents = System.getenv(Jobs.PARENT_VARIABLE);
     if (parents != null) {
       DynamicCalls.joinParents(call, started, parents);

@@ -38,7 +38,7 @@ final class OneSided {
       Progress progress = Errors.requireRunning(call).progress();
       try {
         Layout layout = Datatype.given(type).committed();
-        progress.enter();
+        progress.enter(call);
         try {
           if (layout.isPlain()
               && win.live().copyAtOnce(puts, origin, count * layout.size(), rank, disp)) {

@@ -36,7 +36,7 @@ final class PointToPoint {
       int tag)
       throws MPIException {
     Instance instance = Errors.requireRunning(call);
-    try (Operation operation = instance.operations().begin()) {
+    try (Operation operation = instance.operations().begin(call)) {
       Driver driver =
           mode == Mode.STANDARD
               ? Messaging.SEND
@@ -97,6 +97,7 @@ final class PointToPoint {
       throws MPIException {
     try (Operation receive = Comm.begin(call)) {
       Operation send = receive.pool().take();
+      send.name(call);
       try {
         bindSend(
             send,

@@ -219,7 +219,7 @@ public class Request implements Freeable {
   static Progress enter(String call) throws MPIException {
     Progress progress = Errors.requireRunning(call).progress();
     try {
-      progress.enter();
+      progress.enter(call);
       return progress;
     } catch (Failure failure) {
       throw Errors.raise(call, failure);
@@ -229,12 +229,24 @@ public class Request implements Freeable {
   /** Starts the operation. A send that fails as it starts, such as a buffered one, throws here. */
   final void begin() {
     Operation started = operation();
-    pending = true;
     started.start();
+    pending = true;
     if (!started.isActive()
         && started.reducer() == null
         && started.failure() instanceof Failure failure) {
       retire();
+      throw failure;
+    }
+  }
+
+  /** Does as {@link #begin} for a request that the program gets only if it starts. */
+  final void beginOnce() {
+    try {
+      begin();
+    } catch (Failure failure) {
+      if (operation != null && !operation.isActive()) {
+        drop(operation);
+      }
       throw failure;
     }
   }
@@ -266,6 +278,7 @@ public class Request implements Freeable {
       return null;
     }
     pending = false;
+    operation().collect();
     Throwable failure = operation().failure();
     if (failure != null) {
       operation().driver().reported();

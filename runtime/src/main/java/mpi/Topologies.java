@@ -190,7 +190,7 @@ final class Topologies {
   private static <C extends Comm> C subset(
       Comm parent, String call, C handle, int @Nullable [] ranks) throws MPIException {
     Instance instance = Errors.requireRunning(call);
-    try (Operation vote = instance.operations().begin()) {
+    try (Operation vote = instance.operations().begin(call)) {
       Communicator made = instance.communicators().subset(vote, parent.live(), ranks);
       if (made != null) {
         vote.run();

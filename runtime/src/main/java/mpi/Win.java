@@ -107,7 +107,7 @@ public final class Win implements Freeable {
         OneSided.exposable(base, size);
       }
       hints = Info.copyOf(info);
-      instance.progress().enter();
+      instance.progress().enter(call);
       try {
         Window made = Creation.of(instance, comm.live(), kind, given, bytes, unit);
         errors.attach(made.communicator());
@@ -605,7 +605,7 @@ public final class Win implements Freeable {
     if (!checked(call).epochs().flushAtOnce(rank) && rank != MPI.PROC_NULL) {
       Progress progress = Errors.requireRunning(call).progress();
       try {
-        progress.enter();
+        progress.enter(call);
         try {
           live().epochs().flush(rank);
         } finally {
@@ -643,7 +643,7 @@ public final class Win implements Freeable {
   private boolean query(String call, Predicate<Window> body) throws MPIException {
     Progress progress = Errors.requireRunning(call).progress();
     try {
-      progress.enter();
+      progress.enter(call);
       try {
         return body.test(live());
       } finally {

@@ -33,6 +33,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   private final Operand input = new Operand();
   private final Operand output = new Operand();
 
+  private @Nullable String call;
   private @Nullable Retained owner;
   private @Nullable Channel channel;
   private @Nullable Driver driver;
@@ -59,6 +60,20 @@ public final class Operation implements Transport.Listener, AutoCloseable {
 
   Operation(Operations pool) {
     this.pool = pool;
+  }
+
+  /** Marks this as the program's own, made by the call of this name, so that observers see it. */
+  public void name(String call) {
+    this.call = call;
+  }
+
+  /** Returns the call that made it, or null if the runtime made it for itself. */
+  public @Nullable String call() {
+    return call;
+  }
+
+  private @Nullable Observers observers() {
+    return call == null ? null : pool.progress().observers();
   }
 
   /** Returns what is sent or contributed. */
@@ -118,6 +133,10 @@ public final class Operation implements Transport.Listener, AutoCloseable {
    * Starts as part of an operation that may already have failed, for the peers to learn of that.
    */
   public void start(@Nullable Throwable inherited) {
+    Observers observers = observers();
+    if (observers != null) {
+      observers.starting(this);
+    }
     owner().retain();
     pool.started();
     active = true;
@@ -216,14 +235,30 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     if (listener != null) {
       listener.finished(this);
     }
+    Observers observers = observers();
+    if (observers != null) {
+      observers.finished(this);
+    }
     retained.release();
     if (unowned) {
       recycle();
     }
   }
 
+  /** Notes that a wait or a test has completed its request. */
+  public void collect() {
+    Observers observers = observers();
+    if (observers != null) {
+      observers.collected(this);
+    }
+  }
+
   /** Gives the operation up. If it is active it runs to its end first. */
   public void dispose() {
+    Observers observers = observers();
+    if (observers != null) {
+      observers.disposed(this);
+    }
     if (active) {
       disposed = true;
     } else {
@@ -264,6 +299,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   private void recycle() {
     input.clear();
     output.clear();
+    call = null;
     owner = null;
     channel = null;
     driver = null;

@@ -18,9 +18,11 @@ public final class Operations {
   private int services;
 
   /** Takes the lock and an operation for a call that communicates. Closing it gives both back. */
-  public Operation begin() {
-    progress.enter();
-    return takeOrLeave();
+  public Operation begin(String call) {
+    progress.enter(call);
+    Operation operation = takeOrLeave();
+    operation.name(call);
+    return operation;
   }
 
   /** Does as {@link #begin} for a call that never polls. */

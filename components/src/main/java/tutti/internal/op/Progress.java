@@ -26,6 +26,7 @@ public final class Progress {
   private Poller[] pollers = {};
   private @Nullable Operation awaited;
   private @Nullable ProgressThread thread;
+  private @Nullable Observers observers;
 
   /** The threads that have let go of the lock in the midst of a wait. */
   private int standingAside;
@@ -46,7 +47,44 @@ public final class Progress {
     pollers = Arrays.stream(pollers).filter(other -> other != poller).toArray(Poller[]::new);
   }
 
-  /** Takes the lock for a call that communicates. */
+  /** Adds an observer. The caller holds the lock. */
+  public void observe(Observer observer) {
+    if (observers == null) {
+      observers = new Observers();
+    }
+    observers.add(observer);
+  }
+
+  /** Removes an observer. Unless it is the last, it still hears the rest of calls under way. */
+  public void unobserve(Observer observer) {
+    if (observers != null && !observers.remove(observer)) {
+      observers = null;
+    }
+  }
+
+  /** Returns the observers, if there are any. */
+  public @Nullable Observers observers() {
+    return observers;
+  }
+
+  /** Takes the lock for the program's call of this name, which communicates. */
+  public void enter(String call) {
+    enter();
+    if (observers != null) {
+      announce(observers, call);
+    }
+  }
+
+  private void announce(Observers audience, String call) {
+    try {
+      audience.entered(call);
+    } catch (Error e) {
+      lock.unlock();
+      throw e;
+    }
+  }
+
+  /** Takes the lock to communicate on the runtime's own account. */
   public void enter() {
     if (lock.isHeldByCurrentThread()) {
       throw new Failure(
@@ -66,6 +104,16 @@ public final class Progress {
 
   /** Releases the lock. */
   public void leave() {
+    try {
+      if (observers != null && lock.getHoldCount() == 1) {
+        observers.leaving();
+      }
+    } finally {
+      unlock();
+    }
+  }
+
+  private void unlock() {
     if (thread != null) {
       thread.wakeIfNeeded();
     }
@@ -74,7 +122,7 @@ public final class Progress {
 
   /** Lets go of the lock for work that may block, such as a system call. */
   public void outside(Runnable work) {
-    leave();
+    unlock();
     try {
       work.run();
     } finally {

@@ -29,7 +29,7 @@ public final class BufferedSends implements Driver, Operation.Listener {
 
   /** Sets the limit. */
   public void attach(byte @Nullable [] buffer) {
-    progress.enter();
+    progress.enter("attachBuffer");
     try {
       if (buffer == null || attached != null) {
         throw new Failure(
@@ -46,7 +46,7 @@ public final class BufferedSends implements Driver, Operation.Listener {
 
   /** Waits for the copies to be sent, and returns the array. */
   public byte[] detach() {
-    progress.enter();
+    progress.enter("detachBuffer");
     try {
       for (long idle = 0; used > 0; ) {
         idle = progress.advance(null, idle);

@@ -42,6 +42,7 @@ public final class Communicator extends Retained {
   private @Nullable SelectionTable table;
   private @Nullable Bridge bridge;
   private @Nullable Driver exchange;
+  private volatile String name = "";
   private int sequence;
   private boolean freed;
 
@@ -53,6 +54,16 @@ public final class Communicator extends Retained {
 
   public Placement team() {
     return team;
+  }
+
+  /** Returns the name that the program gave it on this rank, which may be any text, or none. */
+  public String name() {
+    return name;
+  }
+
+  /** Sets the {@link #name}. */
+  public void rename(String given) {
+    name = given;
   }
 
   /** Returns whether the ranks have agreed on it, so that it can be used. */

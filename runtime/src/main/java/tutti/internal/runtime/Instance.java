@@ -9,6 +9,7 @@ import tutti.internal.device.DeviceHeap;
 import tutti.internal.file.Files;
 import tutti.internal.job.JobMember;
 import tutti.internal.launch.Launcher;
+import tutti.internal.op.Observers;
 import tutti.internal.op.Operations;
 import tutti.internal.op.Progress;
 import tutti.internal.param.Settings;
@@ -96,7 +97,7 @@ public final class Instance {
 
   /** Leaves the job, with all other ranks. Throws afterwards if a leak check is on and fails. */
   public void stop() {
-    progress.enter();
+    progress.enter("Finalize");
     String leaks;
     try {
       if (beforeStop != null) {
@@ -106,6 +107,10 @@ public final class Instance {
       fence();
       Parting parting = processes == null ? null : Parting.ofAll(this);
       drain();
+      Observers observers = progress.observers();
+      if (observers != null) {
+        observers.finalizing();
+      }
       leaks = count(files == null ? 0 : files.closeAll(), "files not closed");
       leaks +=
           count(operations.active(), "unfinished operations")

@@ -26,6 +26,7 @@ public class DependenciesTest {
           "tutti.internal.runtime..",
           "tutti.internal.window..",
           "tutti.internal.attribute..",
+          "tutti.internal.diag..",
           "tutti.internal.file..",
           "tutti.internal.graph..",
           "tutti.internal.dynamic..",

@@ -1,0 +1,87 @@
+package tutti.internal.op;
+
+import java.util.Arrays;
+
+/**
+ * Tells each {@link Observer} what happens. A job that has none never loads this class, and pays a
+ * test for null at each event.
+ */
+public final class Observers {
+  private final ThreadLocal<Visit> visits = ThreadLocal.withInitial(Visit::new);
+  private Observer[] all = {};
+
+  /** The visit of the thread that asked last, which nearly always asks next. */
+  private Visit latest = visits.get();
+
+  Observers() {}
+
+  void add(Observer observer) {
+    all = Arrays.copyOf(all, all.length + 1);
+    all[all.length - 1] = observer;
+  }
+
+  /** Returns whether any observer is left. */
+  boolean remove(Observer observer) {
+    all = Arrays.stream(all).filter(other -> other != observer).toArray(Observer[]::new);
+    return all.length > 0;
+  }
+
+  /** Returns the current thread's visit. */
+  public Visit visit() {
+    if (!latest.thread().equals(Thread.currentThread())) {
+      latest = visits.get();
+    }
+    return latest;
+  }
+
+  void entered(String call) {
+    Visit visit = visit();
+    visit.open(call, all);
+    for (Observer observer : all) {
+      observer.entered(visit);
+    }
+  }
+
+  // An observer that is added in the midst of a call hears nothing of that call.
+
+  void starting(Operation operation) {
+    Visit visit = visit();
+    for (Observer observer : visit.audience()) {
+      observer.starting(visit, operation);
+    }
+  }
+
+  void collected(Operation operation) {
+    Visit visit = visit();
+    for (Observer observer : visit.audience()) {
+      observer.collected(visit, operation);
+    }
+  }
+
+  void leaving() {
+    Visit visit = visit();
+    for (Observer observer : visit.audience()) {
+      observer.leaving(visit);
+    }
+    visit.close();
+  }
+
+  void finished(Operation operation) {
+    for (Observer observer : all) {
+      observer.finished(operation);
+    }
+  }
+
+  void disposed(Operation operation) {
+    for (Observer observer : all) {
+      observer.disposed(operation);
+    }
+  }
+
+  /** Calls {@link Observer#finalizing}. */
+  public void finalizing() {
+    for (Observer observer : all) {
+      observer.finalizing();
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package tutti.internal.op;
+
+import org.jspecify.annotations.Nullable;
+
+/** A thread's stay in one MPI call. The thread keeps the same object for all its calls. */
+public final class Visit {
+  private static final Observer[] NOBODY = {};
+
+  private final Thread thread = Thread.currentThread();
+  private Observer[] audience = NOBODY;
+  private String call = "";
+  private long since;
+  private @Nullable Site site;
+
+  Visit() {}
+
+  void open(String name, Observer[] observers) {
+    call = name;
+    audience = observers;
+    site = null;
+    since = System.nanoTime();
+  }
+
+  void close() {
+    audience = NOBODY;
+  }
+
+  Observer[] audience() {
+    return audience;
+  }
+
+  public Thread thread() {
+    return thread;
+  }
+
+  /** Returns the method's name, such as {@code iAllReduce}. */
+  public String call() {
+    return call;
+  }
+
+  /** Returns {@link System#nanoTime} at the call's start. */
+  public long since() {
+    return since;
+  }
+
+  /** Returns where the program made the call. Only its thread may ask, and only during the call. */
+  public Site site() {
+    if (site == null) {
+      site = Site.here();
+    }
+    return site;
+  }
+}
