@@ -62,6 +62,11 @@ public final class Catalog {
           "win_direct",
           List.of("all", "mapped", "none"),
           "Which windows of other ranks a rank reads and writes by itself: all that the system lets it reach, only those that it can map, or none. It reaches the rest by messages.");
+  public static final Parameter<Boolean> DIAG_CHECK =
+      Parameter.flag(
+          "diag_check",
+          false,
+          "Look for mistakes in the program: ranks whose collectives differ, misused buffers, and what is left over at Finalize. It slows every call.");
   static final Parameter<Boolean> LEAK_CHECK =
       Parameter.flag(
           "leak_check",
@@ -74,6 +79,7 @@ public final class Catalog {
           List.of(
               Settings.FILE,
               LEAK_CHECK,
+              DIAG_CHECK,
               PROGRESS_THREAD,
               PROGRESS_CPUS,
               WIN_DIRECT,
@@ -207,6 +213,7 @@ public final class Catalog {
     StringBuilder text = new StringBuilder(Product.NAME_AND_VERSION).append('\n');
     text.append(CUT_USER_OPS.name()).append('=').append(settings.get(CUT_USER_OPS));
     text.append('\n').append(REPRODUCIBLE.name()).append('=').append(settings.get(REPRODUCIBLE));
+    text.append('\n').append(DIAG_CHECK.name()).append('=').append(settings.get(DIAG_CHECK));
     List<String> rows = tuning == null ? List.of() : tuning.meaning();
     String hash = Long.toHexString(Roster.hash(String.join("\n", rows)));
     text.append(rows.isEmpty() ? "\nno tuning rows" : "\ntuning rows with hash " + hash);
