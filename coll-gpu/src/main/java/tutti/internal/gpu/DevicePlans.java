@@ -43,6 +43,11 @@ final class DevicePlans implements Path {
   }
 
   @Override
+  public boolean reducesWithKernels() {
+    return true;
+  }
+
+  @Override
   public boolean serves(Operation operation) {
     return true;
   }

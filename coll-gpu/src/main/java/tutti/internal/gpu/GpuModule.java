@@ -17,7 +17,6 @@ import tutti.internal.device.Device;
 import tutti.internal.op.Driver;
 import tutti.internal.op.Operation;
 import tutti.internal.param.Sizes;
-import tutti.internal.pml.Channel;
 import tutti.internal.reduce.Kernel;
 import tutti.spi.Collective;
 import tutti.spi.Rule;
@@ -32,6 +31,7 @@ final class GpuModule implements Gate {
 
   private final Workshop workshop;
   private final Placement team;
+  private final List<String> pathNames;
 
   /** The call being voted on or run, and those behind it. */
   private final ArrayDeque<Call> queue = new ArrayDeque<>(1);
@@ -51,6 +51,7 @@ final class GpuModule implements Gate {
   GpuModule(Workshop workshop, Placement team) {
     this.workshop = workshop;
     this.team = team;
+    pathNames = workshop.pathsOf(team);
   }
 
   @Override
@@ -59,7 +60,7 @@ final class GpuModule implements Gate {
   }
 
   @Override
-  public void connect(Channel channel, SelectionTable others, Offer fallback) {
+  public void connect(SelectionTable others, Offer fallback) {
     ranks = new Ranks(workshop, team, others);
     plans = fallback;
     pipeline = new Pipeline(ranks, workshop.segmentBytes);
@@ -75,7 +76,7 @@ final class GpuModule implements Gate {
     return "gpu: calls on device memory from "
         + Sizes.format(workshop.minBytes)
         + " on try the paths "
-        + String.join(", ", workshop.pathsOf(team));
+        + String.join(", ", pathNames);
   }
 
   private final class Guard implements Driver {
@@ -135,7 +136,7 @@ final class GpuModule implements Gate {
     } else if (result == Ballot.Result.ALL_ON_DEVICES) {
       equip();
     } else if (result == Ballot.Result.SOME_ON_DEVICES
-        && workshop.pathsOf(team).contains(Workshop.PIPELINE)
+        && pathNames.contains(Workshop.PIPELINE)
         && pipeline().serves(operation)) {
       take(Workshop.PIPELINE, pipeline());
     } else {
@@ -172,7 +173,7 @@ final class GpuModule implements Gate {
         rankWithoutKernels = rank;
       }
     }
-    paths = workshop.open(ranks(), Objects.requireNonNull(plans), pipeline());
+    paths = workshop.open(pathNames, ranks(), Objects.requireNonNull(plans), pipeline());
     choose(paths);
   }
 
@@ -183,7 +184,9 @@ final class GpuModule implements Gate {
       if (!path.serves(ranks().operation())) {
         continue;
       }
-      if (rankWithoutKernels >= 0 && Workshop.needsKernels(name, ranks().operation())) {
+      if (rankWithoutKernels >= 0
+          && ranks().operation().reducer() != null
+          && path.reducesWithKernels()) {
         if (rankWithoutKernels == team.rank()) {
           workshop.warnOfNoKernels();
         }

@@ -11,6 +11,11 @@ public interface Path {
   /** Returns whether it can run the call, judging only by what is equal on every rank. */
   boolean serves(Operation operation);
 
+  /** Returns whether its reductions launch Tutti's own kernels, which a device may lack. */
+  default boolean reducesWithKernels() {
+    return false;
+  }
+
   /**
    * Sets the path up with all other ranks, before its first call, and reports the same outcome on
    * each: whether it may be used. A local fault is an outcome, and is never thrown.

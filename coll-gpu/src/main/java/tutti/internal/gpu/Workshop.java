@@ -13,7 +13,6 @@ import tutti.internal.device.DeviceProvider;
 import tutti.internal.gpu.ipc.Ipc;
 import tutti.internal.gpu.nccl.Nccl;
 import tutti.internal.job.Job;
-import tutti.internal.op.Operation;
 import tutti.internal.op.Operations;
 import tutti.internal.param.NameList;
 import tutti.internal.param.Settings;
@@ -71,11 +70,6 @@ final class Workshop {
     return names;
   }
 
-  /** Returns whether a path would launch Tutti's own kernels for a call. */
-  static boolean needsKernels(String path, Operation operation) {
-    return operation.reducer() != null && (path.equals("ipc") || path.equals("plan"));
-  }
-
   void warnOfNoKernels() {
     if (!warnedOfNoKernels) {
       warnedOfNoKernels = true;
@@ -87,7 +81,7 @@ final class Workshop {
   }
 
   /** Makes a team's paths by name, in order of preference. */
-  Map<String, Path> open(Ranks ranks, Offer plans, Pipeline pipeline) {
+  Map<String, Path> open(List<String> names, Ranks ranks, Offer plans, Pipeline pipeline) {
     Placement team = ranks.team();
     Device device = ranks.device();
     if (scratch == null || ipc == null || nccl == null) {
@@ -96,15 +90,15 @@ final class Workshop {
       nccl = new Nccl(device, parameters);
     }
     Map<String, Path> opened = new LinkedHashMap<>();
-    for (String name : pathsOf(team)) {
-      switch (name) {
-        case "nccl" -> opened.put(name, nccl.open(team));
-        case "ipc" -> opened.put(name, ipc.open(team));
-        case PIPELINE -> opened.put(name, pipeline);
-        case "plan" ->
-            opened.put(name, new DevicePlans(ranks, plans.rules(), scratch, segmentBytes));
-        default -> {}
-      }
+    for (String name : names) {
+      opened.put(
+          name,
+          switch (name) {
+            case "nccl" -> nccl.open(team);
+            case "ipc" -> ipc.open(team);
+            case PIPELINE -> pipeline;
+            default -> new DevicePlans(ranks, plans.rules(), scratch, segmentBytes);
+          });
     }
     return opened;
   }

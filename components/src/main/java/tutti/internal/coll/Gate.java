@@ -1,7 +1,6 @@
 package tutti.internal.coll;
 
 import tutti.internal.op.Driver;
-import tutti.internal.pml.Channel;
 import tutti.spi.CollModule;
 
 /**
@@ -15,7 +14,7 @@ public interface Gate extends CollModule {
    * @param others what serves each call without the gate
    * @param plans the fallback's rules alone
    */
-  void connect(Channel channel, SelectionTable others, SelectionTable.Offer plans);
+  void connect(SelectionTable others, SelectionTable.Offer plans);
 
   /**
    * Returns the driver for the calls that would otherwise go to {@code next}.

@@ -163,7 +163,7 @@ final class Formation implements Operation.Listener {
     for (int i = 0; i < elected.size(); i++) {
       // Only a module without rules can be a gate, and asking the others would load the class.
       if (offered.get(i).rules().isEmpty() && elected.get(i) instanceof Gate gate) {
-        gate.connect(channel, table, offers[offers.length - 1]);
+        gate.connect(table, offers[offers.length - 1]);
         List<String> outranked = new ArrayList<>();
         for (Offer lower : offered.subList(i + 1, offered.size())) {
           outranked.add(lower.module());

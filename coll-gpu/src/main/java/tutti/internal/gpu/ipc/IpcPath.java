@@ -25,6 +25,11 @@ final class IpcPath implements Path {
   }
 
   @Override
+  public boolean reducesWithKernels() {
+    return true;
+  }
+
+  @Override
   public boolean serves(Operation operation) {
     return team.nodeCount() == 1
         && team.size() > 1
