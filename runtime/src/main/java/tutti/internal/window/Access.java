@@ -104,7 +104,7 @@ final class Access implements Driver, Operation.Listener {
 
   private void runHere(Target to) {
     Operand mine = mine();
-    if (isCopy() && contiguous && to.canCopy(mine.array())) {
+    if (isCopy() && contiguous) {
       to.copy(!fetches, mine.array(), mine.at(), origin + layout.trueLowerBound(), bytes);
     } else if (isCopy() && to.pid == 0) {
       to.scatter(!fetches, mine.array(), mine.at(), origin, layout, bytes);

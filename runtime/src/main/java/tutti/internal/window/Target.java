@@ -5,7 +5,6 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.jni.WindowMemory;
-import tutti.internal.memory.Memory;
 import tutti.internal.type.Layout;
 
 /** What this rank knows of one rank's window, its own included, and has under way there. */
@@ -100,21 +99,14 @@ final class Target {
             + "; check the target's displacement, count and datatype");
   }
 
-  /** Returns whether {@link #copy} can serve memory of this kind. */
-  boolean canCopy(@Nullable Object array) {
-    return direct && (pid == 0 || array == null);
-  }
-
   /** Puts or gets one checked run. */
   void copy(boolean puts, @Nullable Object array, long at, long offset, long length) {
-    if (array == null) {
-      if (!WindowMemory.copy(pid, base + offset, at, length, puts)) {
-        throw unreachable();
-      }
-    } else if (puts) {
-      Memory.copy(array, at, null, base + offset, length);
-    } else {
-      Memory.copy(null, base + offset, array, at, length);
+    boolean copied =
+        array == null
+            ? WindowMemory.copy(pid, base + offset, at, length, puts)
+            : WindowMemory.copyArray(pid, base + offset, array, at, length, puts);
+    if (!copied) {
+      throw unreachable();
     }
   }
 
