@@ -65,7 +65,7 @@ public final class BaseComponent implements Fallback {
 
   @Override
   public PlanAlgorithm exchangeAmong(Neighbourhood neighbours, @Nullable Subteam shared) {
-    return shared != null && neighbours.isFoldable()
+    return shared != null
         ? new FoldedExchange(neighbours, shared)
         : new NeighbourExchange(neighbours);
   }

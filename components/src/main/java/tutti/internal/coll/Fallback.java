@@ -22,7 +22,7 @@ public interface Fallback extends CollComponent {
    * Returns one rank's algorithm for the neighbourhood collectives. Their blocks are numbered by
    * neighbour, and a call is {@code ALLGATHERV} or {@code ALLTOALLV}.
    *
-   * @param shared all the ranks, if their alltoallv goes through shared memory
+   * @param shared all the ranks, if the neighbourhood folds into an alltoallv in shared memory
    */
   PlanAlgorithm exchangeAmong(Neighbourhood neighbours, @Nullable Subteam shared);
 }

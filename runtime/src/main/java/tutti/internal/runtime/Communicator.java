@@ -140,7 +140,7 @@ public final class Communicator extends Retained {
    */
   public void prepareAmong(Neighbourhood around, Operation operation, Collective shape) {
     if (exchange == null) {
-      exchange = home.exchangeAmong(around, inSharedMemory());
+      exchange = home.exchangeAmong(around, around.isFoldable() ? inSharedMemory() : null);
     }
     operation.route(this, channel(), exchange);
     operation.describe(shape, 0, null, 1);
