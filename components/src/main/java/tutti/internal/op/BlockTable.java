@@ -81,6 +81,10 @@ public final class BlockTable {
     return counts[block];
   }
 
+  Layout layout(int block) {
+    return layouts[block];
+  }
+
   public static long packedBytes(long count, Layout layout) {
     long low = count * layout.size();
     return limited(Math.multiplyHigh(count, layout.size()) == 0 ? low : -1);

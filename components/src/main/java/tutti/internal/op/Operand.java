@@ -279,6 +279,14 @@ public final class Operand {
     return tabulated ? table().bytes(block) : blockBytes;
   }
 
+  /** Returns the datatype of one rank's block, which the program bound and is not empty. */
+  public Layout layout(int block) {
+    if (aliased != null) {
+      return aliased.layout(aliasedBlock == WHOLE ? block : aliasedBlock);
+    }
+    return tabulated ? table().layout(block) : layout;
+  }
+
   /** Returns where one rank's block lies, counted from {@link #at}. */
   public long offset(int block) {
     return tabulated ? table().offset(block) : block * blockBytes;

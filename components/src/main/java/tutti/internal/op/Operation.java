@@ -37,6 +37,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   private @Nullable Retained owner;
   private @Nullable Channel channel;
   private @Nullable Driver driver;
+  private @Nullable Driver detainer;
   private @Nullable Listener listener;
   private @Nullable Operation whole;
   private @Nullable Reducer reducer;
@@ -46,6 +47,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   private long selectionBytes;
   private long unit;
 
+  private boolean isCollective;
   private boolean active;
   private boolean usesDevice;
   private boolean disposed;
@@ -104,10 +106,16 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   /** Sets what {@link tutti.spi.Call} reports beyond the operands. */
   public void describe(
       Collective collective, long selectionBytes, @Nullable Reducer reducer, long unit) {
+    isCollective = true;
     this.collective = collective;
     this.selectionBytes = selectionBytes;
     this.reducer = reducer;
     this.unit = unit;
+  }
+
+  /** Returns whether it has been {@link #describe}d, so that {@link #collective} has a meaning. */
+  public boolean isCollective() {
+    return isCollective;
   }
 
   /** Marks this as all that is left of another operation, so that a wait for that is for this. */
@@ -150,6 +158,23 @@ public final class Operation implements Transport.Listener, AutoCloseable {
       retainDevice(input);
       retainDevice(output);
     }
+    if (observers != null && detainer != null) {
+      drive(detainer, false);
+    } else {
+      proceed();
+    }
+  }
+
+  /**
+   * For {@link Observer#starting}: has the operation, with its operands unopened, go first to
+   * something other than its driver. That must later let it {@link #proceed}, or finish it.
+   */
+  public void detain(Driver first) {
+    detainer = first;
+  }
+
+  /** Hands a started operation to its driver. Errors go to {@link #failure}. */
+  public void proceed() {
     drive(driver(), !driver().takesDeviceMemory());
   }
 
@@ -303,6 +328,8 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     owner = null;
     channel = null;
     driver = null;
+    detainer = null;
+    isCollective = false;
     listener = null;
     whole = null;
     reducer = null;
