@@ -34,8 +34,10 @@ final class OneSided {
       Datatype targetType)
       throws MPIException {
     String call = puts ? "put" : "get";
-    if (type == targetType && count == targetCount && count > 0 && origin != null) {
-      Progress progress = Errors.requireRunning(call).progress();
+    Progress progress = Errors.requireRunning(call).progress();
+    // Observers see an access only if it has an operation.
+    boolean plain = type == targetType && count == targetCount && count > 0;
+    if (plain && origin != null && progress.observers() == null) {
       try {
         Layout layout = Datatype.given(type).committed();
         progress.enter(call);

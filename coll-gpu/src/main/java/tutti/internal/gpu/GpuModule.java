@@ -212,6 +212,7 @@ final class GpuModule implements Gate {
 
   private void take(String name, Path path) {
     Operation operation = ranks().operation();
+    operation.divert(name);
     if (workshop.verbose && team.rank() == 0 && announced.add(operation.collective() + name)) {
       System.err.println("tutti: gpu: " + operation.collective() + " takes path " + name);
     }

@@ -55,6 +55,9 @@ public final class SelectionTable {
   /** Under {@code coll_reproducible}, what serves every reduction that is not known to be exact. */
   private final @Nullable SelectionTable inexact;
 
+  /** What {@link #methodOf} has answered, laid out as the rows are. */
+  private String @Nullable [][] methods;
+
   /** Builds the table from offers in falling priority. The last must serve every call. */
   public SelectionTable(List<Offer> offers, Executors executors) {
     this(offers, null, executors);
@@ -107,6 +110,27 @@ public final class SelectionTable {
   /** Returns the driver for a call. */
   public Driver select(Collective collective, long bytes, OpClass ops) {
     return rowFor(collective, bytes, ops).driver();
+  }
+
+  /** Returns "module/algorithm" for a driver that this table selects, and null for any other. */
+  public @Nullable String methodOf(Collective collective, Driver driver) {
+    int index = indexOf(collective);
+    for (int i = 0; i < rows[index].length; i++) {
+      Row row = rows[index][i];
+      if (row.driver() == driver) {
+        if (methods == null) {
+          methods = new String[rows.length][];
+        }
+        if (methods[index] == null) {
+          methods[index] = new String[rows[index].length];
+        }
+        if (methods[index][i] == null) {
+          methods[index][i] = row.offer().module() + "/" + row.rule().algorithm().name();
+        }
+        return methods[index][i];
+      }
+    }
+    return null;
   }
 
   private Row rowFor(Collective collective, long bytes, OpClass ops) {

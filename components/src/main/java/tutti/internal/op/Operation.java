@@ -59,6 +59,8 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   private int source;
   private int sourceTag;
   private long delivered;
+  private @Nullable String path;
+  private @Nullable Object memo;
 
   Operation(Operations pool) {
     this.pool = pool;
@@ -76,6 +78,25 @@ public final class Operation implements Transport.Listener, AutoCloseable {
 
   private @Nullable Observers observers() {
     return call == null ? null : pool.progress().observers();
+  }
+
+  /** Notes that a gate has taken this run from the driver that was selected, and by what means. */
+  public void divert(String means) {
+    path = means;
+  }
+
+  /** Returns what {@link #divert} noted, if it was called since the start. */
+  public @Nullable String diversion() {
+    return path;
+  }
+
+  /** Returns the profiler's record, which stays with this object through all its uses. */
+  public @Nullable Object memo() {
+    return memo;
+  }
+
+  public void setMemo(Object memo) {
+    this.memo = memo;
   }
 
   /** Returns what is sent or contributed. */
@@ -150,6 +171,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     active = true;
     failure = inherited;
     cancelled = false;
+    path = null;
     source = Channel.ANY;
     sourceTag = Channel.ANY;
     delivered = output.bytes();

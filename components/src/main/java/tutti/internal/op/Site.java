@@ -8,12 +8,11 @@ public record Site(String type, String method, String file, int line) {
   /** Stands for a stack with none of the program's frames. */
   public static final Site UNKNOWN = new Site("", "", "", -1);
 
-  private static final StackWalker WALKER = StackWalker.getInstance();
-
   /** Returns where the current thread left the program for Tutti. It takes some microseconds. */
   public static Site here() {
     Optional<StackFrame> caller =
-        WALKER.walk(frames -> frames.filter(frame -> isUsers(frame.getClassName())).findFirst());
+        StackWalker.getInstance()
+            .walk(frames -> frames.filter(frame -> isUsers(frame.getClassName())).findFirst());
     return caller.isEmpty() ? UNKNOWN : of(caller.get().toStackTraceElement());
   }
 

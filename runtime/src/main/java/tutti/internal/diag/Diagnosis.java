@@ -1,10 +1,20 @@
 package tutti.internal.diag;
 
+import tutti.internal.job.Job;
+import tutti.internal.param.Settings;
+import tutti.internal.runtime.Catalog;
 import tutti.internal.runtime.Instance;
 
 /** Starts the tools that the parameters ask for. */
 public final class Diagnosis {
   private Diagnosis() {}
+
+  /** Throws, while all ranks can still fail together, if rank 0 could not write a report. */
+  public static void checkFiles(Settings settings, Job job) {
+    if (job.rank() == 0 && settings.fileOf(Catalog.DIAG_PROFILE) != null) {
+      new Output(Catalog.DIAG_PROFILE, settings, job).check();
+    }
+  }
 
   /** Runs as Init's last step. */
   public static void start(Instance instance) {

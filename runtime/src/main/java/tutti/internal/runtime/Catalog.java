@@ -73,6 +73,12 @@ public final class Catalog {
           false,
           "Make Finalize throw if an operation is unfinished, or a freed communicator is still in use.");
 
+  public static final Parameter<String> DIAG_PROFILE =
+      Parameter.text(
+          "diag_profile",
+          "",
+          "The HTML file to which rank 0 writes a profile of the job at Finalize: time by call site, algorithms, message sizes, late ranks and traffic. Empty takes none.");
+
   private final List<Component> components = new ArrayList<>();
   private final List<Parameter<?>> parameters =
       new ArrayList<>(
@@ -80,6 +86,7 @@ public final class Catalog {
               Settings.FILE,
               LEAK_CHECK,
               DIAG_CHECK,
+              DIAG_PROFILE,
               PROGRESS_THREAD,
               PROGRESS_CPUS,
               WIN_DIRECT,
@@ -229,6 +236,15 @@ public final class Catalog {
       }
     }
     return text.toString();
+  }
+
+  /** Describes the reports that a job's ranks write together. Jobs that connect may differ. */
+  static String reportSettings(Settings settings) {
+    return presence(DIAG_PROFILE, settings);
+  }
+
+  private static String presence(Parameter<String> file, Settings settings) {
+    return "\n" + file.name() + (settings.fileOf(file) == null ? " unset" : " set");
   }
 
   /** Ties go by name, so the order of the class path does not matter. */

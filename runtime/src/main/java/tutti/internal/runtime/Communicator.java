@@ -43,6 +43,9 @@ public final class Communicator extends Retained {
   private @Nullable Bridge bridge;
   private @Nullable Driver exchange;
   private volatile String name = "";
+  private @Nullable Neighbourhood neighbours;
+  private @Nullable Object memo;
+  private long formedAt;
   private int sequence;
   private boolean freed;
 
@@ -140,11 +143,42 @@ public final class Communicator extends Retained {
    */
   public void prepareAmong(Neighbourhood around, Operation operation, Collective shape) {
     if (exchange == null) {
+      neighbours = around;
       exchange = home.exchangeAmong(around, around.isFoldable() ? inSharedMemory() : null);
     }
     operation.route(this, channel(), exchange);
     operation.describe(shape, 0, null, 1);
     operation.address(0, nextSequence());
+  }
+
+  /** Returns "module/algorithm" for a collective that was prepared here, and otherwise null. */
+  public @Nullable String methodOf(Operation operation) {
+    Driver driver = operation.driver();
+    if (driver == exchange) {
+      return "base/neighbours";
+    }
+    return driver == bridge
+        ? "base/between_groups"
+        : table().serving(operation.reducer()).methodOf(operation.collective(), driver);
+  }
+
+  /** Returns the neighbours in a neighbourhood collective, and null for any other operation. */
+  public @Nullable Neighbourhood neighboursOf(Operation operation) {
+    return operation.driver() == exchange ? neighbours : null;
+  }
+
+  /** Returns {@link System#nanoTime} when this rank heard that all had agreed on it. */
+  public long formedAt() {
+    return formedAt;
+  }
+
+  /** Returns the profiler's record, which goes when the communicator does. */
+  public @Nullable Object memo() {
+    return memo;
+  }
+
+  public void setMemo(Object memo) {
+    this.memo = memo;
   }
 
   /** Returns all ranks as a subteam if one host's native module, and no gate, has the alltoallv. */
@@ -229,6 +263,7 @@ public final class Communicator extends Retained {
   }
 
   void form(Channel channel, SelectionTable table, List<CollModule> modules, List<Offer> offers) {
+    formedAt = System.nanoTime();
     this.channel = channel;
     this.table = table;
     this.offers = offers;

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.coll.Executors;
+import tutti.internal.diag.Diagnosis;
 import tutti.internal.jni.Headroom;
 import tutti.internal.jni.NativeLibrary;
 import tutti.internal.job.JobMember;
@@ -79,6 +80,7 @@ final class Startup {
     Settings settings = Settings.load();
     Catalog catalog = Catalog.discover();
     catalog.check(settings, roster.rank() == 0);
+    Diagnosis.checkFiles(settings, roster);
     TuningFile tuning = Catalog.tuning(settings);
     List<CollComponent> components = catalog.colls(settings);
 
@@ -95,7 +97,7 @@ final class Startup {
       ProgressThread.start(operations, roster.rank(), Catalog.progressCpus(settings));
     }
 
-    roster.join(catalog.selectionSettings(settings, tuning));
+    roster.join(catalog.selectionSettings(settings, tuning) + Catalog.reportSettings(settings));
     if (roster.isOversubscribed()) {
       progress.neverSpin();
     }

@@ -17,7 +17,7 @@ import tutti.internal.type.Layout;
  * Drives one request to a target: the operation's input is what it gives, and its output what it
  * fetches. It finishes once the target's memory has changed, so a flush need only wait.
  */
-final class Access implements Driver, Operation.Listener {
+public final class Access implements Driver, Operation.Listener {
   private final Window window;
 
   private @Nullable Target target;

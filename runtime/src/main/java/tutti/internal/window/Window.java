@@ -163,6 +163,7 @@ public final class Window {
       Layout layout,
       boolean requested) {
     Target target = rank == Messaging.PROC_NULL ? null : target(rank);
+    operation.address(rank, 0);
     if (target == null || bytes == 0) {
       if (target != null) {
         epochs.admit(target);

@@ -1,0 +1,94 @@
+package tutti.internal.diag;
+
+import tutti.internal.op.Driver;
+import tutti.internal.op.Operation;
+import tutti.internal.runtime.BufferedSends;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Messaging;
+
+/** What an operation of the program's does, from when it starts until it is recycled. */
+public final class Facts {
+  /** The families of operations. */
+  public enum Kind {
+    SEND,
+    RECEIVE,
+    COLLECTIVE,
+    ONE_SIDED,
+    FILE,
+    /** A transfer with nobody, or the making of a communicator. */
+    OTHER
+  }
+
+  private Facts() {}
+
+  public static Kind kind(Operation operation) {
+    Driver driver = operation.driver();
+    if (driver == Messaging.NOBODY || !(operation.owner() instanceof Communicator communicator)) {
+      return Kind.OTHER;
+    } else if (driver == Messaging.RECEIVE || driver == Messaging.RECEIVE_CLAIMED) {
+      return Kind.RECEIVE;
+    } else if (driver instanceof Messaging || driver instanceof BufferedSends) {
+      return Kind.SEND;
+    } else if (communicator.isFormed() && communicator.methodOf(operation) != null) {
+      return Kind.COLLECTIVE;
+    } else if (driver instanceof tutti.internal.window.Access) {
+      return Kind.ONE_SIDED;
+    }
+    return driver instanceof tutti.internal.file.Access ? Kind.FILE : Kind.OTHER;
+  }
+
+  /**
+   * Returns a collective's "module/algorithm", and otherwise "". Whether it took a device path is
+   * known only once it has finished.
+   */
+  public static String method(Operation operation, Kind kind) {
+    if (kind != Kind.COLLECTIVE) {
+      return "";
+    }
+    String path = operation.diversion();
+    return path != null
+        ? "gpu/" + path
+        : String.valueOf(((Communicator) operation.owner()).methodOf(operation));
+  }
+
+  /**
+   * Returns the size of the message: for a collective that of one rank's block, or the mean where
+   * they differ. A receive's is known only once it has finished.
+   */
+  public static long bytes(Operation operation, Kind kind) {
+    if (kind == Kind.RECEIVE) {
+      return operation.delivered();
+    }
+    if (kind == Kind.OTHER) {
+      return 0;
+    }
+    long in = operation.input().bytes();
+    long out = operation.output().bytes();
+    if (kind != Kind.COLLECTIVE) {
+      return Math.max(in, out);
+    }
+    if (operation.selectionBytes() > 0) {
+      return operation.selectionBytes();
+    }
+    if (in == 0 || out == 0 || !operation.input().isTabulated()) {
+      return in > 0 ? in : out;
+    }
+    if (!operation.output().isTabulated()) {
+      return out;
+    }
+    var around = ((Communicator) operation.owner()).neighboursOf(operation);
+    return in / (around == null ? operation.channel().size() : around.destinations().length);
+  }
+
+  /**
+   * Returns the process that a send, a finished receive or a one-sided access dealt with, or -1 if
+   * there is none. A process of this job has its world rank, and any other a greater number.
+   */
+  public static int process(Operation operation, Kind kind) {
+    int rank =
+        kind == Kind.RECEIVE
+            ? operation.source()
+            : kind == Kind.SEND || kind == Kind.ONE_SIDED ? operation.peer() : -1;
+    return rank < 0 ? -1 : ((Communicator) operation.owner()).peers().processes()[rank];
+  }
+}
