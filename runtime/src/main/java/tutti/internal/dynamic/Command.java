@@ -45,6 +45,10 @@ public record Command(
     }
     List<String> line = new ArrayList<>();
     line.add(locate(folder, elsewhere));
+    if (new File(name).getName().equals("java")) {
+      // The child has to load Tutti's native code, and from JDK 24 on would warn of it.
+      line.add("--enable-native-access=ALL-UNNAMED");
+    }
     line.addAll(arguments);
     Map<String, String> environment = environment();
     environment.put(Jobs.PARENT_VARIABLE, port);

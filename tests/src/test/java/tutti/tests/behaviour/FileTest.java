@@ -64,6 +64,15 @@ public class FileTest {
     runCases(Topics.launch(FileHandles.class, FileTransfers.class).hosts(List.of(1, 2, 1, 2)));
   }
 
+  @Test(groups = "full")
+  public void onJdk25() throws IOException {
+    Path folder = folder();
+    in(folder, Topics.launch(FileHandles.class, FileTransfers.class))
+        .property(Topics.THREAD_LEVEL, MPI.THREAD_MULTIPLE)
+        .runCasesOnJdk25();
+    Files.delete(folder);
+  }
+
   @Test
   public void deviceBuffers() throws IOException {
     runCases(Topics.launch(OnDevice.class));

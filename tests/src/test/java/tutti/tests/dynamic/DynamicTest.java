@@ -44,6 +44,12 @@ public class DynamicTest {
     scenario("early").launcher(Launcher.OPEN_MPI_5).ranks(2).run().assertSuccess();
   }
 
+  /** Only the parents are given the option for native access. */
+  @Test(groups = "full")
+  public void doesSoOnJdk25AndNoChildWarns() throws Exception {
+    parents().runCasesOnJdk25();
+  }
+
   @Test(groups = "full")
   public void doesSoAcrossHosts() {
     parents().hosts(List.of(1, 2)).runCases();

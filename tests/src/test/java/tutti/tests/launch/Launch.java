@@ -1,6 +1,7 @@
 package tutti.tests.launch;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -201,6 +202,13 @@ public final class Launch {
       }
       property(Cases.FROM, unfinished + 1);
     }
+  }
+
+  /** Runs the cases on JDK 25 as the docs advise, and fails the test if a JVM warns. */
+  public void runCasesOnJdk25() throws IOException {
+    Result result =
+        javaHome(Peers.jdk(25)).jvmOption("--enable-native-access=ALL-UNNAMED").runCases();
+    Assert.assertFalse(result.stderr().contains("WARNING"), result.toString());
   }
 
   /** Returns the command line that {@link #run} runs. */

@@ -2,6 +2,7 @@ package tutti.tests.window;
 
 import static tutti.tests.window.Exposed.direct;
 
+import java.io.IOException;
 import java.nio.IntBuffer;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,11 @@ public class WindowTest {
   @Test(groups = "full")
   public void withoutSingleCopiesOnTheNewUcx() {
     job().ranks(4).parameter("win_direct", "mapped").newUcx().runCases();
+  }
+
+  @Test(groups = "full")
+  public void onJdk25() throws IOException {
+    job().ranks(3).jvmOptionOnRank(1, "-Dtutti.win_direct=none").runCasesOnJdk25();
   }
 
   @Test(groups = "full")
