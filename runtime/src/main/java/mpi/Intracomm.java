@@ -147,7 +147,7 @@ public class Intracomm extends Comm {
     return openPort(null);
   }
 
-  /** Opens a port. No key of {@code info} has an effect. */
+  /** Does as {@link #openPort()}. No key of {@code info} has an effect. */
   public static String openPort(@Nullable Info info) throws MPIException {
     return DynamicCalls.get("openPort", info, jobs -> jobs.ports().open());
   }
@@ -162,7 +162,7 @@ public class Intracomm extends Comm {
     return accept(port, null, root);
   }
 
-  /** Accepts. No key of {@code info} has an effect. */
+  /** Does as {@link #accept(String, int)}. No key of {@code info} has an effect. */
   public Intercomm accept(@Nullable String port, @Nullable Info info, int root)
       throws MPIException {
     return DynamicCalls.join(this, "accept", root, (jobs, group) -> jobs.accept(group, root, port));
@@ -173,7 +173,7 @@ public class Intracomm extends Comm {
     return connect(port, null, root);
   }
 
-  /** Connects. No key of {@code info} has an effect. */
+  /** Does as {@link #connect(String, int)}. No key of {@code info} has an effect. */
   public Intercomm connect(@Nullable String port, @Nullable Info info, int root)
       throws MPIException {
     return DynamicCalls.join(
@@ -187,7 +187,7 @@ public class Intracomm extends Comm {
     publishName(service, null, port);
   }
 
-  /** Publishes a name. No key of {@code info} has an effect. */
+  /** Does as {@link #publishName(String, String)}. No key of {@code info} has an effect. */
   public static void publishName(String service, @Nullable Info info, String port)
       throws MPIException {
     DynamicCalls.run(
@@ -201,7 +201,7 @@ public class Intracomm extends Comm {
     unpublishName(service, null, port);
   }
 
-  /** Withdraws a name. No key of {@code info} has an effect. */
+  /** Does as {@link #unpublishName(String, String)}. No key of {@code info} has an effect. */
   public static void unpublishName(String service, @Nullable Info info, String port)
       throws MPIException {
     DynamicCalls.run(
@@ -215,7 +215,7 @@ public class Intracomm extends Comm {
     return lookupName(service, null);
   }
 
-  /** Looks up a name. No key of {@code info} has an effect. */
+  /** Does as {@link #lookupName(String)}. No key of {@code info} has an effect. */
   public static String lookupName(String service, @Nullable Info info) throws MPIException {
     return DynamicCalls.get(
         "lookupName", info, jobs -> jobs.names().lookup(DynamicCalls.service(service)));

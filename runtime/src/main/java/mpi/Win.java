@@ -158,7 +158,7 @@ public final class Win implements Freeable {
         targetType);
   }
 
-  /** Does as the overload for any kind of buffer. */
+  /** Does as {@link #put}, with a request that completes when the access has. */
   public Request rPut(
       @Nullable Buffer origin,
       int orgCount,
@@ -210,7 +210,7 @@ public final class Win implements Freeable {
         targetType);
   }
 
-  /** Does as the overload for any kind of buffer. */
+  /** Does as {@link #get}, with a request that completes when the access has. */
   public Request rGet(
       @Nullable Buffer origin,
       int orgCount,
@@ -282,7 +282,7 @@ public final class Win implements Freeable {
         op);
   }
 
-  /** Does as the overload for any kind of buffer. */
+  /** Does as {@link #accumulate}, with a request that completes when the access has. */
   public Request rAccumulate(
       @Nullable Buffer origin,
       int orgCount,
@@ -361,7 +361,7 @@ public final class Win implements Freeable {
         op);
   }
 
-  /** Does as the overload for any kind of buffer. */
+  /** Does as {@link #getAccumulate}, with a request that completes when the access has. */
   public Request rGetAccumulate(
       @Nullable Buffer origin,
       int orgCount,
@@ -559,7 +559,7 @@ public final class Win implements Freeable {
     return Guard.get("Win.createKeyval", () -> Attributes.createKeyval(Win.class));
   }
 
-  /** Ends a key. */
+  /** Frees a key that {@link #createKeyval} returned. */
   public static void freeKeyval(int keyval) throws MPIException {
     Guard.run("Win.freeKeyval", () -> Attributes.freeKeyval(Win.class, keyval));
   }

@@ -109,6 +109,7 @@ public final class DeviceBuffer extends DeviceArgument implements AutoCloseable 
     memory.close();
   }
 
+  /** Returns the size in words, such as {@code DeviceBuffer[64 bytes]}. It copies nothing. */
   @Override
   public String toString() {
     return "DeviceBuffer[" + bytes() + " bytes]";
