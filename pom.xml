@@ -27,9 +27,13 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <tutti.root>${maven.multiModuleProjectDirectory}</tutti.root>
+    <!-- Only dist is published: its jar holds the other modules. -->
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <!-- Slow and root-only tests. -DexcludedGroups= runs them too. -->
     <excludedGroups>full</excludedGroups>
     <native.warnings>-Wall -Wextra</native.warnings>
+    <javadoc.strict>false</javadoc.strict>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 
@@ -90,6 +94,14 @@
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
         </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
+        </plugin>
       </plugins>
     </pluginManagement>
   </build>
@@ -147,6 +159,7 @@
       <id>lint</id>
       <properties>
         <native.warnings>-Wall -Wextra -Werror</native.warnings>
+        <javadoc.strict>true</javadoc.strict>
       </properties>
       <build>
         <plugins>

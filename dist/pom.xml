@@ -7,7 +7,13 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>tutti</artifactId>
+  <name>Tutti</name>
   <description>An MPI runtime for Java, in one jar.</description>
+
+  <properties>
+    <maven.install.skip>false</maven.install.skip>
+    <maven.deploy.skip>false</maven.deploy.skip>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -59,7 +65,9 @@
             <manifestEntries>
               <Automatic-Module-Name>dev.tutti</Automatic-Module-Name>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+              <Implementation-Title>Tutti</Implementation-Title>
               <Implementation-Version>${project.version}</Implementation-Version>
+              <Premain-Class>tutti.internal.cli.Installed</Premain-Class>
             </manifestEntries>
           </archive>
         </configuration>
@@ -74,7 +82,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
-              <dependencyReducedPomLocation>${project.build.directory}/dependency-reduced-pom.xml</dependencyReducedPomLocation>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <relocations>
                 <relocation>
                   <pattern>picocli</pattern>
@@ -95,6 +103,81 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+
+      <!-- The rest is for a Maven repository, and so comes after package, where a plain build ends. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.3</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <updatePomFile>true</updatePomFile>
+              <pomElements>
+                <name>keep</name>
+                <description>keep</description>
+                <dependencies>remove</dependencies>
+                <profiles>remove</profiles>
+              </pomElements>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/main/assembly/sources.xml</descriptor>
+              </descriptors>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <sourcepath>${basedir}/../runtime/src/main/java:${basedir}/../components/src/main/java</sourcepath>
+              <sourceFileIncludes>
+                <include>mpi/*.java</include>
+                <include>tutti/gpu/*.java</include>
+                <include>tutti/spi/*.java</include>
+              </sourceFileIncludes>
+              <legacyMode>true</legacyMode>
+              <!-- "missing" wants a tag for every argument. JavadocTest demands the comments. -->
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>${javadoc.strict}</failOnWarnings>
+              <doctitle>Tutti ${project.version}</doctitle>
+              <bottom>Tutti ${project.version}</bottom>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
             </configuration>
           </execution>
         </executions>

@@ -43,7 +43,6 @@
       <!-- For scripts/gpu-check, which runs the suites without Maven. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
         <executions>
           <execution>
             <phase>package</phase>
@@ -62,6 +61,8 @@
         <configuration>
           <systemPropertyVariables>
             <project.root>${tutti.root}</project.root>
+            <project.version>${project.version}</project.version>
+            <project.repository>${settings.localRepository}</project.repository>
           </systemPropertyVariables>
         </configuration>
         <executions>
