@@ -68,7 +68,11 @@ enum FileTransfer {
       int count,
       Datatype type) {
     Access access = file.access(operation, writes, isCollective());
-    Runnable bind = () -> access.bind(buf, count, Datatype.given(type).committed(), type.label());
+    Runnable bind =
+        () -> {
+          access.bind(buf, count, Datatype.given(type).committed(), type.label());
+          operation.propose(null);
+        };
     Pointers pointers = file.pointers();
     if (this == ORDERED) {
       pointers.placeInOrder(access, bind);

@@ -121,6 +121,7 @@ final class LocalCalls {
       Collectives.bind(operation.input(), "inBuf", inBuf, Operand.READ, count, 1, type);
       Collectives.bind(
           operation.output(), "inOutBuf", inOutBuf, Operand.READ | Operand.WRITE, count, 1, type);
+      operation.propose(reducer);
       if (operation.input().overlaps(operation.output())) {
         operation.input().stage();
       }

@@ -95,6 +95,9 @@ public final class Message {
           ErrorClass.REQUEST, "the message is null; fill it with mProbe or imProbe first");
     }
     PointToPoint.bindRoom(operation, "buf", buf, count, type);
+    if (handle != NO_PROC) {
+      operation.propose(null);
+    }
     operation.route(
         held, held.channel(), handle == NO_PROC ? Messaging.NOBODY : Messaging.RECEIVE_CLAIMED);
     operation.setTicket(handle);

@@ -77,6 +77,9 @@ final class OneSided {
       bind(mine, "origin", origin, puts ? Operand.READ : Operand.WRITE, count, type, targetType);
       long bytes = puts ? mine.bytes() : there;
       requireRoom(rank, bytes, puts ? "the target" : "origin", puts ? there : mine.bytes());
+      if (requested && rank != MPI.PROC_NULL) {
+        operation.propose(null);
+      }
       int action = puts ? WindowMemory.PUT : WindowMemory.GET;
       window.prepare(operation, action, 0, bytes, rank, disp, targetCount, layout, requested);
       return win.submit(operation, call, requested);
@@ -110,6 +113,7 @@ final class OneSided {
       long bytes = there;
       int action = op == MPI.NO_OP ? WindowMemory.READ : WindowMemory.REPLACE;
       long argument = 0;
+      Kernel combining = null;
       if (op != MPI.NO_OP && op != MPI.REPLACE) {
         if (!(Collectives.reducer(op, targetType) instanceof Kernel kernel)) {
           throw new Failure(
@@ -117,6 +121,7 @@ final class OneSided {
         }
         action = WindowMemory.REDUCE;
         argument = Window.argumentOf(kernel);
+        combining = kernel;
       }
       if (op != MPI.NO_OP) {
         bind(operation.input(), "origin", origin, Operand.READ, count, type, targetType);
@@ -135,6 +140,9 @@ final class OneSided {
         }
       } else if (op == MPI.NO_OP) {
         throw new Failure(ErrorClass.OP, "NO_OP only fetches; use getAccumulate or fetchAndOp");
+      }
+      if (rank != MPI.PROC_NULL) {
+        operation.propose(combining);
       }
       window.prepare(
           operation, action, argument, bytes, rank, disp, targetCount, layout, requested);

@@ -4,6 +4,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.op.Driver;
+import tutti.internal.op.Observers;
 import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Progress;
@@ -115,6 +116,7 @@ final class PointToPoint {
         if (unpacks || send.input().overlaps(receive.output())) {
           send.input().stage();
         }
+        receive.propose(null);
         send.start();
         send.throwFailure();
         receive.start();
@@ -164,6 +166,10 @@ final class PointToPoint {
       }
       if (claimant != null) {
         claimant.hold(comm, communicator, found.message);
+        Observers observers = progress.observers();
+        if (observers != null) {
+          observers.claimed(found);
+        }
       }
       return new Status(Channel.sourceOf(found.tag), Channel.tagOf(found.tag), found.bytes);
     } catch (Failure failure) {

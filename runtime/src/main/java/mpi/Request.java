@@ -80,7 +80,13 @@ public class Request implements Freeable {
       if (isRunning()) {
         progress.test();
       }
-      return isRunning() ? null : status();
+      if (isRunning()) {
+        return null;
+      }
+      if (pending) {
+        operation().inspect();
+      }
+      return status();
     } catch (Failure failure) {
       throw raise("getStatus", failure);
     } finally {

@@ -602,8 +602,10 @@ public final class Win implements Freeable {
   }
 
   private void flushAs(String call, int rank) throws MPIException {
-    if (!checked(call).epochs().flushAtOnce(rank) && rank != MPI.PROC_NULL) {
-      Progress progress = Errors.requireRunning(call).progress();
+    Progress progress = Errors.requireRunning(call).progress();
+    // Observers hear only of calls that take the lock.
+    boolean done = checked(call).epochs().flushAtOnce(rank) && progress.observers() == null;
+    if (!done && rank != MPI.PROC_NULL) {
       try {
         progress.enter(call);
         try {

@@ -2,6 +2,7 @@ package tutti.internal.memory;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
@@ -22,6 +23,7 @@ import tutti.internal.device.Region;
 public final class UserBuffer {
   private @Nullable Object array;
   private @Nullable Buffer direct;
+  private @Nullable Buffer heap;
   private @Nullable Region region;
   private long origin;
   private long capacity;
@@ -51,6 +53,7 @@ public final class UserBuffer {
       capacity = bytesOf(buffer);
     } else {
       Object backing = buffer.array();
+      heap = buffer;
       array = backing;
       origin = arrayOffsetOf(buffer);
       capacity = bytesOfArray(backing) - origin;
@@ -78,6 +81,7 @@ public final class UserBuffer {
   public void setLike(UserBuffer other) {
     array = other.array;
     direct = other.direct;
+    heap = other.heap;
     region = other.region;
     origin = other.origin;
     capacity = other.capacity;
@@ -98,6 +102,7 @@ public final class UserBuffer {
   public void clear() {
     array = null;
     direct = null;
+    heap = null;
     region = null;
   }
 
@@ -118,6 +123,36 @@ public final class UserBuffer {
 
   public boolean isDirect() {
     return direct != null;
+  }
+
+  /** Returns whether the argument is a buffer whose byte order is not the machine's. */
+  public boolean isSwapped() {
+    Buffer buffer = direct != null ? direct : heap;
+    return buffer != null && !orderOf(buffer).equals(ByteOrder.nativeOrder());
+  }
+
+  private static ByteOrder orderOf(Buffer buffer) {
+    if (buffer instanceof DoubleBuffer doubles) {
+      return doubles.order();
+    } else if (buffer instanceof ByteBuffer bytes) {
+      return bytes.order();
+    } else if (buffer instanceof IntBuffer ints) {
+      return ints.order();
+    } else if (buffer instanceof LongBuffer longs) {
+      return longs.order();
+    } else if (buffer instanceof FloatBuffer floats) {
+      return floats.order();
+    }
+    return buffer instanceof ShortBuffer shorts ? shorts.order() : ((CharBuffer) buffer).order();
+  }
+
+  /** Throws if the argument's arena or device memory has been closed since {@link #set}. */
+  public void requireStillOpen(String name) {
+    if (direct != null) {
+      requireAlive(name, direct);
+    } else if (region != null) {
+      region.requireOpen(name);
+    }
   }
 
   public boolean isOnDevice() {

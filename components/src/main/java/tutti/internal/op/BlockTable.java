@@ -1,6 +1,8 @@
 package tutti.internal.op;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.device.Transfer;
@@ -162,6 +164,16 @@ public final class BlockTable {
         transfer.add(layouts[block], origin + displacements[block], 0, bytes(block));
       }
     }
+  }
+
+  List<Footprint.Piece> pieces() {
+    List<Footprint.Piece> pieces = new ArrayList<>();
+    for (int block = 0; block < size; block++) {
+      if (bytes(block) > 0) {
+        pieces.add(new Footprint.Piece(layouts[block], displacements[block], bytes(block)));
+      }
+    }
+    return pieces;
   }
 
   /** Returns the number of items in all blocks. */

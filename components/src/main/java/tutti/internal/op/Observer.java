@@ -1,21 +1,40 @@
 package tutti.internal.op;
 
+import org.jspecify.annotations.Nullable;
+import tutti.internal.pml.Outcome;
+import tutti.internal.reduce.Reducer;
+
 /**
  * Watches the program's calls, and the operations that they start, but none that the runtime starts
- * for itself. Every method runs under the runtime's lock. Only {@link #starting} may throw.
+ * for itself. Every method runs under the runtime's lock. Only {@link #proposed} and {@link
+ * #starting} may throw.
  */
 public interface Observer {
   /** Hears that a thread has taken the lock for a call. No argument has been checked yet. */
   default void entered(Visit visit) {}
 
   /**
+   * Hears of an operation's operands in a call that will do something irrevocable before it starts
+   * the operation, such as moving a file pointer. A failure thrown here is the call's.
+   *
+   * @param reducer what will combine the operands, if anything
+   */
+  default void proposed(Operation operation, @Nullable Reducer reducer) {}
+
+  /**
    * Hears that a bound operation is about to start. A failure thrown here is the call's, and the
-   * operation does not start.
+   * operation does not start. After {@link Operation#fail} it does, so that its peers fail too.
    */
   default void starting(Visit visit, Operation operation) {}
 
   /** Hears that an operation has delivered its results, in any thread's call or in none. */
   default void finished(Operation operation) {}
+
+  /** Hears that the program knows an operation to have finished, but keeps its request pending. */
+  default void inspected(Operation operation) {}
+
+  /** Hears that a probe has taken a message out of matching. */
+  default void claimed(Visit visit, Outcome message) {}
 
   /** Hears that a wait or a test has completed an operation's request. */
   default void collected(Visit visit, Operation operation) {}

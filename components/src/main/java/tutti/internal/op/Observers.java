@@ -1,6 +1,9 @@
 package tutti.internal.op;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.pml.Outcome;
+import tutti.internal.reduce.Reducer;
 
 /**
  * Tells each {@link Observer} what happens. A job that has none never loads this class, and pays a
@@ -58,12 +61,32 @@ public final class Observers {
     }
   }
 
+  /** Calls {@link Observer#claimed}. */
+  public void claimed(Outcome message) {
+    Visit visit = visit();
+    for (Observer observer : visit.audience()) {
+      observer.claimed(visit, message);
+    }
+  }
+
   void leaving() {
     Visit visit = visit();
     for (Observer observer : visit.audience()) {
       observer.leaving(visit);
     }
     visit.close();
+  }
+
+  void proposed(Operation operation, @Nullable Reducer reducer) {
+    for (Observer observer : all) {
+      observer.proposed(operation, reducer);
+    }
+  }
+
+  void inspected(Operation operation) {
+    for (Observer observer : all) {
+      observer.inspected(operation);
+    }
   }
 
   void finished(Operation operation) {

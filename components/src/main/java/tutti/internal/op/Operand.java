@@ -1,5 +1,6 @@
 package tutti.internal.op;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -236,6 +237,20 @@ public final class Operand {
    */
   public boolean isWritten() {
     return (access & WRITE) != 0;
+  }
+
+  /** Returns the user's bytes that are bound, or null if there are none or this is an alias. */
+  public @Nullable Footprint footprint() {
+    if (bytes == 0 || aliased != null) {
+      return null;
+    }
+    return new Footprint(
+        user, displaced ? table().pieces() : List.of(new Footprint.Piece(layout, 0, bytes)));
+  }
+
+  /** Returns whether the user passed a buffer whose byte order is not the machine's. */
+  public boolean isSwapped() {
+    return (aliased == null ? this : aliased).user.isSwapped();
   }
 
   /** Returns whether the user passed a direct buffer. */

@@ -153,6 +153,14 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     this.listener = listener;
   }
 
+  /** Lets observers refuse the operands. See {@link Observer#proposed}. */
+  public void propose(@Nullable Reducer combining) {
+    Observers observers = pool.progress().observers();
+    if (observers != null) {
+      observers.proposed(this, combining);
+    }
+  }
+
   /** Retains the arguments and hands the operation to its driver. Errors go to {@link #failure}. */
   public void start() {
     start(null);
@@ -162,6 +170,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
    * Starts as part of an operation that may already have failed, for the peers to learn of that.
    */
   public void start(@Nullable Throwable inherited) {
+    failure = inherited;
     Observers observers = observers();
     if (observers != null) {
       observers.starting(this);
@@ -169,7 +178,6 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     owner().retain();
     pool.started();
     active = true;
-    failure = inherited;
     cancelled = false;
     path = null;
     source = Channel.ANY;
@@ -292,6 +300,14 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     }
   }
 
+  /** Notes that the program has seen that it is finished, without completing its request. */
+  public void inspect() {
+    Observers observers = observers();
+    if (observers != null) {
+      observers.inspected(this);
+    }
+  }
+
   /** Notes that a wait or a test has completed its request. */
   public void collect() {
     Observers observers = observers();
@@ -316,6 +332,11 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   /** Makes {@link #close} leave the operation to a request, which will dispose of it. */
   public void keep() {
     kept = true;
+  }
+
+  /** Returns whether the call under way has left the operation to a request. */
+  public boolean isKept() {
+    return kept;
   }
 
   /** Ends the call that {@link Operations#begin} began. */

@@ -1,5 +1,6 @@
 package tutti.internal.diag;
 
+import tutti.internal.diag.buffers.BufferCheck;
 import tutti.internal.job.Job;
 import tutti.internal.param.Settings;
 import tutti.internal.runtime.Catalog;
@@ -26,5 +27,9 @@ public final class Diagnosis {
     }
   }
 
-  private static void startTools(Instance instance) {}
+  private static void startTools(Instance instance) {
+    if (instance.settings().get(Catalog.DIAG_CHECK)) {
+      BufferCheck.start(instance);
+    }
+  }
 }

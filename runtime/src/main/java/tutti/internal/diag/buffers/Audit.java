@@ -1,0 +1,164 @@
+package tutti.internal.diag.buffers;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import tutti.internal.diag.Words;
+import tutti.internal.diag.buffers.Claims.Claim;
+import tutti.internal.diag.buffers.Flight.Kind;
+import tutti.internal.diag.buffers.Leftovers.Group;
+import tutti.internal.diag.buffers.Senders.Trace;
+import tutti.internal.op.Operation;
+import tutti.internal.pml.Channel;
+import tutti.internal.pml.Outcome;
+import tutti.internal.pml.Transport;
+import tutti.internal.runtime.Instance;
+
+/**
+ * Finds what the program has left over at Finalize, and has rank 0 print it. First each rank sends
+ * its {@link Ledger} after its messages, so that all have arrived and can be traced. Then those
+ * that found something tell rank 0.
+ */
+final class Audit {
+  /** Matches every message of the program's, and none of the runtime's collectives. */
+  private static final long INTERNAL_BIT = Long.MIN_VALUE;
+
+  private record Stray(long envelope, long bytes) {}
+
+  private final Instance instance;
+  private final Transport transport;
+  private final int rank;
+  private final int jobSize;
+  private final Ledger ledger;
+  private final Claims claims;
+  private final Senders senders = new Senders();
+  private final Leftovers requests = new Leftovers();
+  private final Leftovers messages = new Leftovers();
+
+  Audit(Instance instance, Ledger ledger, Claims claims) {
+    this.instance = instance;
+    this.ledger = ledger;
+    this.claims = claims;
+    transport = instance.world().channel().transport();
+    rank = instance.job().rank();
+    jobSize = instance.job().size();
+  }
+
+  /** Runs on all ranks. */
+  void run(Collection<Flight> flights) {
+    Post post = new Post(instance);
+    post.deliver(ledger.pages(), senders::read);
+    flights.forEach(this::listRequest);
+    // A collective access to a file passes messages that look like the program's.
+    boolean fileAtWork =
+        flights.stream().anyMatch(it -> it.kind == Kind.FILE && it.operation.isActive());
+    listMessages(fileAtWork ? List.of() : takeStrays());
+    boolean silent = rank == 0 || (requests.isEmpty() && messages.isEmpty());
+    post.deliver(silent ? Map.of() : Map.of(0, this::write), (process, in) -> merge(in));
+    if (rank == 0 && !(requests.isEmpty() && messages.isEmpty())) {
+      System.err.print(report());
+    }
+  }
+
+  private void listRequest(Flight flight) {
+    Operation operation = flight.operation;
+    boolean unmatched = flight.kind == Kind.RECEIVE && operation.isActive();
+    // Freeing completes any other request. If nobody receives a freed send, its message is listed.
+    if (!flight.requested || (flight.freed && !unmatched)) {
+      return;
+    }
+    String title = flight.origin();
+    boolean addressed = flight.kind.sends() || flight.kind == Kind.RECEIVE;
+    if (addressed || (flight.kind == Kind.COLLECTIVE && !flight.persistent)) {
+      title += " on " + Words.communicator(Ledger.ownerOf(operation), jobSize);
+    }
+    if (unmatched) {
+      title += flight.freed ? ", freed, which no message matched" : ", which no message matched";
+    } else if (flight.kind == Kind.COLLECTIVE && operation.isActive()) {
+      title += ", which is still waiting for other ranks";
+    } else if (flight.kind == Kind.RECEIVE && operation.isCancelled()) {
+      title += ", which was cancelled";
+    }
+    Group group = requests.add(title, 1);
+    group.on.set(rank);
+    if (addressed && operation.peer() >= 0) {
+      int peer = operation.channel().processes()[operation.peer()];
+      if (peer < jobSize) {
+        (flight.kind.sends() ? group.to : group.from).set(peer);
+      }
+    }
+    if (addressed && operation.tag() >= 0) {
+      group.tag(operation.tag());
+    }
+  }
+
+  /** Drops the messages that nothing matched, and returns them in the order of their arrival. */
+  private List<Stray> takeStrays() {
+    List<Stray> strays = new ArrayList<>();
+    for (Outcome found; (found = transport.probe(0, INTERNAL_BIT, true)) != null; ) {
+      strays.add(new Stray(found.tag, found.bytes));
+      drop(found.message);
+    }
+    return strays;
+  }
+
+  private void drop(long message) {
+    transport.receiveClaimed(message, null, 0, 0, dropped -> {});
+  }
+
+  private void listMessages(List<Stray> strays) {
+    Map<Long, Long> counts = new HashMap<>();
+    for (int i = strays.size() - 1; i >= 0; i--) {
+      Stray stray = strays.get(i);
+      listMessage(stray.envelope, stray.bytes, counts.merge(stray.envelope, 1L, Long::sum) - 1, "");
+    }
+    for (Claim claim : claims.all()) {
+      long later = claim.overtaken + counts.getOrDefault(claim.envelope, 0L);
+      listMessage(claim.envelope, claim.bytes, later, ", taken by " + claim.origin);
+      drop(claim.handle);
+    }
+  }
+
+  private void listMessage(long envelope, long bytes, long later, String note) {
+    Trace trace = senders.trace(envelope, later);
+    Group group = messages.add(trace.origin() + note, 1);
+    trace.processes().forEach(group.from::set);
+    group.to.set(rank);
+    group.tag(Channel.tagOf(envelope));
+    group.bytes += bytes;
+  }
+
+  private void write(DataOutputStream out) throws IOException {
+    requests.write(out);
+    messages.write(out);
+  }
+
+  private void merge(DataInputStream in) throws IOException {
+    requests.merge(in);
+    messages.merge(in);
+  }
+
+  private String report() {
+    return "tutti: diag_check: the program reached Finalize with work left over (ranks are"
+        + " COMM_WORLD's).\n"
+        + requests.text(
+            "request",
+            "completed",
+            group -> " of " + Words.ranks(group.on) + group.envelope(),
+            "Complete every request with a wait or a test, even one that you cancel.")
+        + messages.text(
+            "message",
+            "received",
+            group ->
+                group.envelope()
+                    + ", "
+                    + Leftovers.counted(group.bytes, "byte")
+                    + (group.count > 1 ? " in all" : ""),
+            "Receive every message, and compare its tag and communicator with the receive's.");
+  }
+}

@@ -1,0 +1,294 @@
+package tutti.internal.diag.buffers;
+
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.diag.Words;
+import tutti.internal.diag.buffers.Flight.Kind;
+import tutti.internal.op.Footprint;
+import tutti.internal.op.Observer;
+import tutti.internal.op.Operand;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Site;
+import tutti.internal.op.Visit;
+import tutti.internal.pml.Outcome;
+import tutti.internal.reduce.Kernel;
+import tutti.internal.reduce.Reducer;
+import tutti.internal.runtime.Instance;
+
+/**
+ * Catches the misuse of buffers. A buffer belongs to its operation until the program has been told
+ * that this is over, whatever the transport has done meanwhile, so no verdict depends on timing or
+ * on a message's size.
+ *
+ * <p>It must come after any observer that throws from {@link #starting}, since it takes that event
+ * for a start.
+ */
+public final class BufferCheck implements Observer {
+  private static final int WINDOW_BYTES = 256 << 10;
+
+  /** The calls that hand a window's origin buffers back, even if their requests are pending. */
+  private static final Set<String> WINDOW_COMPLETIONS =
+      Set.of(
+          "fence",
+          "complete",
+          "unlock",
+          "unlockAll",
+          "flush",
+          "flushAll",
+          "flushLocal",
+          "flushLocalAll");
+
+  private final Instance instance;
+  private final Map<Operation, Flight> flights = new LinkedHashMap<>();
+
+  /** The flights of {@link Kind#WINDOW} that still hold their buffers. */
+  private final Set<Flight> onWindows = new HashSet<>();
+
+  private final Occupancy rooms = new Occupancy();
+  private final Ledger ledger;
+  private final Claims claims = new Claims();
+  private final Set<Site> warned = new HashSet<>();
+  private final byte[] window = new byte[WINDOW_BYTES];
+  private long serial;
+
+  private BufferCheck(Instance instance) {
+    this.instance = instance;
+    ledger = new Ledger(instance.job().size());
+  }
+
+  /** Starts to watch. The caller holds the lock. */
+  public static void start(Instance instance) {
+    instance.progress().observe(new BufferCheck(instance));
+  }
+
+  @Override
+  public void proposed(Operation operation, @Nullable Reducer reducer) {
+    Failure fault = faultOf(operation, reducer, /* alone= */ false);
+    if (fault != null) {
+      throw fault;
+    }
+  }
+
+  @Override
+  public void starting(Visit visit, Operation operation) {
+    Kind kind = Kind.of(operation);
+    if (kind == Kind.RECEIVE) {
+      proposed(operation, null);
+    } else if (kind == Kind.CLAIMED_RECEIVE) {
+      claims.received(operation.ticket());
+    } else if (kind == Kind.COLLECTIVE) {
+      checkCollective(visit, operation);
+    }
+    String call = String.valueOf(operation.call());
+    boolean persistent = !call.equals(visit.call());
+    if (kind.sends()) {
+      ledger.sending(operation, Flight.origin(call, visit.site(), persistent));
+    }
+    boolean requested = persistent || operation.isKept();
+    if (requested || kind == Kind.RECEIVE) {
+      Flight flight = new Flight(operation, kind, visit.site(), ++serial, requested, persistent);
+      flights.put(operation, flight);
+      if (kind != Kind.NOTHING && kind != Kind.BUFFERED_SEND && operation.failure() == null) {
+        takeBuffers(flight);
+      }
+    }
+  }
+
+  /**
+   * A collective at fault still runs, as a failure, so that no peer waits for it in vain. Its
+   * output is staged and so never delivered.
+   */
+  private void checkCollective(Visit visit, Operation operation) {
+    boolean alone = operation.channel().size() == 1 && !Ledger.ownerOf(operation).isInter();
+    Failure fault = faultOf(operation, operation.reducer(), alone);
+    if (fault == null) {
+      return;
+    }
+    operation.fail(fault);
+    if (operation.output().isWritten()) {
+      operation.output().stage();
+    }
+    if (!alone) {
+      // A peer's error may end the job before this rank's is raised.
+      warn(
+          visit.site(),
+          operation.call() + " fails here, and so may on other ranks: " + fault.getMessage());
+    }
+  }
+
+  private @Nullable Failure faultOf(Operation operation, @Nullable Reducer reducer, boolean alone) {
+    String misread = reducer == null ? null : ByteOrders.misread(operation, reducer, alone);
+    if (misread != null && reducer instanceof Kernel) {
+      return new Failure(
+          ErrorClass.BUFFER,
+          misread + ", so the result at " + here() + " would be wrong; " + ByteOrders.REMEDY);
+    } else if (misread != null) {
+      warn(
+          Site.here(),
+          misread
+              + " unless it sets another, so the result at "
+              + here()
+              + " may be wrong; "
+              + ByteOrders.REMEDY);
+    }
+    Footprint room = rooms.isEmpty() ? null : written(operation);
+    return room == null || rooms.shared(room).isEmpty() ? null : overlap(room);
+  }
+
+  /** Finds whose bytes a footprint would overwrite. Closed memory may have been given out anew. */
+  private @Nullable Failure overlap(Footprint room) {
+    Occupancy wanted = Occupancy.of(room);
+    for (Flight flight : flights.values()) {
+      Footprint held = flight.room;
+      OptionalLong shared = held == null ? OptionalLong.empty() : wanted.shared(held);
+      if (held != null && shared.isPresent() && held.isOpen()) {
+        return new Failure(
+            ErrorClass.BUFFER,
+            "the receive buffer at "
+                + here()
+                + " overlaps, at its byte "
+                + (shared.getAsLong() - room.origin())
+                + ", that of the "
+                + flight.origin()
+                + ", which is still pending; complete that first, or give each its own buffer");
+      }
+    }
+    return null;
+  }
+
+  private void takeBuffers(Flight flight) {
+    Operation operation = flight.operation;
+    Footprint room = written(operation);
+    Footprint sent = operation.input().footprint();
+    if (sent == null && room == null) {
+      // The root of a broadcast has its message as its output.
+      sent = operation.output().footprint();
+    }
+    if (sent != null && !meet(sent, room)) {
+      flight.seal = Seal.of(sent, window);
+    }
+    if (room != null) {
+      flight.room = room;
+      rooms.add(room);
+    }
+    if (flight.kind == Kind.WINDOW) {
+      onWindows.add(flight);
+    }
+  }
+
+  /** Returns whether an operation overwrites its own input, as it does in place. */
+  private static boolean meet(Footprint sent, @Nullable Footprint room) {
+    return room != null
+        && sent.space().equals(room.space())
+        && Occupancy.of(room).shared(sent).isPresent();
+  }
+
+  private static @Nullable Footprint written(Operation operation) {
+    Operand output = operation.output();
+    return output.isWritten() ? output.footprint() : null;
+  }
+
+  /** Hands the buffers back to the program, and fails the operation if it took one too soon. */
+  private void verify(Flight flight) {
+    String change = flight.seal == null ? null : flight.seal.change(window);
+    release(flight);
+    if (change != null) {
+      flight.operation.fail(
+          new Failure(
+              ErrorClass.BUFFER,
+              "the send buffer changed "
+                  + change
+                  + " after the "
+                  + flight.origin()
+                  + " and before its completion at "
+                  + here()
+                  + ", so what was sent is undefined; complete the request before writing to the"
+                  + " buffer, or send a copy"));
+    }
+  }
+
+  private void release(Flight flight) {
+    if (flight.room != null) {
+      rooms.remove(flight.room);
+    }
+    flight.room = null;
+    flight.seal = null;
+    onWindows.remove(flight);
+  }
+
+  @Override
+  public void claimed(Visit visit, Outcome message) {
+    claims.add(message, Flight.origin(visit.call(), visit.site(), false), ++serial);
+  }
+
+  @Override
+  public void finished(Operation operation) {
+    ledger.finished(operation);
+    Flight flight = flights.get(operation);
+    if (flight == null) {
+      return;
+    }
+    if (flight.kind == Kind.RECEIVE) {
+      claims.overtake(operation, flight.serial);
+    }
+    if (flight.freed) {
+      flights.remove(operation);
+    }
+  }
+
+  @Override
+  public void inspected(Operation operation) {
+    Flight flight = flights.get(operation);
+    if (flight != null) {
+      verify(flight);
+    }
+  }
+
+  @Override
+  public void collected(Visit visit, Operation operation) {
+    inspected(operation);
+    flights.remove(operation);
+  }
+
+  /** The program can learn from a peer that a freed request is over, so its buffers are its own. */
+  @Override
+  public void disposed(Operation operation) {
+    Flight flight = flights.get(operation);
+    if (flight != null) {
+      release(flight);
+      flight.freed = true;
+      if (!operation.isActive()) {
+        flights.remove(operation);
+      }
+    }
+  }
+
+  @Override
+  public void leaving(Visit visit) {
+    if (!onWindows.isEmpty() && WINDOW_COMPLETIONS.contains(visit.call())) {
+      onWindows.stream().filter(it -> !it.operation.isActive()).toList().forEach(this::verify);
+    }
+  }
+
+  @Override
+  public void finalizing() {
+    new Audit(instance, ledger, claims).run(flights.values());
+  }
+
+  private static String here() {
+    return Words.safe(Site.here().toString());
+  }
+
+  /** Speaks once for each line of the program. */
+  private void warn(Site site, String text) {
+    if (warned.add(site)) {
+      System.err.print("tutti: diag_check on rank " + instance.job().rank() + ": " + text + "\n");
+    }
+  }
+}
