@@ -174,6 +174,9 @@ public class Comm implements Freeable, Cloneable {
         if (predefined) {
           throw new Failure(ErrorClass.COMM, name + " is predefined; free only what you made");
         }
+        if (disconnect) {
+          freed.confer(null);
+        }
         communicator = null;
         if (disconnect) {
           Parting.disconnect(instance, freed);
@@ -2755,6 +2758,9 @@ public class Comm implements Freeable, Cloneable {
     Comm handle = child;
     handle.handler = handler;
     handle.communicator = made;
+    if (made != null) {
+      made.expose();
+    }
     return child;
   }
 
@@ -2762,6 +2768,7 @@ public class Comm implements Freeable, Cloneable {
   final void attach(Communicator made) {
     communicator = made;
     made.rename(name);
+    made.expose();
   }
 
   final @Nullable Info hints() {

@@ -8,7 +8,6 @@ import tutti.internal.graph.VirtualTopology;
 import tutti.internal.op.BlockTable;
 import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
-import tutti.internal.runtime.Communicator;
 import tutti.internal.type.Layout;
 import tutti.spi.Collective;
 
@@ -201,14 +200,7 @@ final class NeighborCollectives {
       Neighbourhood around,
       Operation operation) {
     Collectives.separate(operation);
-    if (form != Form.PERSISTENT_COLLECTIVE) {
-      comm.live().prepareAmong(around, operation, shape);
-      return comm.submit(operation, call, form);
-    }
-    Communicator own = comm.live().privateDuplicate();
-    own.prepareAmong(around, operation, shape);
-    Request made = comm.submit(operation, call, Form.PERSISTENT);
-    own.release();
-    return made;
+    comm.live().prepareAmong(around, operation, shape);
+    return comm.submit(operation, call, form);
   }
 }

@@ -237,6 +237,21 @@ public final class Layout {
     return signature().scalarBytesAt(packedOffset);
   }
 
+  /** Returns whether it holds BYTE or PACKED, which may stand for anything. */
+  public boolean isUntyped() {
+    return Fingerprint.of(signature()).untyped();
+  }
+
+  /** Returns a hash that whole items of any types share if they hold the same primitives. */
+  public long signatureHash(long packedBytes) {
+    return Fingerprint.of(signature(), packedBytes).hash();
+  }
+
+  /** Returns "4 x INT" or "2 x {1 x INT, 3 x DOUBLE}" for whole items, shortened if long. */
+  public String signatureText(long packedBytes) {
+    return Fingerprint.text(signature(), packedBytes, 2);
+  }
+
   private Signature counted() {
     return signature != null ? signature : Signature.primitive(size);
   }

@@ -1,6 +1,7 @@
 package tutti.internal.type;
 
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,11 +21,19 @@ final class Signature {
   /** Of a primitive, the size of each number in it. A complex one has two. */
   private final int scalarBytes;
 
-  private Signature(Signature[] members, long[] byteStarts, long[] elementStarts) {
-    this(members, byteStarts, elementStarts, 0);
-  }
+  /** The predefined type that this is the signature of, if any. */
+  private final @Nullable Element element;
 
-  private Signature(Signature[] members, long[] byteStarts, long[] elementStarts, int scalarBytes) {
+  /** Worked out on first use, which only a check of the program makes. */
+  @Nullable Fingerprint fingerprint;
+
+  private Signature(
+      Signature[] members,
+      long[] byteStarts,
+      long[] elementStarts,
+      int scalarBytes,
+      @Nullable Element element) {
+    this.element = element;
     this.scalarBytes = scalarBytes;
     this.members = members;
     this.byteStarts = byteStarts;
@@ -38,20 +47,41 @@ final class Signature {
 
   private static Signature predefined(Element element) {
     if (element.indexBytes == 0) {
-      return primitive(element.valueBytes, element.scalarBytes());
+      return primitive(element.valueBytes, element.scalarBytes(), element);
     }
     return new Signature(
         new Signature[] {primitive(element.valueBytes), primitive(element.indexBytes)},
         new long[] {0, element.valueBytes, element.bytes()},
-        new long[] {0, 1, 2});
+        new long[] {0, 1, 2},
+        0,
+        element);
   }
 
   static Signature primitive(long bytes) {
-    return primitive(bytes, (int) bytes);
+    return primitive(bytes, (int) bytes, null);
   }
 
-  private static Signature primitive(long bytes, int scalarBytes) {
-    return new Signature(new Signature[0], new long[] {0, bytes}, new long[] {0, 1}, scalarBytes);
+  private static Signature primitive(long bytes, int scalarBytes, @Nullable Element element) {
+    return new Signature(
+        new Signature[0], new long[] {0, bytes}, new long[] {0, 1}, scalarBytes, element);
+  }
+
+  @Nullable Element element() {
+    return element;
+  }
+
+  /** Returns the size of one pattern. */
+  long bytes() {
+    return byteStarts[byteStarts.length - 1];
+  }
+
+  List<Signature> members() {
+    return Arrays.asList(members);
+  }
+
+  /** Returns the size of all the repeats of a member. */
+  long bytesOfMember(int member) {
+    return byteStarts[member + 1] - byteStarts[member];
   }
 
   /** Returns the size of the number that holds a byte of the stream. */
@@ -144,7 +174,9 @@ final class Signature {
       return new Signature(
           Arrays.copyOf(members, count),
           Arrays.copyOf(byteStarts, count + 1),
-          Arrays.copyOf(elementStarts, count + 1));
+          Arrays.copyOf(elementStarts, count + 1),
+          0,
+          null);
     }
   }
 }

@@ -1,6 +1,7 @@
 package tutti.internal.diag;
 
 import tutti.internal.diag.buffers.BufferCheck;
+import tutti.internal.diag.check.agree.Agreement;
 import tutti.internal.job.Job;
 import tutti.internal.param.Settings;
 import tutti.internal.runtime.Catalog;
@@ -28,7 +29,10 @@ public final class Diagnosis {
   }
 
   private static void startTools(Instance instance) {
-    if (instance.settings().get(Catalog.DIAG_CHECK)) {
+    Settings settings = instance.settings();
+    if (settings.get(Catalog.DIAG_CHECK)) {
+      // First, so that its checks at Finalize have ended before another tool communicates.
+      Agreement.start(instance);
       BufferCheck.start(instance);
     }
   }

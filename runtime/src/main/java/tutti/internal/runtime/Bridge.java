@@ -10,6 +10,7 @@ import tutti.internal.inter.InterPlans;
 import tutti.internal.op.Driver;
 import tutti.internal.op.Operation;
 import tutti.internal.pml.Channel;
+import tutti.spi.Collective;
 
 /**
  * What makes a communicator of one group an intercommunicator: the way to the other group. The
@@ -41,6 +42,11 @@ public final class Bridge implements Driver {
 
   int[] processes() {
     return processes;
+  }
+
+  /** Returns whether the local group comes first. Exactly one of the two does. */
+  public boolean isFirst() {
+    return first;
   }
 
   Channel channel() {
@@ -140,7 +146,7 @@ public final class Bridge implements Driver {
 
   /**
    * Makes the vote on a duplicate of the local group begin by exchanging the new context ids with
-   * the remote group. The vote must start at once.
+   * the remote group. One follows the other on every rank, so they share a sequence number.
    */
   void extend(Operation vote, Communicator copy) {
     vote.route(vote.owner(), vote.channel(), new Extension(vote, copy));
@@ -167,7 +173,10 @@ public final class Bridge implements Driver {
     @Override
     public void start(Operation started) {
       Operation exchange = started.pool().take();
-      Communicators.bindAllgather(exchange, local, true, new int[] {copy.context()}, theirs);
+      Communicators.bindAllgather(exchange, new int[] {copy.context()}, theirs);
+      route(exchange);
+      exchange.describe(Collective.ALLGATHER, Integer.BYTES, null, 1);
+      exchange.address(0, started.tag());
       exchange.listen(this);
       exchange.start();
       exchange.dispose();

@@ -48,6 +48,7 @@ public final class Communicator extends Retained {
   private long formedAt;
   private int sequence;
   private boolean freed;
+  private volatile boolean exposed;
 
   Communicator(Communicators home, Placement team, int context) {
     this.home = home;
@@ -67,6 +68,15 @@ public final class Communicator extends Retained {
   /** Sets the {@link #name}. */
   public void rename(String given) {
     name = given;
+  }
+
+  /** Notes that the program has a handle of it. */
+  public void expose() {
+    exposed = true;
+  }
+
+  boolean isExposed() {
+    return exposed;
   }
 
   /** Returns whether the ranks have agreed on it, so that it can be used. */
@@ -181,6 +191,14 @@ public final class Communicator extends Retained {
     this.memo = memo;
   }
 
+  /** Calls {@link Referee#confer}, if the job has a referee. */
+  public void confer(@Nullable Operation prepared) {
+    Referee referee = home.referee();
+    if (referee != null) {
+      referee.confer(this, prepared);
+    }
+  }
+
   /** Returns all ranks as a subteam if one host's native module, and no gate, has the alltoallv. */
   private @Nullable Subteam inSharedMemory() {
     if (team.nodeCount() > 1
@@ -192,11 +210,6 @@ public final class Communicator extends Retained {
     Subteam everyone = new Subteam(ranks, team.rank(), true);
     everyone.connect(channel(), table());
     return everyone;
-  }
-
-  /** Returns a duplicate that the program never sees, with one reference for the caller. */
-  public Communicator privateDuplicate() {
-    return home.privateDuplicate(this);
   }
 
   /** Returns all that its modules can run. */
@@ -221,13 +234,19 @@ public final class Communicator extends Retained {
    * @return the duplicate, with one reference that the caller must release
    */
   public Communicator isolate(Operation operation) {
+    confer(operation);
+    Neighbourhood around = neighboursOf(operation);
     Communicator own = home.privateDuplicate(this);
-    own.prepare(
-        operation,
-        operation.collective(),
-        operation.peer(),
-        operation.selectionBytes(),
-        operation.reducer());
+    if (around != null) {
+      own.prepareAmong(around, operation, operation.collective());
+    } else {
+      own.prepare(
+          operation,
+          operation.collective(),
+          operation.peer(),
+          operation.selectionBytes(),
+          operation.reducer());
+    }
     return own;
   }
 
@@ -245,7 +264,8 @@ public final class Communicator extends Retained {
     bridge = remote;
   }
 
-  int nextSequence() {
+  /** Takes the next place in the order of its collective calls. */
+  public int nextSequence() {
     sequence = (sequence + 1) & (SEQUENCE_LIMIT - 1);
     return sequence;
   }

@@ -47,6 +47,7 @@ public final class Communicators {
   private final boolean cutsUserOps;
   private final Map<Integer, Communicator> live = new HashMap<>();
   private final Set<String> faulty = new HashSet<>();
+  private @Nullable Referee referee;
   private int lastContext = BOOTSTRAP;
 
   Communicators(
@@ -64,6 +65,22 @@ public final class Communicators {
     cutsUserOps = parameters.get(Catalog.CUT_USER_OPS);
   }
 
+  /** Has the calls that make communicators, and the like, begin by conferring. */
+  public void appoint(Referee appointed) {
+    referee = appointed;
+  }
+
+  @Nullable Referee referee() {
+    return referee;
+  }
+
+  /** Returns those on which the program could make a call. */
+  public List<Communicator> ofTheProgram() {
+    return live.values().stream()
+        .filter(each -> each.isExposed() && each.isFormed() && !each.isFreed())
+        .toList();
+  }
+
   /** Makes a communicator that has no parent. */
   Communicator predefined(
       Operation vote, Transport transport, int rank, int[] processes, @Nullable String name) {
@@ -73,6 +90,7 @@ public final class Communicators {
 
   /** Makes a communicator of the same ranks that the program never sees, and waits for it. */
   public Communicator privateDuplicate(Communicator parent) {
+    parent.confer(null);
     Operation vote = operations.take();
     try {
       Communicator made = copy(vote, parent, null);
@@ -103,6 +121,7 @@ public final class Communicators {
    */
   public @Nullable Communicator subset(
       Operation vote, Communicator parent, int @Nullable [] ranks) {
+    parent.confer(null);
     int sequence = parent.nextSequence();
     return ranks == null
         ? null
@@ -125,11 +144,13 @@ public final class Communicators {
 
   /** Gives numbers, and returns those of each rank of the remote group or of the caller's own. */
   int[] allgather(Communicator parent, boolean remote, int... ours) {
+    parent.confer(null);
     int size = remote ? parent.peers().size() : parent.team().size();
     int[] all = new int[ours.length * size];
     Operation exchange = operations.take();
     try {
-      bindAllgather(exchange, parent, remote, ours, all);
+      bindAllgather(exchange, ours, all);
+      parent.prepare(exchange, Collective.ALLGATHER, 0, exchange.input().bytes(), null, remote);
       exchange.run();
     } finally {
       exchange.dispose();
@@ -137,13 +158,11 @@ public final class Communicators {
     return all;
   }
 
-  static void bindAllgather(
-      Operation exchange, Communicator parent, boolean remote, int[] ours, int[] all) {
+  static void bindAllgather(Operation exchange, int[] ours, int[] all) {
     Layout ints = Layout.of(Element.INT);
     int count = ours.length;
     exchange.input().bind("ours", ours, Operand.READ, count, 1, ints, "INT");
     exchange.output().bind("all", all, Operand.WRITE, count, all.length / count, ints, "INT");
-    parent.prepare(exchange, Collective.ALLGATHER, 0, (long) Integer.BYTES * count, null, remote);
   }
 
   /** Picks the ranks of a colour, in order of key, from each rank's colour and key. */

@@ -2,6 +2,7 @@ package tutti.internal.runtime;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -41,6 +42,9 @@ public final class Instance {
   private final Catalog catalog;
   private final Settings settings;
   private volatile boolean stopped;
+
+  /** The time since the start before which this rank leaves an abort to another. */
+  private volatile long abortsFromNanos;
 
   /** Made on first use, so that a job without device memory loads none of its classes. */
   private @Nullable Devices devices;
@@ -218,7 +222,15 @@ public final class Instance {
 
   /** Prints why, and ends every rank without running shutdown hooks. Does not return. */
   public void abort(int status, String reason, @Nullable Throwable cause) {
+    for (long left; (left = abortsFromNanos - nanosRunning()) > 0; ) {
+      LockSupport.parkNanos(left);
+    }
     death.abort(status, reason, cause);
+  }
+
+  /** Holds back any {@link #abort} for a while, since another rank has the same error to report. */
+  public void deferAbort(long nanos) {
+    abortsFromNanos = nanosRunning() + nanos;
   }
 
   public boolean isStopped() {

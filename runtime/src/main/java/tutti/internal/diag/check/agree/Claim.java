@@ -1,0 +1,33 @@
+package tutti.internal.diag.check.agree;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.diag.Words;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Site;
+import tutti.internal.runtime.Communicator;
+
+/**
+ * The call that one rank has made on a communicator.
+ *
+ * @param operation the collective, if the call has arguments to compare
+ */
+record Claim(Communicator communicator, String call, Site site, @Nullable Operation operation) {
+  static final String FINALIZE = "Finalize";
+
+  boolean isNonBlocking() {
+    return call.charAt(0) == 'i' && Character.isUpperCase(call.charAt(1));
+  }
+
+  /** Returns what the names of a call's blocking, non-blocking and persistent forms share. */
+  String family() {
+    int end = call.length() - (call.endsWith("Init") ? "Init".length() : 0);
+    return call.substring(isNonBlocking() ? 1 : 0, end).toLowerCase(Locale.ROOT);
+  }
+
+  /** Returns "bcast at Solver.java:88". */
+  @Override
+  public String toString() {
+    return call + " at " + Words.safe(site.toString());
+  }
+}

@@ -1,0 +1,73 @@
+package tutti.tests.agree;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.expectThrows;
+
+import mpi.Intracomm;
+import mpi.MPI;
+import mpi.MPIException;
+import org.testng.annotations.Test;
+import tutti.tests.launch.Cases;
+import tutti.tests.launch.Launch;
+import tutti.tests.launch.Result;
+
+/** What {@code diag_check} says of collectives that differ between ranks. */
+public class AgreementTest {
+  private static Launch checked(Class<?> program) {
+    return Launch.of(program).parameter("diag_check", true);
+  }
+
+  @Test
+  public void mismatchesAreRefusedOnEveryRankAndNothingElseIs() {
+    assertEquals(checked(AgreementTest.class).ranks(Refusal.RANKS).runCases().stderr(), "");
+  }
+
+  public static void main(String[] args) throws MPIException {
+    MPI.Init(args);
+    MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+    new Cases().addAll(Mismatches.class, Matches.class).run();
+    // The last rank leaves early, and goes on refusing until the others follow.
+    Intracomm copy = MPI.COMM_WORLD.dup();
+    if (Refusal.rank() < Refusal.RANKS - 1) {
+      for (Intracomm comm : new Intracomm[] {copy, MPI.COMM_WORLD, copy}) {
+        Mismatches.assertHas(
+            expectThrows(MPIException.class, comm::barrier),
+            "ranks 0-3: barrier at",
+            "rank 4: Finalize at AgreementTest.java:");
+      }
+    }
+    MPI.Finalize();
+  }
+
+  @Test
+  public void theFatalHandlerPrintsOneReport() {
+    Result result = checked(Deserter.class).ranks(4).run();
+    result
+        .assertStatus(MPI.ERR_NOT_SAME)
+        .assertStderrContains("rank 0: Finalize at AgreementTest.java:")
+        .assertStderrContains("ranks 1-3: allReduce at AgreementTest.java:");
+    assertEquals(result.stderr().split("diag_check: ", -1).length, 2, result.toString());
+  }
+
+  /** Rank 0 skips a collective. */
+  public static final class Deserter {
+    private Deserter() {}
+
+    public static void main(String[] args) throws MPIException {
+      MPI.Init(args);
+      if (MPI.COMM_WORLD.getRank() > 0) {
+        MPI.COMM_WORLD.allReduce(new int[1], 1, MPI.INT, MPI.SUM);
+      }
+      MPI.Finalize();
+    }
+  }
+
+  @Test
+  public void initRefusesACheckOnOnlySomeRanks() {
+    checked(Deserter.class)
+        .jvmOptionOnRank(1, "-Dtutti.diag_check=false")
+        .run()
+        .assertFailure()
+        .assertStderrContains("diag_check=");
+  }
+}
