@@ -147,7 +147,7 @@ final class Mismatches {
         MPI.ERR_OP,
         () -> WORLD.scan(IN, 1, INT, ops[rank()]),
         "COMM_WORLD reduce with different ops:",
-        "ranks 0-1: scan @0 uses MPI.SUM",
+        "ranks 0, 1: scan @0 uses MPI.SUM",
         "rank 2: scan @2 uses MPI.MAX",
         "rank 3: scan @3 uses a commutative user op",
         "rank 4: scan @4 uses a non-commutative user op");
@@ -213,7 +213,7 @@ final class Mismatches {
         MPI.ERR_COUNT,
         () -> WORLD.allToAllv(OUT, counts(2), PLACES, INT, IN, expected, PLACES, INT),
         "COMM_WORLD disagree on a count:",
-        "ranks 0-1: allToAllv @0 sends 2 x INT (8 bytes) to rank 2",
+        "ranks 0, 1: allToAllv @0 sends 2 x INT (8 bytes) to rank 2",
         "rank 2: allToAllv @2 expects 3 x INT (12 bytes) from rank 0",
         "rank 2: allToAllv @2 expects 1 x INT (4 bytes) from rank 1",
         "What is sent to rank 4 is not as expected either.");
@@ -239,8 +239,8 @@ final class Mismatches {
         MPI.ERR_COUNT,
         () -> WORLD.gatherv(OUT, rank() < 3 ? 1 : 0, INT, IN, counts(1), PLACES, INT, 1),
         "COMM_WORLD disagree on a count:",
-        "rank 1: gatherv @1 expects 1 x INT (4 bytes) from ranks 3-4",
-        "ranks 3-4: gatherv @3 sends nothing to rank 1");
+        "rank 1: gatherv @1 expects 1 x INT (4 bytes) from ranks 3, 4",
+        "ranks 3, 4: gatherv @3 sends nothing to rank 1");
     expect(
         WORLD,
         MPI.ERR_COUNT,
@@ -254,7 +254,7 @@ final class Mismatches {
         MPI.ERR_COUNT,
         () -> WORLD.allGatherv(IN, skewed, PLACES, INT),
         "COMM_WORLD disagree on a count:",
-        "ranks 0-1: allGatherv @0 sends 1 x INT (4 bytes) to rank 4",
+        "ranks 0, 1: allGatherv @0 sends 1 x INT (4 bytes) to rank 4",
         "rank 4: allGatherv @4 expects 2 x INT (8 bytes) from rank 0",
         "rank 4: allGatherv @4 expects nothing from rank 1");
     expect(
@@ -296,7 +296,7 @@ final class Mismatches {
         "communicator \"halves\" do not name one root",
         (rank() < 3 ? "local" : "remote") + " ranks 0-2 (world ranks 0-2): bcast at",
         "has root MPI.PROC_NULL",
-        (rank() < 3 ? "remote" : "local") + " ranks 0-1 (world ranks 3-4): bcast at",
+        (rank() < 3 ? "remote" : "local") + " ranks 0, 1 (world ranks 3, 4): bcast at",
         "has root 1");
     assertHas(
         expectThrows(

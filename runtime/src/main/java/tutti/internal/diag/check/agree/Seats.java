@@ -33,7 +33,7 @@ record Seats(Communicator communicator) {
     return peersSide() * communicator.team().size() + rank;
   }
 
-  /** Returns "ranks 0-1 (world ranks 4, 6)", and says which group where there are two. */
+  /** Returns "ranks 0, 1 (world ranks 4, 6)", and says which group where there are two. */
   String name(BitSet seats, int jobSize) {
     int[] locals = communicator.team().processes();
     BitSet local = seats.get(ofLocal(0), ofLocal(locals.length));
