@@ -60,7 +60,7 @@ final class Summary {
       if (!arguments.standsBy()) {
         note(ROOT, arguments.rootSeat());
       }
-      words[EXCESS_ROOTS] = (arguments.isRoot() ? 1 : 0) - (seat == 0 ? 1 : 0);
+      words[EXCESS_ROOTS] = (arguments.isRoot() ? 1L : 0L) - (seat == 0 ? 1 : 0);
     }
   }
 
