@@ -35,9 +35,10 @@ final class Matches {
       MPI.BYTE,
       MPI.PACKED
     };
+    int[] counts = {6, 6, 3, 72, 72};
     ByteBuffer data = MPI.newByteBuffer(1024);
     data.putDouble(0, rank() + 0.5);
-    WORLD.bcast(data, 72 / types[rank()].getSize(), types[rank()], 0);
+    WORLD.bcast(data, counts[rank()], types[rank()], 0);
     assertEquals(data.getDouble(0), 0.5);
   }
 

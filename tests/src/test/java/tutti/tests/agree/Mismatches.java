@@ -174,10 +174,11 @@ final class Mismatches {
   @Case
   static void typesOfEqualSize() throws MPIException {
     Datatype[] types = {INT, DOUBLE, INT, MPI.BYTE, INT};
+    int[] counts = {2, 1, 2, 8, 2};
     expect(
         WORLD,
         MPI.ERR_TYPE,
-        () -> WORLD.bcast(IN, 8 / types[rank()].getSize(), types[rank()], 0),
+        () -> WORLD.bcast(IN, counts[rank()], types[rank()], 0),
         "COMM_WORLD pass different types:",
         "rank 0: bcast @0 sends 2 x INT (8 bytes)",
         "rank 1: bcast @1 expects 1 x DOUBLE (8 bytes)",
