@@ -1,7 +1,7 @@
 package tutti.internal.diag;
 
+import tutti.internal.diag.agree.Agreement;
 import tutti.internal.diag.buffers.BufferCheck;
-import tutti.internal.diag.check.agree.Agreement;
 import tutti.internal.job.Job;
 import tutti.internal.param.Settings;
 import tutti.internal.runtime.Catalog;

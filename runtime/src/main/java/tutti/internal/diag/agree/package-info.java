@@ -4,6 +4,6 @@
  * makes them say more.
  */
 @NullMarked
-package tutti.internal.diag.check.agree;
+package tutti.internal.diag.agree;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package tutti.internal.diag.check.agree;
+package tutti.internal.diag.agree;
 
 import tutti.internal.op.Operand;
 import tutti.internal.type.Element;

@@ -1,4 +1,4 @@
-package tutti.internal.diag.check.agree;
+package tutti.internal.diag.agree;
 
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,4 @@
-package tutti.internal.diag.check.agree;
+package tutti.internal.diag.agree;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;

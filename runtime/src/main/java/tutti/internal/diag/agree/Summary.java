@@ -1,10 +1,10 @@
-package tutti.internal.diag.check.agree;
+package tutti.internal.diag.agree;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import tutti.internal.diag.check.agree.Arguments.Block;
-import tutti.internal.diag.check.agree.Arguments.Edge;
+import tutti.internal.diag.agree.Arguments.Block;
+import tutti.internal.diag.agree.Arguments.Edge;
 import tutti.internal.reduce.Kernel;
 
 /**

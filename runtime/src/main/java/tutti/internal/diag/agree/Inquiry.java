@@ -1,4 +1,4 @@
-package tutti.internal.diag.check.agree;
+package tutti.internal.diag.agree;
 
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -11,7 +11,7 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.diag.Words;
-import tutti.internal.diag.check.agree.Arguments.Edge;
+import tutti.internal.diag.agree.Arguments.Edge;
 import tutti.internal.op.Operation;
 import tutti.internal.runtime.Instance;
 
