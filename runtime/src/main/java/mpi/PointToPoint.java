@@ -166,10 +166,10 @@ final class PointToPoint {
       }
       if (claimant != null) {
         claimant.hold(comm, communicator, found.message);
-        Observers observers = progress.observers();
-        if (observers != null) {
-          observers.claimed(found);
-        }
+      }
+      Observers observers = progress.observers();
+      if (observers != null) {
+        observers.found(communicator, found, claimant != null);
       }
       return new Status(Channel.sourceOf(found.tag), Channel.tagOf(found.tag), found.bytes);
     } catch (Failure failure) {

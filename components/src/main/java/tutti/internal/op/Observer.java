@@ -33,6 +33,13 @@ public interface Observer {
   /** Hears that the program knows an operation to have finished, but keeps its request pending. */
   default void inspected(Operation operation) {}
 
+  /** Hears that a probe has found a message on a communicator. */
+  default void found(Visit visit, Retained owner, Outcome message, boolean claims) {
+    if (claims) {
+      claimed(visit, message);
+    }
+  }
+
   /** Hears that a probe has taken a message out of matching. */
   default void claimed(Visit visit, Outcome message) {}
 

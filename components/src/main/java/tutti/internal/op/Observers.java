@@ -61,11 +61,11 @@ public final class Observers {
     }
   }
 
-  /** Calls {@link Observer#claimed}. */
-  public void claimed(Outcome message) {
+  /** Calls {@link Observer#found}. */
+  public void found(Retained owner, Outcome message, boolean claims) {
     Visit visit = visit();
     for (Observer observer : visit.audience()) {
-      observer.claimed(visit, message);
+      observer.found(visit, owner, message, claims);
     }
   }
 

@@ -27,6 +27,7 @@ public final class Progress {
   private @Nullable Operation awaited;
   private @Nullable ProgressThread thread;
   private @Nullable Observers observers;
+  private @Nullable Runnable lookout;
 
   /** The threads that have let go of the lock in the midst of a wait. */
   private int standingAside;
@@ -62,6 +63,11 @@ public final class Progress {
     }
   }
 
+  /** During Init, sets what runs before each call takes the lock, to add or remove an observer. */
+  public void beforeEachCall(Runnable action) {
+    lookout = action;
+  }
+
   /** Returns the observers, if there are any. */
   public @Nullable Observers observers() {
     return observers;
@@ -69,6 +75,9 @@ public final class Progress {
 
   /** Takes the lock for the program's call of this name, which communicates. */
   public void enter(String call) {
+    if (lookout != null) {
+      lookout.run();
+    }
     enter();
     if (observers != null) {
       announce(observers, call);

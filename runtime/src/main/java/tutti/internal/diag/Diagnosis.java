@@ -2,6 +2,8 @@ package tutti.internal.diag;
 
 import tutti.internal.diag.agree.Agreement;
 import tutti.internal.diag.buffers.BufferCheck;
+import tutti.internal.diag.jfr.Lookout;
+import tutti.internal.diag.trace.Tracer;
 import tutti.internal.job.Job;
 import tutti.internal.param.Settings;
 import tutti.internal.runtime.Catalog;
@@ -15,6 +17,9 @@ public final class Diagnosis {
   public static void checkFiles(Settings settings, Job job) {
     if (job.rank() == 0 && settings.fileOf(Catalog.DIAG_PROFILE) != null) {
       new Output(Catalog.DIAG_PROFILE, settings, job).check();
+    }
+    if (job.rank() == 0 && settings.fileOf(Catalog.DIAG_TRACE) != null) {
+      new Output(Catalog.DIAG_TRACE, settings, job).check();
     }
   }
 
@@ -35,5 +40,9 @@ public final class Diagnosis {
       Agreement.start(instance);
       BufferCheck.start(instance);
     }
+    if (settings.fileOf(Catalog.DIAG_TRACE) != null) {
+      Tracer.start(instance);
+    }
+    Lookout.post(instance);
   }
 }

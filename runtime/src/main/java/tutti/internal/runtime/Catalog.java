@@ -79,6 +79,12 @@ public final class Catalog {
           "",
           "The HTML file to which rank 0 writes a profile of the job at Finalize: time by call site, algorithms, message sizes, late ranks and traffic. Empty takes none.");
 
+  public static final Parameter<String> DIAG_TRACE =
+      Parameter.text(
+          "diag_trace",
+          "",
+          "The JSON file to which rank 0 writes a timeline of all ranks' calls at Finalize, for Perfetto. Empty takes none.");
+
   private final List<Component> components = new ArrayList<>();
   private final List<Parameter<?>> parameters =
       new ArrayList<>(
@@ -87,6 +93,7 @@ public final class Catalog {
               LEAK_CHECK,
               DIAG_CHECK,
               DIAG_PROFILE,
+              DIAG_TRACE,
               PROGRESS_THREAD,
               PROGRESS_CPUS,
               WIN_DIRECT,
@@ -240,7 +247,7 @@ public final class Catalog {
 
   /** Describes the reports that a job's ranks write together. Jobs that connect may differ. */
   static String reportSettings(Settings settings) {
-    return presence(DIAG_PROFILE, settings);
+    return presence(DIAG_PROFILE, settings) + presence(DIAG_TRACE, settings);
   }
 
   private static String presence(Parameter<String> file, Settings settings) {

@@ -36,7 +36,8 @@ public final class Parley implements Joining.Exchange, Transport.Listener {
     return swap(ours, ByteBuffer.wrap(swap(length, length.length)).getInt());
   }
 
-  private byte[] swap(byte[] ours, int due) {
+  /** Swaps in one message each way, where the length of theirs is known. */
+  public byte[] swap(byte[] ours, int due) {
     byte[] theirs = new byte[due];
     Transport transport = channel.transport();
     inFlight = 2;

@@ -104,10 +104,20 @@ public class DependenciesTest {
   /** Unsafe and the JDK's internals are outside {@code java.*}, as is any library not relocated. */
   @Test
   public void nothingIsNeededButStandardJava() {
+    DescribedPredicate<JavaClass> standard =
+        resideInAnyPackage("mpi", "tutti..", "java..", "org.jspecify.annotations", "");
+    String events = "tutti.internal.diag.jfr";
     classes()
+        .that()
+        .resideOutsideOfPackage(events)
         .should()
-        .onlyDependOnClassesThat()
-        .resideInAnyPackage("mpi", "tutti..", "java..", "org.jspecify.annotations", "")
+        .onlyDependOnClassesThat(standard)
+        .check(jar);
+    classes()
+        .that()
+        .resideInAPackage(events)
+        .should()
+        .onlyDependOnClassesThat(standard.or(resideInAPackage("jdk.jfr")))
         .check(jar);
   }
 }

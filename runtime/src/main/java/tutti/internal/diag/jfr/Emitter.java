@@ -1,0 +1,87 @@
+package tutti.internal.diag.jfr;
+
+import java.util.Objects;
+import jdk.jfr.FlightRecorder;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.diag.Summariser;
+import tutti.internal.diag.Summary;
+import tutti.internal.diag.Words;
+import tutti.internal.op.Progress;
+import tutti.internal.op.Visit;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Instance;
+
+/** Commits a {@link CallEvent} for each call. It observes only while a recording wants them. */
+final class Emitter extends Summariser<Emitter.Timed> {
+  /** A call and its event, which has begun. */
+  static final class Timed extends Summary {
+    private @Nullable CallEvent event;
+  }
+
+  private final CallEvent sample = new CallEvent();
+  private final Progress progress;
+  private final int rank;
+  private volatile boolean observing;
+
+  Emitter(Instance instance) {
+    super(instance.job().size(), Timed::new);
+    progress = instance.progress();
+    rank = instance.job().rank();
+    FlightRecorder.register(CallEvent.class);
+  }
+
+  /** Starts or stops observing, as the running recordings ask. */
+  void followRecordings() {
+    boolean wanted = sample.isEnabled();
+    if (wanted == observing) {
+      return;
+    }
+    progress.enterLocally();
+    try {
+      if (wanted && !observing) {
+        progress.observe(this);
+      } else if (!wanted) {
+        progress.unobserve(this);
+      }
+      observing = wanted;
+    } finally {
+      progress.leave();
+    }
+  }
+
+  @Override
+  public void entered(Visit visit) {
+    super.entered(visit);
+    CallEvent event = new CallEvent();
+    current().event = event;
+    event.begin();
+  }
+
+  @Override
+  protected void summed(Visit visit, Timed summary) {
+    CallEvent event = Objects.requireNonNull(summary.event);
+    event.end();
+    // A loop of tests would push everything else out of the recording.
+    if (summary.isIdlePoll(visit.call()) || !event.shouldCommit()) {
+      return;
+    }
+    Communicator communicator = summary.communicator();
+    event.call = visit.call();
+    event.site = Words.safe(visit.site().toString());
+    event.rank = rank;
+    event.communicator = communicator == null ? null : label(communicator);
+    event.destination = summary.destination();
+    event.source = summary.source();
+    event.root = summary.root();
+    event.tag = summary.tag();
+    event.bytes = summary.bytes();
+    int slash = summary.method().indexOf('/');
+    if (slash >= 0) {
+      event.module = summary.method().substring(0, slash);
+      event.algorithm = summary.method().substring(slash + 1);
+    }
+    event.operations = summary.operations();
+    event.error = summary.error().isEmpty() ? null : summary.error();
+    event.commit();
+  }
+}

@@ -1,0 +1,262 @@
+package tutti.internal.diag.trace;
+
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Objects;
+import tutti.internal.diag.Facts;
+import tutti.internal.diag.Facts.Kind;
+import tutti.internal.diag.Summariser;
+import tutti.internal.diag.Summary;
+import tutti.internal.diag.Words;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Retained;
+import tutti.internal.op.Visit;
+import tutti.internal.pml.Channel;
+import tutti.internal.pml.Outcome;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Instance;
+import tutti.internal.runtime.Messaging;
+
+/**
+ * Puts this rank's calls, requests and messages on its {@link Timeline}, until that has filled the
+ * rank's share of the file. What has begun by then is still completed, and nothing later is begun:
+ * {@link Arrows} are right only for an unbroken prefix of the messages.
+ */
+public final class Tracer extends Summariser<Track> {
+  /** The size of the file at which recording stops. A viewer holds it all in a browser's memory. */
+  private static final long FILE_BYTES = 250_000_000;
+
+  /** About what an operation under way will add to the file. */
+  private static final int LIFE_WEIGHT = 400;
+
+  private static final long NO_PLACE = -1;
+
+  /** An operation from its start until the program is done with it. */
+  private static final class Life {
+    final Track track;
+    final long call;
+    final String site;
+    final long place;
+    final long begin = System.nanoTime();
+    long end;
+    boolean finished;
+    boolean disposed;
+
+    Life(Track track, String site, long place) {
+      this.track = track;
+      this.site = site;
+      this.place = place;
+      call = track.calls;
+    }
+  }
+
+  private final Instance instance;
+  private final long share;
+  private final Timeline timeline;
+  private final Polls polls;
+  private final Map<Operation, Life> lives = new IdentityHashMap<>();
+  private final Summary single = new Summary();
+  private final long origin = System.nanoTime();
+  private final Clock.Fix atInit;
+
+  /** Why calls are no longer recorded, or "" while they are. */
+  private String stopped = "";
+
+  private long stoppedAt;
+  private long missed;
+
+  private Tracer(Instance instance) {
+    super(instance.job().size(), Track::new);
+    this.instance = instance;
+    share = FILE_BYTES / instance.job().size();
+    timeline =
+        new Timeline(instance.job().rank(), instance.job().size(), instance.job().hostName());
+    polls = new Polls(timeline);
+    atInit = Clock.compare(instance.world(), origin);
+  }
+
+  /** Starts tracing, on every rank at once. The caller holds the lock. */
+  public static void start(Instance instance) {
+    instance.progress().observe(new Tracer(instance));
+  }
+
+  static String siteOf(Visit visit) {
+    return Words.safe(visit.site().toString());
+  }
+
+  @Override
+  public void entered(Visit visit) {
+    super.entered(visit);
+    Track track = current();
+    track.recorded = isRecording();
+    if (!track.recorded) {
+      missed++;
+    } else if (track.number == Timeline.NO_TRACK) {
+      String name = visit.thread().getName();
+      track.number = timeline.track(name.isEmpty() ? visit.thread().toString() : name);
+    }
+  }
+
+  private boolean isRecording() {
+    if (stopped.isEmpty()) {
+      IOException trouble = timeline.trouble();
+      if (trouble != null) {
+        stop(Merger.diskFailed(trouble));
+      } else if (timeline.weight() + (long) lives.size() * LIFE_WEIGHT > share) {
+        stop(Merger.FULL);
+      }
+    }
+    return stopped.isEmpty();
+  }
+
+  private void stop(String reason) {
+    stopped = reason;
+    stoppedAt = System.nanoTime();
+  }
+
+  @Override
+  public void starting(Visit visit, Operation operation) {
+    super.starting(visit, operation);
+    if (isRecording()) {
+      // A claimed message took its place at the probe.
+      boolean matches =
+          Facts.kind(operation) == Kind.SEND || operation.driver() == Messaging.RECEIVE;
+      long place = matches ? timeline.reserve() : NO_PLACE;
+      lives.put(operation, new Life(current(), siteOf(visit), place));
+    }
+  }
+
+  @Override
+  public void found(Visit visit, Retained owner, Outcome message, boolean claims) {
+    super.found(visit, owner, message, claims);
+    if (claims && isRecording()) {
+      int source = Channel.sourceOf(message.tag);
+      arrow(
+          timeline.reserve(),
+          current().number,
+          System.nanoTime(),
+          owner,
+          true,
+          source,
+          Channel.tagOf(message.tag));
+    }
+  }
+
+  @Override
+  public void finished(Operation operation) {
+    Life life = lives.get(operation);
+    if (life != null) {
+      life.finished = true;
+      life.end = System.nanoTime();
+      if (life.disposed) {
+        settle(operation, lives.remove(operation), false, true);
+      }
+    }
+  }
+
+  @Override
+  public void collected(Visit visit, Operation operation) {
+    super.collected(visit, operation);
+    Life life = lives.remove(operation);
+    if (life != null) {
+      settle(operation, life, true, true);
+    }
+  }
+
+  @Override
+  public void disposed(Operation operation) {
+    super.disposed(operation);
+    Life life = lives.get(operation);
+    if (life != null && operation.isActive()) {
+      life.disposed = true;
+    } else if (life != null) {
+      boolean blocking = life.track == current() && life.call == life.track.calls;
+      settle(operation, lives.remove(operation), blocking, !blocking);
+    }
+  }
+
+  /**
+   * Writes what is left to say of an operation.
+   *
+   * @param awaited whether the current call completes it
+   * @param outlived whether it has outlasted the call that started it
+   */
+  private void settle(Operation operation, Life life, boolean awaited, boolean outlived) {
+    long now = System.nanoTime();
+    Retained owner = operation.owner();
+    // Another observer may have refused to let it start.
+    boolean placed = life.place != NO_PLACE && (life.finished || operation.isActive());
+    if (placed && operation.driver() == Messaging.RECEIVE) {
+      if (operation.source() >= 0) {
+        int track = awaited && current().recorded ? current().number : Timeline.NO_TRACK;
+        arrow(life.place, track, now, owner, true, operation.source(), operation.sourceTag());
+      }
+    } else if (placed && operation.failure() == null) {
+      arrow(
+          life.place,
+          life.track.number,
+          life.begin,
+          owner,
+          false,
+          operation.peer(),
+          operation.tag());
+    }
+    if (outlived) {
+      single.add(operation, !operation.isActive());
+      String fate =
+          operation.isActive() ? "unfinished" : operation.isCancelled() ? "cancelled" : "";
+      Caption caption = caption(Objects.requireNonNull(operation.call()), life.site, single);
+      timeline.lifetime(life.begin, life.finished ? life.end : now, caption.with("fate", fate));
+      single.clear();
+    }
+  }
+
+  private void arrow(
+      long place, int track, long time, Retained owner, boolean incoming, int peer, int tag) {
+    Channel channel = ((Communicator) owner).peers();
+    int process = channel.processes()[peer];
+    // Another job has a trace of its own.
+    if (process < instance.job().size()) {
+      int context = incoming ? channel.context() : channel.contexts()[peer];
+      timeline.arrow(place, track, time, Arrows.envelope(incoming, process, context, tag));
+    }
+  }
+
+  @Override
+  protected void summed(Visit visit, Track track) {
+    if (track.recorded) {
+      long end = System.nanoTime();
+      if (track.isIdlePoll(visit.call())) {
+        polls.add(track.number, visit, end);
+      } else {
+        polls.end(track.number);
+        timeline.slice(
+            track.number, visit.since(), end, caption(visit.call(), siteOf(visit), track));
+      }
+    }
+    track.recorded = false;
+    track.calls++;
+  }
+
+  private Caption caption(String call, String site, Summary summary) {
+    Communicator communicator = summary.communicator();
+    return new Caption(call)
+        .with("site", site)
+        .with(summary, communicator == null ? "" : label(communicator));
+  }
+
+  @Override
+  public void finalizing() {
+    summed(Objects.requireNonNull(instance.progress().observers()).visit(), current());
+    lives.forEach((operation, life) -> settle(operation, life, false, true));
+    lives.clear();
+    polls.endAll();
+    if (!stopped.isEmpty()) {
+      Caption gap = new Caption("not recorded").with("calls", missed).with("reason", stopped);
+      timeline.slice(timeline.track("not recorded"), stoppedAt, System.nanoTime(), gap);
+    }
+    Clock clock = new Clock(atInit, Clock.compare(instance.world(), origin));
+    Merger.merge(instance, timeline, clock, stopped);
+  }
+}
