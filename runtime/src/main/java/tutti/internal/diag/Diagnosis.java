@@ -3,6 +3,7 @@ package tutti.internal.diag;
 import tutti.internal.diag.agree.Agreement;
 import tutti.internal.diag.buffers.BufferCheck;
 import tutti.internal.diag.jfr.Lookout;
+import tutti.internal.diag.profile.Profiler;
 import tutti.internal.diag.trace.Tracer;
 import tutti.internal.job.Job;
 import tutti.internal.param.Settings;
@@ -39,6 +40,9 @@ public final class Diagnosis {
       // First, so that its checks at Finalize have ended before another tool communicates.
       Agreement.start(instance);
       BufferCheck.start(instance);
+    }
+    if (settings.fileOf(Catalog.DIAG_PROFILE) != null) {
+      Profiler.start(instance);
     }
     if (settings.fileOf(Catalog.DIAG_TRACE) != null) {
       Tracer.start(instance);

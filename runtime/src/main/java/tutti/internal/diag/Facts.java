@@ -70,14 +70,19 @@ public final class Facts {
     if (operation.selectionBytes() > 0) {
       return operation.selectionBytes();
     }
-    if (in == 0 || out == 0 || !operation.input().isTabulated()) {
-      return in > 0 ? in : out;
+    if (in > 0 && !operation.input().isTabulated()) {
+      return operation.input().bytes(0);
     }
-    if (!operation.output().isTabulated()) {
-      return out;
+    if (out > 0 && !operation.output().isTabulated()) {
+      return operation.output().bytes(0);
     }
-    var around = ((Communicator) operation.owner()).neighboursOf(operation);
-    return in / (around == null ? operation.channel().size() : around.destinations().length);
+    Communicator communicator = (Communicator) operation.owner();
+    var around = communicator.neighboursOf(operation);
+    int blocks =
+        around == null
+            ? communicator.peers().size()
+            : (in > 0 ? around.destinations() : around.sources()).length;
+    return (in > 0 ? in : out) / Math.max(1, blocks);
   }
 
   /**

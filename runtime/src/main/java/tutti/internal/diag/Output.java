@@ -27,7 +27,7 @@ public final class Output {
   /** Names the file from a parameter that is set. A spawned job adds its host and process id. */
   public Output(Parameter<String> parameter, Settings settings, Job job) {
     this.parameter = parameter.name();
-    unique = job.hostName() + "-" + ProcessHandle.current().pid();
+    unique = job.hostName() + "-" + processId();
     File named = new File(Objects.requireNonNull(settings.fileOf(parameter))).getAbsoluteFile();
     if (System.getenv(Jobs.PARENT_VARIABLE) != null) {
       String name = named.getName();
@@ -36,6 +36,15 @@ public final class Output {
       named = new File(named.getParentFile(), name);
     }
     file = named;
+  }
+
+  /** {@link ProcessHandle} takes tens of milliseconds to initialise. */
+  private static String processId() {
+    try {
+      return new File("/proc/self").getCanonicalFile().getName();
+    } catch (IOException e) {
+      return Long.toString(ProcessHandle.current().pid());
+    }
   }
 
   public File file() {

@@ -5,7 +5,10 @@ import java.util.BitSet;
 import java.util.List;
 import tutti.internal.runtime.Communicator;
 
-/** How every tool writes ranks, communicators and the user's own text. */
+/**
+ * How every tool writes ranks, communicators and the user's own text. A stream here would cost a
+ * profile more time than all the rest of it.
+ */
 public final class Words {
   /** A list of ranks is cut after so many pieces, to stay within a line. */
   private static final int MOST_PIECES = 12;
@@ -34,7 +37,10 @@ public final class Words {
 
   /** Returns "0-3, 7". A very ragged set ends with "and 40 more". */
   public static String ranges(BitSet set) {
-    int[] all = set.stream().toArray();
+    int[] all = new int[set.cardinality()];
+    for (int i = 0; i < all.length; i++) {
+      all[i] = set.nextSetBit(i == 0 ? 0 : all[i - 1] + 1);
+    }
     List<String> pieces = new ArrayList<>();
     int next = 0;
     while (next < all.length && pieces.size() < MOST_PIECES) {
@@ -109,7 +115,10 @@ public final class Words {
    */
   public static String safe(String text) {
     StringBuilder line = new StringBuilder();
-    for (int c : text.codePoints().limit(LONGEST_TEXT).toArray()) {
+    int at = 0;
+    for (int taken = 0; at < text.length() && taken < LONGEST_TEXT; taken++) {
+      int c = text.codePointAt(at);
+      at += Character.charCount(c);
       switch (Character.getType(c)) {
         case Character.CONTROL,
             Character.FORMAT,
@@ -123,6 +132,6 @@ public final class Words {
         default -> line.appendCodePoint(c);
       }
     }
-    return line + (text.codePointCount(0, text.length()) > LONGEST_TEXT ? "..." : "");
+    return line + (at < text.length() ? "..." : "");
   }
 }

@@ -1,0 +1,341 @@
+package tutti.internal.diag.profile;
+
+import static tutti.internal.diag.profile.Html.bar;
+import static tutti.internal.diag.profile.Html.count;
+import static tutti.internal.diag.profile.Html.percent;
+import static tutti.internal.diag.profile.Html.size;
+import static tutti.internal.diag.profile.Html.text;
+import static tutti.internal.diag.profile.Html.time;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import tutti.internal.diag.Words;
+import tutti.internal.runtime.Product;
+
+/** The page. It has no script, and its policy forbids scripts and requests alike. */
+final class Page {
+  private static final int SITES_SHOWN = 15;
+  private static final int LATE_RANKS_SHOWN = 6;
+
+  /** Waiting below this share of the job's time is not worth a name. */
+  private static final double NOTABLE = 0.01;
+
+  private static final String[] FAMILIES = {"Point-to-point", "Collectives", "One-sided", "Files"};
+  private static final String[] MAP_IDS = {"sends", "collectives", "one-sided"};
+
+  private final StringBuilder html = new StringBuilder(1 << 15);
+  private final JobProfile job;
+  private final String command;
+  private final int ranks;
+  private final List<CallSite> sites;
+  private final double[] causes;
+
+  /** The ranks, from the one that caused the least waiting. */
+  private final int[] byCause;
+
+  // Sums over all ranks. That of the calls exceeds the busy time where threads overlap.
+  private double elapsed;
+  private double busy;
+  private double inCalls;
+  private double waited;
+
+  Page(JobProfile job, String command) {
+    this.job = job;
+    this.command = command;
+    ranks = job.bins.ranks;
+    sites = job.sites();
+    causes = job.lateness.causes();
+    byCause = Lateness.ascending(causes);
+    for (int rank = 0; rank < ranks; rank++) {
+      elapsed += (double) job.elapsed[rank];
+      busy += (double) job.busy[rank];
+      waited += causes[rank];
+    }
+    for (CallSite site : sites) {
+      inCalls += (double) site.nanos;
+    }
+  }
+
+  String render() {
+    header();
+    add("<div id=summary>");
+    shareCard();
+    costliestCard();
+    lateCard();
+    add("</div>\n");
+    sites();
+    if (ranks > 1) {
+      lateness();
+    }
+    add("<div class=flow>");
+    traffic();
+    algorithms();
+    sizes();
+    add("</div>");
+    add("<footer>Times are summed over all ranks unless it says otherwise. ");
+    add("Ranks are those of COMM_WORLD. Written by ", Product.NAME_AND_VERSION);
+    add(".</footer></main></body></html>\n");
+    return html.toString();
+  }
+
+  private void add(String... pieces) {
+    for (String piece : pieces) {
+      html.append(piece);
+    }
+  }
+
+  private void section(String id, String title, String note) {
+    add("<section id=", id, "><h2>", title, "</h2><p class=note>", note, "</p>\n");
+  }
+
+  private static String plural(long number, String noun) {
+    return count(number) + " " + noun + (number == 1 ? "" : "s");
+  }
+
+  private double meanOf(double sum) {
+    return sum / Math.max(1, ranks - job.missing.cardinality());
+  }
+
+  private void header() {
+    int space = command.indexOf(' ');
+    String program = text(space < 0 ? command : command.substring(0, space));
+    String title = program.isEmpty() ? "MPI profile" : "MPI profile of " + program;
+    HashSet<String> hosts = new HashSet<>(Arrays.asList(job.hosts));
+    hosts.remove("");
+    add("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n");
+    add("<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; ");
+    add("style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'\">\n");
+    add("<meta name=viewport content=\"width=device-width,initial-scale=1\">");
+    // Without an icon, a browser would ask the server for one.
+    add("<link rel=icon href=\"data:,\">\n<title>", title, "</title>\n");
+    add("<style>", Style.SHEET, "</style></head>\n<body><main><h1>", title, "</h1><p class=note>");
+    add(plural(ranks, "rank"), " on ", plural(hosts.size(), "host"), ", ");
+    add(time(meanOf(elapsed)), " from Init to Finalize");
+    if (space >= 0) {
+      add(". Arguments: <code>", text(command.substring(space + 1)), "</code>");
+    }
+    if (!job.missing.isEmpty()) {
+      add(". Nothing was heard from ", Words.ranks(job.missing), ".");
+    }
+    add("</p>\n");
+  }
+
+  private void shareCard() {
+    add("<div class=card id=share><b>", percent(busy, elapsed), " in MPI</b><p>");
+    add("The average rank spent ", time(meanOf(busy)), " of its ", time(meanOf(elapsed)));
+    add(" in MPI calls");
+    if (ranks > 1) {
+      add(", about ", time(meanOf(Math.min(waited, busy))), " of it waiting for other ranks");
+    }
+    add(".</p></div>");
+  }
+
+  private void costliestCard() {
+    if (!sites.isEmpty()) {
+      CallSite top = sites.get(0);
+      add("<div class=card id=costliest><b>", text(top.line), "</b><p>The costliest call is the ");
+      add("<code>", text(top.call), "</code> there, with ", top.estimated ? "about " : "");
+      add(percent((double) top.nanos, inCalls), " of the time in MPI over ");
+      add(top.estimated ? "some " : "", plural(top.calls, "call"), ".</p></div>");
+    }
+  }
+
+  /** Names the ranks that caused at least half as much waiting as the worst, if they are few. */
+  private void lateCard() {
+    if (ranks == 1) {
+      return;
+    }
+    int worst = byCause[ranks - 1];
+    BitSet late = new BitSet();
+    double caused = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+      if (causes[rank] >= causes[worst] / 2) {
+        late.set(rank);
+        caused += causes[rank];
+      }
+    }
+    int many = late.cardinality();
+    add("<div class=card id=culprit>");
+    if (waited < NOTABLE * elapsed) {
+      add("<b>Little waiting</b><p>Ranks were seen to wait for each other for ");
+      add(percent(waited, elapsed), " of the time.");
+    } else if (2 * many > ranks || caused < waited / 3) {
+      add("<b>No one late rank</b><p>Ranks waited for each other for ");
+      add(
+          percent(Math.min(waited, busy), elapsed),
+          " of the time, but none stands out as the cause.");
+    } else {
+      add("<b class=late>R", Words.ranks(late).substring(1), many == 1 ? " was" : " were");
+      add(" late</b><p>The others waited ", time(caused / (ranks - many)), " each on average for ");
+      add(many == 1 ? "it" : "them", ", which is ", percent(caused, waited), " of all waiting. ");
+      add("It showed most in ", text(job.lateness.place(worst)), ".");
+    }
+    add("</p></div>");
+  }
+
+  private void sites() {
+    boolean estimates = false;
+    long calls = 0;
+    for (CallSite site : sites) {
+      estimates |= site.estimated;
+      calls += site.calls;
+    }
+    String note = plural(calls, "call") + " took " + time(inCalls) + " over all ranks.";
+    if (estimates) {
+      note +=
+          " Rows marked ≈ are estimates: those calls came too fast to look up the line of each, so"
+              + " their exact totals are shared out among the lines by sampling.";
+    }
+    section("sites", "Time by call site", note);
+    siteTable(sites.subList(0, Math.min(sites.size(), SITES_SHOWN)));
+    if (sites.size() > SITES_SHOWN) {
+      add("<details><summary>", plural(sites.size() - SITES_SHOWN, "cheaper site"), "</summary>");
+      siteTable(sites.subList(SITES_SHOWN, sites.size()));
+      add("</details>");
+    }
+    add("</section>\n");
+  }
+
+  private void siteTable(List<CallSite> rows) {
+    add("<div class=scroll><table class=sites><tr><th>Line<th class=words>Call<th>Total<th>Share");
+    add("<th>Calls<th>Mean<th>Mean size<th>Least and most on a rank<th>By rank</tr>\n");
+    for (CallSite site : rows) {
+      String about = site.estimated ? "≈" : "";
+      double calls = (double) Math.max(1, site.calls);
+      add("<tr><td class=site><code>", text(site.line), "</code><small>", text(site.method));
+      add("</small><td class=words><strong>", text(site.call), "</strong>");
+      for (CallSite.Part part : site.parts) {
+        part(site, part);
+      }
+      add("<td data-name=Total>", about, time((double) site.nanos));
+      add("<td data-name=Share>", percent((double) site.nanos, inCalls));
+      add(bar((double) site.nanos, inCalls), "<td data-name=Calls>", about, count(site.calls));
+      add("<td data-name=Mean>", time((double) site.nanos / calls), "<td data-name=Size>");
+      add(site.bytes == 0 ? "–" : size((double) site.bytes / calls), "<td data-name=Spread>");
+      if (site.ranks == 1) {
+        add("rank " + site.mostRank + " only");
+      } else {
+        add(time((double) site.least), " – ", time((double) site.most), "<small>");
+        add("ranks " + site.leastRank + " and " + site.mostRank);
+        add(site.ranks < ranks ? ", of " + count(site.ranks) : "", "</small>");
+      }
+      add("<td data-name=\"By rank\">", Charts.strip(site.nanosByBin, job.bins), "</tr>\n");
+    }
+    add("</table></div>");
+  }
+
+  private void part(CallSite site, CallSite.Part part) {
+    if (part.awaited.isEmpty() && part.method.isEmpty()) {
+      return;
+    }
+    add("<small>");
+    if (site.parts.size() > 1) {
+      add(percent((double) part.nanos, (double) site.nanos), " ");
+    }
+    if (!part.awaited.isEmpty()) {
+      add("for ", text(part.awaited), part.origins.isEmpty() ? "" : " at ");
+      add(text(String.join(", ", part.origins)), part.method.isEmpty() ? "" : ", ");
+    }
+    add(text(part.method), "</small>");
+  }
+
+  private void lateness() {
+    String note =
+        "Estimated from when ranks entered and left collectives, and from the time that sends and"
+            + " receives blocked. A rank that was late because it had to wait passes the blame on.";
+    if (job.crowded) {
+      note += " The job had too many communicators to follow; the later ones are left out here.";
+    }
+    section("late", "Which rank the others waited for", note);
+    add("<div class=grid><div class=scroll><table><tr><th>Rank<th>Waiting it caused");
+    add("<th>Directly<th class=words>Mostly in</tr>\n");
+    for (int i = ranks - 1; i >= Math.max(0, ranks - LATE_RANKS_SHOWN); i--) {
+      int rank = byCause[i];
+      if (causes[rank] >= 1) {
+        add("<tr><td><strong>" + rank + "</strong><small>", text(job.hosts[rank]), "</small><td>");
+        add(time(causes[rank]), bar(causes[rank], waited), "<td>", time(job.lateness.direct[rank]));
+        add("<td class=words>", text(job.lateness.place(rank)), "</tr>\n");
+      }
+    }
+    add("</table></div><div><h3>Each rank's time");
+    add(job.bins.width() > 1 ? " <small>in groups of " + job.bins.width() + "</small>" : "");
+    add("</h3>", Charts.ranks(job), "<div class=key><span><i class=wait></i>waiting</span>");
+    add("<span><i class=rest></i>other time in MPI</span>");
+    add("<span><i class=own></i>outside MPI</span></div></div></div></section>\n");
+  }
+
+  private void traffic() {
+    StringBuilder maps = new StringBuilder();
+    for (int family = 0; family < MAP_IDS.length; family++) {
+      maps.append(Charts.heat(MAP_IDS[family], FAMILIES[family], job.traffic[family], job.bins));
+    }
+    if (maps.length() > 0) {
+      int width = job.bins.width();
+      section(
+          "traffic",
+          "Traffic between ranks",
+          "Collectives appear as their logical flow: what each rank gives to each other's result,"
+              + " whatever route the algorithm takes."
+              + (width > 1 ? " A cell sums " + width + " senders by " + width + " receivers." : "")
+              + " Point at a cell for its bytes.");
+      add("<div class=grid>", maps.toString(), "</div></section>\n");
+    }
+  }
+
+  private void algorithms() {
+    List<Usage> usages = Usage.all(job.usages);
+    if (usages.isEmpty()) {
+      return;
+    }
+    usages.sort(null);
+    section(
+        "algorithms",
+        "Modules and algorithms",
+        "What ran each collective. The time is that of blocking calls, and of waits and tests.");
+    add("<div class=scroll><table><tr><th>Collective<th class=name>Module");
+    add("<th class=name>Algorithm<th>Sizes<th>Calls<th>Time</tr>\n");
+    for (Usage usage : usages) {
+      int slash = usage.method.indexOf('/');
+      add("<tr><td>", text(usage.collective), "<td class=name>");
+      add(text(usage.method.substring(0, slash)), "<td class=name>");
+      add(text(usage.method.substring(slash + 1)), "<td>", size((double) usage.smallest));
+      add(usage.largest > usage.smallest ? " – " + size((double) usage.largest) : "");
+      add("<td>", count(usage.runs), "<td>", time((double) usage.nanos), "</tr>\n");
+    }
+    add("</table></div></section>\n");
+  }
+
+  private void sizes() {
+    if (Arrays.equals(job.messages, new long[job.messages.length])) {
+      return;
+    }
+    section(
+        "sizes",
+        "Message sizes",
+        "Each row reaches up to twice its size. A collective counts once on each rank, with the size"
+            + " of one rank's block.");
+    add("<div class=grid>");
+    for (int family = 0; family < FAMILIES.length; family++) {
+      int first = family * RankProfile.SIZE_CLASSES;
+      long most = 0;
+      for (int at = first; at < first + RankProfile.SIZE_CLASSES; at++) {
+        most = Math.max(most, job.messages[at]);
+      }
+      if (most == 0) {
+        continue;
+      }
+      add("<div><h3>", FAMILIES[family], "</h3><table><tr><th>From<th><th>Count<th>Volume</tr>\n");
+      for (int at = first; at < first + RankProfile.SIZE_CLASSES; at++) {
+        if (job.messages[at] > 0) {
+          add("<tr><td>", at == first ? "empty" : size((double) (1L << (at - first - 1))));
+          add("<td class=wide>", bar((double) job.messages[at], (double) most), "<td>");
+          add(count(job.messages[at]), "<td>", size((double) job.volumes[at]), "</tr>\n");
+        }
+      }
+      add("</table></div>");
+    }
+    add("</div></section>\n");
+  }
+}

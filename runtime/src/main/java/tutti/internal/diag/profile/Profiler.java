@@ -1,0 +1,329 @@
+package tutti.internal.diag.profile;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.diag.Facts;
+import tutti.internal.diag.Facts.Kind;
+import tutti.internal.diag.Output;
+import tutti.internal.diag.Reports;
+import tutti.internal.diag.Words;
+import tutti.internal.op.Observer;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Visit;
+import tutti.internal.runtime.Catalog;
+import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.Instance;
+import tutti.spi.Collective;
+
+/**
+ * Turns calls into a {@link RankProfile}. A call <em>settles</em> the operations that it runs to
+ * their end or collects, and its time goes to the one of them that finished last.
+ */
+public final class Profiler implements Observer {
+  /** What is known of an operation's latest run. */
+  private static final class Note {
+    Kind kind = Kind.OTHER;
+    String call = "";
+    String origin = "";
+    boolean running;
+    long startedAt;
+    long finishOrder;
+    int process;
+    @Nullable Usage usage;
+    @Nullable Team team;
+    @Nullable Series series;
+    long index;
+
+    /** Whether its arrival counts back from its exit, and not on from the team's epoch. */
+    boolean mutual;
+
+    /** Whether its exit is a new epoch. */
+    boolean together;
+
+    /** The call that started it, until that returns. */
+    @Nullable Stay starter;
+  }
+
+  /** What a thread's present call has done so far. */
+  private static final class Stay {
+    final Visit visit;
+    final List<Note> started = new ArrayList<>();
+    @Nullable Note last;
+    boolean collects;
+    long bytes;
+
+    /** Time in probes and fruitless tests, which was spent waiting for what is settled next. */
+    long polled;
+
+    Stay(Visit visit) {
+      this.visit = visit;
+    }
+  }
+
+  private final Instance instance;
+  private final RankProfile profile;
+  private final ThreadLocal<Stay> stays = new ThreadLocal<>();
+  private final long start = System.nanoTime();
+  private final Sampler sampler = new Sampler(start);
+  private @Nullable Stay latest;
+  private long finishes;
+  private int threadsInside;
+  private long busySince;
+  private boolean over;
+
+  private Profiler(Instance instance) {
+    this.instance = instance;
+    profile = new RankProfile(instance.job().rank(), instance.job().size());
+  }
+
+  /** Starts to profile. The caller holds the lock. */
+  public static void start(Instance instance) {
+    instance.progress().observe(new Profiler(instance));
+  }
+
+  private Stay stayOf(Visit visit) {
+    Stay stay = latest;
+    if (stay == null || stay.visit != visit) {
+      stay = stays.get();
+      if (stay == null) {
+        stay = new Stay(visit);
+        stays.set(stay);
+      }
+      latest = stay;
+    }
+    return stay;
+  }
+
+  @Override
+  public void entered(Visit visit) {
+    if (threadsInside++ == 0) {
+      busySince = visit.since();
+    }
+  }
+
+  @Override
+  public void starting(Visit visit, Operation operation) {
+    Note note = (Note) operation.memo();
+    if (note == null) {
+      note = new Note();
+      operation.setMemo(note);
+    }
+    Stay stay = stayOf(visit);
+    stay.started.add(note);
+    note.starter = stay;
+    note.kind = Facts.kind(operation);
+    note.call = Objects.requireNonNull(operation.call());
+    note.origin = "";
+    note.running = true;
+    note.finishOrder = 0;
+    note.process = -1;
+    note.usage = null;
+    note.series = null;
+    note.mutual = false;
+    note.together = false;
+    if (note.kind != Kind.RECEIVE) {
+      stay.bytes += Facts.bytes(operation, note.kind);
+    }
+    if (note.kind == Kind.COLLECTIVE) {
+      arrive(visit, operation, note);
+    }
+  }
+
+  private void arrive(Visit visit, Operation operation, Note note) {
+    Team team =
+        Team.of((Communicator) operation.owner(), operation.owner() == instance.world(), profile);
+    boolean blocks = note.call.equals(visit.call()) && note.call.charAt(0) != 'i';
+    note.team = team;
+    note.mutual = blocks && team.isMutual(operation);
+    note.together = note.mutual && Team.leavesTogether(operation);
+    note.startedAt = visit.since();
+    Series series = team.seriesOf(operation, note.mutual);
+    note.series = series;
+    if (series != null) {
+      note.index = series.next();
+      if (!note.mutual) {
+        double arrival = (double) (note.startedAt - team.epoch);
+        series.add(note.index, arrival, arrival, 0);
+      } else if (!note.together && operation.input().bytes() == 0) {
+        // Nobody waits for a rank that has nothing to give, however short its call.
+        series.add(note.index, Series.LONG_AGO, 0, 0);
+      }
+    }
+  }
+
+  @Override
+  public void finished(Operation operation) {
+    if (!(operation.memo() instanceof Note note) || !note.running) {
+      return;
+    }
+    note.running = false;
+    note.finishOrder = ++finishes;
+    if (note.series != null && !note.mutual) {
+      note.series.add(note.index, 0, (double) (System.nanoTime() - note.startedAt), 0);
+    }
+    if (operation.failure() == null && !operation.isCancelled()) {
+      count(operation, note);
+    }
+  }
+
+  private void count(Operation operation, Note note) {
+    Kind kind = note.kind;
+    long bytes = Facts.bytes(operation, kind);
+    note.process = Facts.process(operation, kind);
+    if (kind == Kind.SEND) {
+      profile.sized(RankProfile.SENDS, bytes);
+      profile.flow(RankProfile.SENDS, note.process, bytes);
+    } else if (kind == Kind.COLLECTIVE) {
+      note.usage = profile.usage(operation.collective().toString(), Facts.method(operation, kind));
+      note.usage.add(1, bytes, bytes);
+      if (operation.collective() != Collective.BARRIER) {
+        profile.sized(RankProfile.COLLECTIVES, bytes);
+        Objects.requireNonNull(note.team).flow(operation);
+      }
+    } else if (kind == Kind.ONE_SIDED) {
+      profile.sized(RankProfile.ONE_SIDED, bytes);
+      profile.flow(RankProfile.ONE_SIDED, note.process, operation.input().bytes());
+      profile.flow(RankProfile.FETCHED, note.process, operation.delivered());
+    } else if (kind == Kind.FILE) {
+      profile.sized(RankProfile.FILES, bytes);
+    }
+  }
+
+  @Override
+  public void collected(Visit visit, Operation operation) {
+    if (operation.memo() instanceof Note note) {
+      Stay stay = stayOf(visit);
+      stay.collects = note.starter == null;
+      settle(stay, note, Facts.bytes(operation, note.kind));
+    }
+  }
+
+  @Override
+  public void disposed(Operation operation) {
+    if (operation.memo() instanceof Note note && note.starter != null) {
+      settle(note.starter, note, note.kind == Kind.RECEIVE ? operation.delivered() : 0);
+    }
+  }
+
+  private static void settle(Stay stay, Note note, long bytes) {
+    stay.bytes += bytes;
+    if (stay.last == null || note.finishOrder > stay.last.finishOrder) {
+      stay.last = note;
+    }
+  }
+
+  @Override
+  public void leaving(Visit visit) {
+    if (over) {
+      return;
+    }
+    long now = System.nanoTime();
+    if (--threadsInside == 0) {
+      profile.busy += now - busySince;
+    }
+    long nanos = now - visit.since();
+    Stay stay = stayOf(visit);
+    Note last = stay.last;
+    Note awaited = stay.collects ? last : null;
+    Tally tally =
+        profile.tally(
+            visit.call(),
+            awaited == null ? "" : awaited.call,
+            last == null || last.usage == null ? "" : last.usage.method);
+    Tally.Row row = sampler.count(tally, now, nanos, stay.bytes);
+    if (row != null && awaited != null) {
+      row.awaits(awaited.origin);
+    }
+    if (last != null) {
+      charge(stay, last, tally.polls, now, nanos);
+    } else if (tally.polls) {
+      stay.polled += nanos;
+    }
+    for (int i = 0; i < stay.started.size(); i++) {
+      stay.started.get(i).starter = null;
+      stay.started.get(i).origin = row == null ? "" : row.line;
+    }
+    stay.started.clear();
+    stay.last = null;
+    stay.collects = false;
+    stay.bytes = 0;
+  }
+
+  private void charge(Stay stay, Note note, boolean polls, long now, long nanos) {
+    long blocked = nanos;
+    if (polls || note.kind == Kind.RECEIVE) {
+      blocked += stay.polled;
+      stay.polled = 0;
+    }
+    if (note.kind == Kind.SEND || note.kind == Kind.RECEIVE) {
+      profile.waited(note.process, blocked);
+    }
+    if (note.usage != null) {
+      note.usage.nanos += blocked;
+    }
+    if (note.series != null) {
+      note.series.add(note.index, note.mutual ? (double) -blocked : 0, 0, (double) blocked);
+    }
+    if (note.together) {
+      Objects.requireNonNull(note.team).epoch = now;
+    }
+  }
+
+  @Override
+  public void finalizing() {
+    byte[] own = new byte[0];
+    try {
+      own = close();
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      System.err.println("tutti: rank " + profile.rank + " is left out of the profile: " + e);
+    }
+    over = true;
+    if (profile.rank == 0) {
+      write(own);
+    } else {
+      Reports.send(instance, own);
+    }
+  }
+
+  /** Counts Finalize so far, which is a barrier in effect, and returns the rank's sums. */
+  private byte[] close() throws IOException {
+    Visit visit = Objects.requireNonNull(instance.progress().observers()).visit();
+    long now = System.nanoTime();
+    Series end = Team.of(instance.world(), true, profile).ending();
+    double nanos = (double) (now - visit.since());
+    end.add(end.next(), -nanos, 0, nanos);
+    profile.busy += now - busySince;
+    profile.elapsed = now - start;
+    profile.host = Words.safe(instance.job().hostName());
+    sampler.count(profile.tally(visit.call(), "", ""), now, now - visit.since(), 0);
+    return profile.encode();
+  }
+
+  /** Hears every rank out whatever goes wrong, since each waits for its turn. */
+  private void write(byte[] own) {
+    Output output = new Output(Catalog.DIAG_PROFILE, instance.settings(), instance.job());
+    int next = 1;
+    try {
+      JobProfile job = new JobProfile(profile.size);
+      job.add(0, own);
+      while (next < profile.size) {
+        int rank = next++;
+        job.add(rank, Reports.receive(instance, rank));
+      }
+      String page = new Page(job, System.getProperty("sun.java.command", "")).render();
+      output.write(page.getBytes(StandardCharsets.UTF_8));
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      output.fail(e);
+    }
+    while (next < profile.size) {
+      Reports.receive(instance, next++);
+    }
+    if (output.commit()) {
+      System.err.println("tutti: the profile is in " + Words.safe(output.file().getPath()));
+    }
+  }
+}
