@@ -46,7 +46,7 @@ public class LeftoversTest {
         result.stdout().lines().sorted().toList(),
         result.toString());
     result
-        .assertStderrContains("7 requests never completed")
+        .assertStderrContains("8 requests never completed")
         .assertStderrContains("11 messages never received");
   }
 
@@ -72,8 +72,11 @@ public class LeftoversTest {
 
   @Test
   public void aLongRunStillNamesTheLineAndTheListIsBounded() {
-    Result result = launch("long").singleton().run().assertSuccess();
-    result.assertStderrContains(result.stdout().strip()).assertStderrContains("and 80 more");
+    Result result = launch("long").singleton().jvmOption("-Xmx48m").run().assertSuccess();
+    result
+        .assertStderrContains(result.stdout().strip())
+        .assertStderrContains("300 requests never completed")
+        .assertStderrContains("and 280 more");
     assertTrue(result.stderr().lines().count() < 60, result.stderr());
   }
 
@@ -154,9 +157,15 @@ public class LeftoversTest {
     expect(
         "recvInit request started at %s on COMM_SELF, which no message matched | 1 request of rank 2, from rank 2",
         line);
-    line = on(1, () -> WORLD.iBarrier());
+    line = on(1, () -> WORLD.iRecv(new int[1], 1, MPI.INT, 0, 10));
+    on(0, () -> WORLD.sSend(DATA, 2, MPI.INT, 1, 10));
     expect(
-        "iBarrier at %s on COMM_WORLD, which is still waiting for other ranks | 1 request of rank 1",
+        "iRecv at %s on COMM_WORLD, which failed: the message from rank 0 with tag 10 is longer than the 4 bytes that the receive holds | 1 request of rank 1, from rank 0, tag 10",
+        line);
+    Prequest barrier = WORLD.barrierInit();
+    line = on(1, () -> barrier.start());
+    expect(
+        "barrierInit request started at %s, which is still waiting for other ranks | 1 request of rank 1",
         line);
   }
 
@@ -181,6 +190,12 @@ public class LeftoversTest {
     expect("send at %s on COMM_SELF", on(0, () -> SELF.send(DATA, 1, MPI.INT, 0, 0)));
     for (int tag = 1; tag < 20_000; tag++) {
       SELF.sendRecvReplace(DATA, 1, MPI.INT, 0, tag, 0, tag);
+    }
+    // The buffers of dropped requests must not fill the heap.
+    int[] room = new int[LARGE];
+    for (int i = 0; i < 200; i++) {
+      SELF.iSend(new int[LARGE], LARGE, MPI.INT, 0, 1);
+      SELF.recv(room, LARGE, MPI.INT, 0, 1);
     }
     for (int i = 0; i < 100; i++) {
       Comm named = SELF.dup();

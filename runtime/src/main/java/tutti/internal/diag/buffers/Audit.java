@@ -13,7 +13,6 @@ import tutti.internal.diag.buffers.Claims.Claim;
 import tutti.internal.diag.buffers.Flight.Kind;
 import tutti.internal.diag.buffers.Leftovers.Group;
 import tutti.internal.diag.buffers.Senders.Trace;
-import tutti.internal.op.Operation;
 import tutti.internal.pml.Channel;
 import tutti.internal.pml.Outcome;
 import tutti.internal.pml.Transport;
@@ -37,10 +36,12 @@ final class Audit {
   private final Ledger ledger;
   private final Claims claims;
   private final Senders senders = new Senders();
-  private final Leftovers requests = new Leftovers();
+  private final Leftovers requests;
   private final Leftovers messages = new Leftovers();
 
-  Audit(Instance instance, Ledger ledger, Claims claims) {
+  /** Takes over the list of requests that the program has dropped. */
+  Audit(Instance instance, Ledger ledger, Claims claims, Leftovers requests) {
+    this.requests = requests;
     this.instance = instance;
     this.ledger = ledger;
     this.claims = claims;
@@ -53,47 +54,14 @@ final class Audit {
   void run(Collection<Flight> flights) {
     Post post = new Post(instance);
     post.deliver(ledger.pages(), senders::read);
-    flights.forEach(this::listRequest);
+    flights.forEach(flight -> flight.listIn(requests, rank, jobSize));
     // A collective access to a file passes messages that look like the program's.
-    boolean fileAtWork =
-        flights.stream().anyMatch(it -> it.kind == Kind.FILE && it.operation.isActive());
+    boolean fileAtWork = flights.stream().anyMatch(it -> it.kind == Kind.FILE && it.active);
     listMessages(fileAtWork ? List.of() : takeStrays());
     boolean silent = rank == 0 || (requests.isEmpty() && messages.isEmpty());
     post.deliver(silent ? Map.of() : Map.of(0, this::write), (process, in) -> merge(in));
     if (rank == 0 && !(requests.isEmpty() && messages.isEmpty())) {
       System.err.print(report());
-    }
-  }
-
-  private void listRequest(Flight flight) {
-    Operation operation = flight.operation;
-    boolean unmatched = flight.kind == Kind.RECEIVE && operation.isActive();
-    // Freeing completes any other request. If nobody receives a freed send, its message is listed.
-    if (!flight.requested || (flight.freed && !unmatched)) {
-      return;
-    }
-    String title = flight.origin();
-    boolean addressed = flight.kind.sends() || flight.kind == Kind.RECEIVE;
-    if (addressed || (flight.kind == Kind.COLLECTIVE && !flight.persistent)) {
-      title += " on " + Words.communicator(Ledger.ownerOf(operation), jobSize);
-    }
-    if (unmatched) {
-      title += flight.freed ? ", freed, which no message matched" : ", which no message matched";
-    } else if (flight.kind == Kind.COLLECTIVE && operation.isActive()) {
-      title += ", which is still waiting for other ranks";
-    } else if (flight.kind == Kind.RECEIVE && operation.isCancelled()) {
-      title += ", which was cancelled";
-    }
-    Group group = requests.add(title, 1);
-    group.on.set(rank);
-    if (addressed && operation.peer() >= 0) {
-      int peer = operation.channel().processes()[operation.peer()];
-      if (peer < jobSize) {
-        (flight.kind.sends() ? group.to : group.from).set(peer);
-      }
-    }
-    if (addressed && operation.tag() >= 0) {
-      group.tag(operation.tag());
     }
   }
 

@@ -1,10 +1,14 @@
 package tutti.internal.diag.buffers;
 
+import java.lang.ref.ReferenceQueue;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -45,7 +49,10 @@ public final class BufferCheck implements Observer {
           "flushLocalAll");
 
   private final Instance instance;
-  private final Map<Operation, Flight> flights = new LinkedHashMap<>();
+  private final Set<Flight> flights = new LinkedHashSet<>();
+  private final Map<Operation, Flight> byOperation = new WeakHashMap<>();
+  private final ReferenceQueue<Operation> dropped = new ReferenceQueue<>();
+  private final Leftovers neverCompleted = new Leftovers();
 
   /** The flights of {@link Kind#WINDOW} that still hold their buffers. */
   private final Set<Flight> onWindows = new HashSet<>();
@@ -86,16 +93,29 @@ public final class BufferCheck implements Observer {
       checkCollective(visit, operation);
     }
     String call = String.valueOf(operation.call());
-    boolean persistent = !call.equals(visit.call());
+    boolean persistent = Flight.isPersistent(visit, operation);
     if (kind.sends()) {
       ledger.sending(operation, Flight.origin(call, visit.site(), persistent));
     }
-    boolean requested = persistent || operation.isKept();
-    if (requested || kind == Kind.RECEIVE) {
-      Flight flight = new Flight(operation, kind, visit.site(), ++serial, requested, persistent);
-      flights.put(operation, flight);
+    if (persistent || operation.isKept() || kind == Kind.RECEIVE) {
+      listDropped();
+      Flight flight = new Flight(visit, operation, ++serial, dropped);
+      flights.add(flight);
+      byOperation.put(operation, flight);
       if (kind != Kind.NOTHING && kind != Kind.BUFFERED_SEND && operation.failure() == null) {
-        takeBuffers(flight);
+        takeBuffers(flight, operation);
+      }
+    }
+  }
+
+  /**
+   * Nothing can complete a request that has been collected as garbage. A receive keeps its room.
+   */
+  private void listDropped() {
+    while (dropped.poll() instanceof Flight flight) {
+      if (flight.room == null && flights.remove(flight)) {
+        onWindows.remove(flight);
+        flight.listIn(neverCompleted, instance.job().rank(), instance.job().size());
       }
     }
   }
@@ -144,7 +164,7 @@ public final class BufferCheck implements Observer {
   /** Finds whose bytes a footprint would overwrite. Closed memory may have been given out anew. */
   private @Nullable Failure overlap(Footprint room) {
     Occupancy wanted = Occupancy.of(room);
-    for (Flight flight : flights.values()) {
+    for (Flight flight : flights) {
       Footprint held = flight.room;
       OptionalLong shared = held == null ? OptionalLong.empty() : wanted.shared(held);
       if (held != null && shared.isPresent() && held.isOpen()) {
@@ -162,14 +182,9 @@ public final class BufferCheck implements Observer {
     return null;
   }
 
-  private void takeBuffers(Flight flight) {
-    Operation operation = flight.operation;
+  private void takeBuffers(Flight flight, Operation operation) {
     Footprint room = written(operation);
-    Footprint sent = operation.input().footprint();
-    if (sent == null && room == null) {
-      // The root of a broadcast has its message as its output.
-      sent = operation.output().footprint();
-    }
+    Footprint sent = sent(operation);
     if (sent != null && !meet(sent, room)) {
       flight.seal = Seal.of(sent, window);
     }
@@ -189,17 +204,25 @@ public final class BufferCheck implements Observer {
         && Occupancy.of(room).shared(sent).isPresent();
   }
 
+  /** The root of a broadcast has its message as its output. */
+  private static @Nullable Footprint sent(Operation operation) {
+    Footprint input = operation.input().footprint();
+    return input != null || operation.output().isWritten() ? input : operation.output().footprint();
+  }
+
   private static @Nullable Footprint written(Operation operation) {
     Operand output = operation.output();
     return output.isWritten() ? output.footprint() : null;
   }
 
   /** Hands the buffers back to the program, and fails the operation if it took one too soon. */
-  private void verify(Flight flight) {
-    String change = flight.seal == null ? null : flight.seal.change(window);
+  private void verify(Flight flight, Operation operation) {
+    Seal seal = flight.seal;
+    String change =
+        seal == null ? null : seal.change(Objects.requireNonNull(sent(operation)), window);
     release(flight);
     if (change != null) {
-      flight.operation.fail(
+      operation.fail(
           new Failure(
               ErrorClass.BUFFER,
               "the send buffer changed "
@@ -230,41 +253,45 @@ public final class BufferCheck implements Observer {
   @Override
   public void finished(Operation operation) {
     ledger.finished(operation);
-    Flight flight = flights.get(operation);
+    Flight flight = byOperation.get(operation);
     if (flight == null) {
       return;
     }
+    flight.active = false;
+    flight.cancelled = operation.isCancelled();
+    Throwable failure = operation.failure();
+    flight.failure = failure == null ? null : String.valueOf(failure.getMessage());
     if (flight.kind == Kind.RECEIVE) {
       claims.overtake(operation, flight.serial);
     }
     if (flight.freed) {
-      flights.remove(operation);
+      forget(operation);
     }
   }
 
   @Override
   public void inspected(Operation operation) {
-    Flight flight = flights.get(operation);
+    Flight flight = byOperation.get(operation);
     if (flight != null) {
-      verify(flight);
+      verify(flight, operation);
     }
   }
 
   @Override
   public void collected(Visit visit, Operation operation) {
     inspected(operation);
-    flights.remove(operation);
+    forget(operation);
   }
 
   /** The program can learn from a peer that a freed request is over, so its buffers are its own. */
   @Override
   public void disposed(Operation operation) {
-    Flight flight = flights.get(operation);
+    Flight flight = byOperation.get(operation);
     if (flight != null) {
       release(flight);
       flight.freed = true;
       if (!operation.isActive()) {
-        flights.remove(operation);
+        forget(operation);
       }
     }
   }
@@ -272,13 +299,24 @@ public final class BufferCheck implements Observer {
   @Override
   public void leaving(Visit visit) {
     if (!onWindows.isEmpty() && WINDOW_COMPLETIONS.contains(visit.call())) {
-      onWindows.stream().filter(it -> !it.operation.isActive()).toList().forEach(this::verify);
+      for (Flight flight : List.copyOf(onWindows)) {
+        Operation operation = flight.get();
+        if (operation == null) {
+          release(flight);
+        } else if (!flight.active) {
+          verify(flight, operation);
+        }
+      }
     }
   }
 
   @Override
   public void finalizing() {
-    new Audit(instance, ledger, claims).run(flights.values());
+    new Audit(instance, ledger, claims, neverCompleted).run(flights);
+  }
+
+  private void forget(Operation operation) {
+    flights.remove(byOperation.remove(operation));
   }
 
   private static String here() {

@@ -1,5 +1,7 @@
 package tutti.internal.diag.buffers;
 
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.diag.Words;
 import tutti.internal.file.Access;
@@ -7,11 +9,16 @@ import tutti.internal.op.Driver;
 import tutti.internal.op.Footprint;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Site;
+import tutti.internal.op.Visit;
 import tutti.internal.runtime.BufferedSends;
+import tutti.internal.runtime.Communicator;
 import tutti.internal.runtime.Messaging;
 
-/** An operation from its start until the program completes it. */
-final class Flight {
+/**
+ * An operation from its start until the program completes it. It refers to the operation weakly, so
+ * a program that drops its send requests does not run out of memory for their buffers.
+ */
+final class Flight extends WeakReference<Operation> {
   /** What an operation does, as far as the checks care. */
   enum Kind {
     SEND,
@@ -46,15 +53,21 @@ final class Flight {
     }
   }
 
-  final Operation operation;
   final Kind kind;
-  final Site site;
-  final boolean persistent;
+  private final String call;
+  private final Site site;
+  private final boolean persistent;
+  private final Communicator communicator;
+
+  /** The peer's process, or -1. */
+  private final int peer;
+
+  private final int tag;
 
   /** Its place among this rank's flights and claims. */
   final long serial;
 
-  /** Whether a request stands for it, and not a call that another thread is blocked in. */
+  /** Whether a request stands for it, and not a call that a thread is blocked in. */
   final boolean requested;
 
   /** What the program must leave unchanged. */
@@ -63,27 +76,75 @@ final class Flight {
   /** What no other operation may write. */
   @Nullable Footprint room;
 
+  boolean active = true;
+  boolean cancelled;
+
+  /** Why it failed. The throwable itself might refer to the operation. */
+  @Nullable String failure;
+
   /** Whether the program has freed its request. */
   boolean freed;
 
-  Flight(
-      Operation operation,
-      Kind kind,
-      Site site,
-      long serial,
-      boolean requested,
-      boolean persistent) {
-    this.operation = operation;
-    this.kind = kind;
-    this.site = site;
+  Flight(Visit visit, Operation operation, long serial, ReferenceQueue<Operation> dropped) {
+    super(operation, dropped);
     this.serial = serial;
-    this.requested = requested;
-    this.persistent = persistent;
+    kind = Kind.of(operation);
+    call = String.valueOf(operation.call());
+    site = visit.site();
+    persistent = isPersistent(visit, operation);
+    requested = persistent || operation.isKept();
+    communicator = Ledger.ownerOf(operation);
+    peer =
+        isAddressed() && operation.peer() >= 0
+            ? operation.channel().processes()[operation.peer()]
+            : -1;
+    tag = isAddressed() ? operation.tag() : -1;
+  }
+
+  /** Returns whether another call made the operation than the one that is starting it. */
+  static boolean isPersistent(Visit visit, Operation operation) {
+    return !visit.call().equals(operation.call());
+  }
+
+  private boolean isAddressed() {
+    return kind.sends() || kind == Kind.RECEIVE;
+  }
+
+  /** Lists it as never completed, if the program should have done that. */
+  void listIn(Leftovers requests, int rank, int jobSize) {
+    boolean unmatched = kind == Kind.RECEIVE && active;
+    // Freeing completes any other request. If nobody receives a freed send, its message is listed.
+    if (!requested || (freed && !unmatched)) {
+      return;
+    }
+    String title = origin();
+    // The others run on private communicators.
+    if (isAddressed() || (kind == Kind.COLLECTIVE && !persistent)) {
+      title += " on " + Words.communicator(communicator, jobSize);
+    }
+    if (unmatched) {
+      title += freed ? ", freed, which no message matched" : ", which no message matched";
+    } else if (kind == Kind.COLLECTIVE && active) {
+      title += ", which is still waiting for other ranks";
+    } else if (failure != null) {
+      // The cause, without the remedy or the lines of a report.
+      title += ", which failed: " + Words.safe(failure.split(";|:?\n", 2)[0]);
+    } else if (cancelled) {
+      title += ", which was cancelled";
+    }
+    Leftovers.Group group = requests.add(title, 1);
+    group.on.set(rank);
+    if (peer >= 0 && peer < jobSize) {
+      (kind.sends() ? group.to : group.from).set(peer);
+    }
+    if (tag >= 0) {
+      group.tag(tag);
+    }
   }
 
   /** Returns "iRecv at Solver.java:88". */
   String origin() {
-    return origin(String.valueOf(operation.call()), site, persistent);
+    return origin(call, site, persistent);
   }
 
   static String origin(String call, Site site, boolean persistent) {

@@ -10,7 +10,6 @@ import tutti.internal.op.Footprint;
 final class Seal {
   private static final int MOST_SEGMENTS = 64;
 
-  private final Footprint footprint;
   private final long bytes;
   private final long segmentBytes;
   private final int[] sums;
@@ -18,7 +17,7 @@ final class Seal {
   private long summed;
 
   private Seal(Footprint footprint) {
-    this.footprint = footprint;
+
     bytes = footprint.bytes();
     segmentBytes = ((bytes - 1) / (MOST_SEGMENTS * Integer.BYTES) + 1) * Integer.BYTES;
     sums = new int[(int) ((bytes - 1) / segmentBytes + 1)];
@@ -49,7 +48,7 @@ final class Seal {
   }
 
   /** Returns where the buffer first differs from what it held, or null if it is not seen to. */
-  @Nullable String change(byte[] window) {
+  @Nullable String change(Footprint footprint, byte[] window) {
     Seal now = of(footprint, window);
     int segment = now == null ? -1 : Arrays.mismatch(sums, now.sums);
     if (segment < 0) {
