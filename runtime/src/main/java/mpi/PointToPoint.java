@@ -155,7 +155,7 @@ final class PointToPoint {
       Outcome found = Messaging.probe(channel, source, tag, claimant != null);
       for (long idle = 0; found == null; ) {
         if (wait) {
-          idle = progress.advance(null, idle);
+          idle = progress.advanceFor(communicator, source, tag, idle);
         } else {
           progress.test();
         }

@@ -1,8 +1,12 @@
 package tutti.internal.op;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.BooleanSupplier;
 import tutti.internal.memory.BlockPool;
 
@@ -14,7 +18,12 @@ public final class Operations {
   private final ArrayDeque<Operation> kept = new ArrayDeque<>();
   private final Progress progress = new Progress();
   private final Map<Object, BooleanSupplier> watched = new HashMap<>();
-  private int active;
+
+  /** Every operation, held weakly, since a program may drop a request without completing it. */
+  private final Map<Operation, Boolean> made = new WeakHashMap<>();
+
+  private long starts;
+  private long finishes;
   private int services;
 
   /** Takes the lock and an operation for a call that communicates. Closing it gives both back. */
@@ -47,7 +56,29 @@ public final class Operations {
   /** Returns an unbound operation, of which the caller must dispose. */
   public Operation take() {
     Operation operation = kept.pollLast();
-    return operation != null ? operation : new Operation(this);
+    return operation != null ? operation : make();
+  }
+
+  private Operation make() {
+    Operation operation = new Operation(this);
+    made.put(operation, true);
+    return operation;
+  }
+
+  /** Returns the operations started and not finished, in no order. It looks at every operation. */
+  public List<Operation> inFlight() {
+    List<Operation> found = new ArrayList<>();
+    for (Operation operation : made.keySet()) {
+      if (operation.isActive()) {
+        found.add(operation);
+      }
+    }
+    return found;
+  }
+
+  /** Returns how many operations have ever finished. */
+  public long finishes() {
+    return finishes;
   }
 
   /** Returns the source of staging and scratch memory. */
@@ -57,7 +88,7 @@ public final class Operations {
 
   /** Returns the number of operations started and not finished. */
   public int active() {
-    return active;
+    return (int) (starts - finishes);
   }
 
   /** Counts something in or out that answers peers at any time, with no operation of its own. */
@@ -77,6 +108,16 @@ public final class Operations {
     watched.remove(owner);
   }
 
+  /** Returns the things watched. */
+  public Set<Object> watched() {
+    return watched.keySet();
+  }
+
+  /** Returns whether anything answers peers with no operation of its own. */
+  public boolean serves() {
+    return services > 0;
+  }
+
   /** Returns how many of the things watched await such a call. */
   public int open() {
     int open = 0;
@@ -88,15 +129,15 @@ public final class Operations {
 
   /** Returns whether a poll may find work. */
   boolean needPolling() {
-    return active > 0 || services > 0;
+    return starts > finishes || services > 0;
   }
 
   void started() {
-    active++;
+    starts++;
   }
 
   void finished() {
-    active--;
+    finishes++;
   }
 
   void recycle(Operation operation) {

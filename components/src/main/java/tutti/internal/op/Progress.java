@@ -1,6 +1,7 @@
 package tutti.internal.op;
 
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,9 @@ import tutti.internal.Failure;
  * program that asks for too low a level gets right answers instead of a crash inside UCX.
  */
 public final class Progress {
+  /** For {@link #advanceFor}: all ranks, in the collective whose sequence number is the tag. */
+  public static final int EVERYONE = Integer.MIN_VALUE;
+
   /** Idle polls before a wait first looks at the clock. */
   private static final int BLIND_POLLS = 32;
 
@@ -34,6 +38,16 @@ public final class Progress {
 
   private final Patience patience = new Patience();
 
+  private @Nullable Vigil vigil;
+  private long vigilAfterNanos;
+
+  // What the thread that holds the lock waits for, in advanceFor.
+  private @Nullable Retained soughtOwner;
+  private int soughtPeer;
+  private int soughtTag;
+
+  private long entries;
+  private long moves;
   private long idleTests;
   private boolean closed;
 
@@ -73,6 +87,35 @@ public final class Progress {
     return observers;
   }
 
+  /** Sets who hears of each nap of a wait that has been idle so long. The caller holds the lock. */
+  public void keepVigil(Vigil keeper, long afterNanos) {
+    vigil = keeper;
+    vigilAfterNanos = afterNanos;
+  }
+
+  /** Dismisses the vigil, if there is one. */
+  public void endVigil() {
+    if (vigil != null) {
+      vigil.dismissed();
+      vigil = null;
+    }
+  }
+
+  /** Returns a number that grows whenever a call begins, or returns from {@link #outside}. */
+  public long entries() {
+    return entries;
+  }
+
+  /** Returns a number that grows whenever a poll finds that something moved. */
+  public long moves() {
+    return moves;
+  }
+
+  /** Takes the lock only to look, which counts as no entry. Returns false if it stays taken. */
+  public boolean enterWithin(long nanos) throws InterruptedException {
+    return lock.tryLock(nanos, TimeUnit.NANOSECONDS);
+  }
+
   /** Takes the lock for the program's call of this name, which communicates. */
   public void enter(String call) {
     if (lookout != null) {
@@ -105,6 +148,7 @@ public final class Progress {
   /** Takes the lock for a call that never polls, which a user operation may make. */
   public void enterLocally() {
     lock.lock();
+    entries++;
     if (closed) {
       lock.unlock();
       throw finalized();
@@ -136,6 +180,7 @@ public final class Progress {
       work.run();
     } finally {
       lock.lock();
+      entries++;
     }
     if (closed) {
       throw finalized();
@@ -176,6 +221,9 @@ public final class Progress {
     boolean moved = false;
     for (Poller poller : pollers) {
       moved |= poller.poll();
+    }
+    if (moved) {
+      moves++;
     }
     return moved;
   }
@@ -243,14 +291,34 @@ public final class Progress {
     long now = System.nanoTime() - epoch;
     long since = idle < 0 && !moved ? -idle : now;
     if (contended || now - since >= patience.spinNanos()) {
-      standAside(now - since);
+      standAside(operation, since, now - since);
     }
     return moved ? 0 : -since;
   }
 
+  /**
+   * Does as {@link #advance} in a wait for a rank of a communicator that no operation stands for,
+   * so that a hang report can name them.
+   */
+  public long advanceFor(Retained owner, int peer, int tag, long idle) {
+    soughtOwner = owner;
+    soughtPeer = peer;
+    soughtTag = tag;
+    try {
+      return advance(null, idle);
+    } finally {
+      soughtOwner = null;
+    }
+  }
+
   /** Lets go of the lock and the core. */
-  private void standAside(long idleNanos) {
+  private void standAside(@Nullable Operation operation, long since, long idleNanos) {
     boolean sleep = idleNanos > SLEEP_AFTER_NANOS;
+    Vigil keeper = sleep && idleNanos > vigilAfterNanos ? vigil : null;
+    if (keeper != null) {
+      keeper.napping(epoch + since, operation, soughtOwner, soughtPeer, soughtTag);
+    }
+    soughtOwner = null;
     long before = System.nanoTime();
     long away;
     standingAside++;
@@ -266,6 +334,9 @@ public final class Progress {
     } finally {
       lock.lock();
       standingAside--;
+    }
+    if (keeper != null) {
+      keeper.woke();
     }
     if (closed) {
       throw finalized();

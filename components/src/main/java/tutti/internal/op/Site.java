@@ -34,6 +34,7 @@ public record Site(String type, String method, String file, int line) {
     return !type.startsWith("mpi.")
         && !type.startsWith("tutti.gpu.")
         && !type.startsWith("java.")
+        && !type.startsWith("sun.")
         && !type.startsWith("jdk.");
   }
 

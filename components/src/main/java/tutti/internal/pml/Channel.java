@@ -23,6 +23,15 @@ public final class Channel {
   /** The bits of a tag that tell one sender from another. */
   public static final long SENDER_BITS = 0xffff_ffffL;
 
+  /**
+   * The tag of what ranks tell each other about a hang: internal, on the context where the world
+   * formed, and above any that is used there. Such a message may never be received.
+   */
+  public static final long ASIDE = 0xffff_fe00L << 32;
+
+  /** Leaves the sender's rank and the tag's low eight bits free in an {@link #ASIDE}. */
+  public static final long ASIDE_MASK = 0xffff_ff00_0000_ffffL;
+
   private static final long INTERNAL = Long.MIN_VALUE;
   private static final long CROSSING = 1L << 62;
   private static final long TAG_BITS = 0x7fff_ffffL << 32;

@@ -49,6 +49,9 @@ public interface Transport extends Poller {
    */
   @Nullable Outcome probe(long tag, long mask, boolean claim);
 
+  /** Moves bytes as a poll does, but leaves listeners to the next. Returns whether any moved. */
+  boolean pump();
+
   /** Returns what a process of another job needs to reach this process, or a peer of it. */
   byte[] addressOf(int process);
 

@@ -145,6 +145,11 @@ final class UcxTransport implements Transport, Transport.Listener {
     return moved;
   }
 
+  @Override
+  public boolean pump() {
+    return Ucp.progress() != 0;
+  }
+
   private void complete(Slot slot) {
     outcome.received = slot.request != 0;
     outcome.room = slot.room;
@@ -221,13 +226,13 @@ final class UcxTransport implements Transport, Transport.Listener {
         poll();
       }
     }
-    dropUnreceived();
+    dropUnreceived(0, 0);
     endpoints.close();
   }
 
   /** Receives them into no room, which frees their senders and spares the user UCX's warnings. */
-  private void dropUnreceived() {
-    for (Outcome found = probe(0, 0, true); found != null; found = probe(0, 0, true)) {
+  private void dropUnreceived(long tag, long mask) {
+    for (Outcome found = probe(tag, mask, true); found != null; found = probe(tag, mask, true)) {
       receiveClaimed(found.message, null, 0, 0, this);
     }
   }
@@ -244,6 +249,8 @@ final class UcxTransport implements Transport, Transport.Listener {
 
   @Override
   public void close() {
+    // One that had to wait for its connection may have arrived while that was being flushed.
+    dropUnreceived(Channel.ASIDE, Channel.ASIDE_MASK);
     // Only a start-up that is given up leaves transfers in flight. Their listeners hear nothing.
     for (int number = 0; number < slots.capacity(); number++) {
       if (slots.get(number).request != 0) {

@@ -5,6 +5,7 @@ import tutti.internal.diag.buffers.BufferCheck;
 import tutti.internal.diag.jfr.Lookout;
 import tutti.internal.diag.profile.Profiler;
 import tutti.internal.diag.trace.Tracer;
+import tutti.internal.diag.hang.Sentry;
 import tutti.internal.job.Job;
 import tutti.internal.param.Settings;
 import tutti.internal.runtime.Catalog;
@@ -35,6 +36,7 @@ public final class Diagnosis {
   }
 
   private static void startTools(Instance instance) {
+    Sentry.start(instance);
     Settings settings = instance.settings();
     if (settings.get(Catalog.DIAG_CHECK)) {
       // First, so that its checks at Finalize have ended before another tool communicates.

@@ -13,8 +13,10 @@ import tutti.internal.Failure;
 import tutti.internal.coll.Fallback;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.param.CpuSets;
+import tutti.internal.param.Durations;
 import tutti.internal.param.NameList;
 import tutti.internal.param.Settings;
+import tutti.internal.param.TextFile;
 import tutti.internal.pml.PmlComponent;
 import tutti.internal.tuning.TuningFile;
 import tutti.spi.CollComponent;
@@ -62,6 +64,11 @@ public final class Catalog {
           "win_direct",
           List.of("all", "mapped", "none"),
           "Which windows of other ranks a rank reads and writes by itself: all that the system lets it reach, only those that it can map, or none. It reaches the rest by messages.");
+  private static final Parameter<String> DIAG_TIMEOUT =
+      Parameter.text(
+          "diag_timeout",
+          "",
+          "How long a rank may be blocked, like 30s or 5 min, before it ends the job with a report of where each rank is. If empty or 0, that report is printed once every rank has been blocked for a minute, and the job waits on. The value off prints none.");
   public static final Parameter<Boolean> DIAG_CHECK =
       Parameter.flag(
           "diag_check",
@@ -91,6 +98,7 @@ public final class Catalog {
           List.of(
               Settings.FILE,
               LEAK_CHECK,
+              DIAG_TIMEOUT,
               DIAG_CHECK,
               DIAG_PROFILE,
               DIAG_TRACE,
@@ -165,6 +173,22 @@ public final class Catalog {
     NameList.parse(PML, settings, namesOf(PmlComponent.class));
     NameList.parse(COLL, settings, namesOf(CollComponent.class));
     progressCpus(settings);
+    timeoutNanos(settings);
+  }
+
+  /** Returns how long a rank may be blocked: 0 for ever, and -1 for ever and with no report. */
+  public static long timeoutNanos(Settings settings) {
+    String text = settings.get(DIAG_TIMEOUT);
+    try {
+      return text.isEmpty()
+          ? 0
+          : text.equalsIgnoreCase("off") ? -1 : Durations.parse(text).toNanos();
+    } catch (IllegalArgumentException e) {
+      throw TextFile.malformed(
+          settings.sourceOf(DIAG_TIMEOUT),
+          text,
+          "is not a value of diag_timeout; give a duration like 500ms, 30s, 1.5 min or 2h, or off");
+    }
   }
 
   /** Returns where the user wants the progress thread, if anywhere. */
@@ -247,7 +271,8 @@ public final class Catalog {
 
   /** Describes the reports that a job's ranks write together. Jobs that connect may differ. */
   static String reportSettings(Settings settings) {
-    return presence(DIAG_PROFILE, settings) + presence(DIAG_TRACE, settings);
+    long timeout = timeoutNanos(settings);
+    return "\ndiag_timeout " + (timeout < 0 ? "off" : timeout == 0 ? "unset" : "set") + presence(DIAG_PROFILE, settings) + presence(DIAG_TRACE, settings);
   }
 
   private static String presence(Parameter<String> file, Settings settings) {

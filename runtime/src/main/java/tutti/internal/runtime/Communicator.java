@@ -28,7 +28,7 @@ import tutti.spi.OpClass;
  */
 public final class Communicator extends Retained {
   /** Sequence numbers stay below this tag. The next as many are for {@code createIntercomm}. */
-  static final int SEQUENCE_LIMIT = 1 << 29;
+  public static final int SEQUENCE_LIMIT = 1 << 29;
 
   /** Tags from this one on are for {@code createGroup}. */
   static final int GROUP_TAGS = 1 << 30;
@@ -237,6 +237,7 @@ public final class Communicator extends Retained {
     confer(operation);
     Neighbourhood around = neighboursOf(operation);
     Communicator own = home.privateDuplicate(this);
+    own.name = name;
     if (around != null) {
       own.prepareAmong(around, operation, operation.collective());
     } else {
@@ -262,6 +263,11 @@ public final class Communicator extends Retained {
 
   void join(Bridge remote) {
     bridge = remote;
+  }
+
+  /** Returns the place of the last collective that this rank began. */
+  public int sequence() {
+    return sequence;
   }
 
   /** Takes the next place in the order of its collective calls. */

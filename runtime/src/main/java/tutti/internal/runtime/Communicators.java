@@ -239,6 +239,11 @@ public final class Communicators {
     return executors.driverFor(last.exchangeAmong(around, shared));
   }
 
+  /** Returns every communicator by its context id, formed or not. The map must not be changed. */
+  public Map<Integer, Communicator> live() {
+    return live;
+  }
+
   /** Returns the processes that are in any communicator but this one. */
   BitSet processesBeside(@Nullable Communicator excepted) {
     BitSet processes = new BitSet();

@@ -109,6 +109,7 @@ public final class Instance {
       }
       // After these waits nothing more will start anywhere, so what can finish does so promptly.
       fence();
+      progress.endVigil();
       Parting parting = processes == null ? null : Parting.ofAll(this);
       drain();
       Observers observers = progress.observers();

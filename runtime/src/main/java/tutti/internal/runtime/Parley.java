@@ -15,15 +15,19 @@ import tutti.internal.pml.Transport;
  * are told apart by the low 29 bits of their tags. The caller holds the lock.
  */
 public final class Parley implements Joining.Exchange, Transport.Listener {
+  private final Communicator peer;
   private final Channel channel;
   private final Progress progress;
   private final int leader;
+  private final int given;
   private final int tag;
   private int inFlight;
   private @Nullable String error;
 
   /** Makes one end, for the other leader's rank among the communicator's peers. */
   public Parley(Communicator peer, int leader, int tag) {
+    this.peer = peer;
+    given = tag;
     channel = peer.peers();
     progress = peer.home().executors().operations().progress();
     this.leader = leader;
@@ -47,7 +51,7 @@ public final class Parley implements Joining.Exchange, Transport.Listener {
       inFlight--;
     }
     for (long idle = 0; inFlight > 0 && error == null; ) {
-      idle = progress.advance(null, idle);
+      idle = progress.advanceFor(peer, leader, given, idle);
     }
     if (error != null) {
       throw new Failure(ErrorClass.OTHER, error);

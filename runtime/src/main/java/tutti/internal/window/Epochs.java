@@ -1,6 +1,7 @@
 package tutti.internal.window;
 
 import java.lang.invoke.VarHandle;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -83,7 +84,7 @@ public final class Epochs {
     mark(group, Epoch.CHANGING);
     for (Target target : group) {
       for (long idle = 0; target.posts == 0; ) {
-        idle = progress.advance(null, idle);
+        idle = advanceFor(target, idle);
       }
       target.posts--;
     }
@@ -118,7 +119,7 @@ public final class Epochs {
         if (!waits) {
           return false;
         }
-        idle = progress.advance(null, idle);
+        idle = advanceFor(origin, idle);
       }
     }
     if (exposed != origins) {
@@ -164,12 +165,11 @@ public final class Epochs {
 
   private void acquire(Target target, boolean exclusive, boolean takes) {
     target.exclusive = exclusive;
-    target.held = takes;
     Segment segment = target.segment;
     if (takes && segment != null) {
       long ticket = segment.request(exclusive);
       for (long idle = 0; !segment.isGranted(ticket, exclusive); ) {
-        idle = progress.advance(null, idle);
+        idle = advanceFor(target, idle);
       }
     } else if (takes && window.carries(target, target.page)) {
       acquireByAtomics(target, exclusive);
@@ -177,6 +177,7 @@ public final class Epochs {
       window.request(target, Piece.LOCK, exclusive ? 1 : 0);
       settle(target);
     }
+    target.held = takes;
   }
 
   /** A free lock takes one round trip. A held one is awaited by a message, not by remote polls. */
@@ -232,6 +233,7 @@ public final class Epochs {
     } else if (target.held) {
       window.request(target, Piece.UNLOCK, target.exclusive ? 1 : 0);
     }
+    target.held = false;
   }
 
   /**
@@ -298,8 +300,20 @@ public final class Epochs {
   private void settle(Target target) {
     long last = target.started;
     for (long idle = 0; !target.hasFinished(last); ) {
-      idle = progress.advance(null, idle);
+      idle = advanceFor(target, idle);
     }
+  }
+
+  private long advanceFor(Target target, long idle) {
+    return progress.advanceFor(window.communicator(), target.rank, 0, idle);
+  }
+
+  /** Returns the ranks whose locks this rank holds. */
+  public int[] held() {
+    return Arrays.stream(targets)
+        .filter(target -> target.held)
+        .mapToInt(target -> target.rank)
+        .toArray();
   }
 
   private void tell(Target[] group, int kind) {

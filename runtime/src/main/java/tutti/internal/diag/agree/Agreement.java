@@ -71,9 +71,10 @@ public final class Agreement implements Observer, Referee {
     Visit visit = Objects.requireNonNull(progress.observers()).visit();
     Claim claim = new Claim(communicator, visit.call(), visit.site(), prepared);
     Awaited awaited = new Awaited();
-    check(claim, prepared == null ? communicator.nextSequence() : prepared.tag(), awaited);
+    int sequence = prepared == null ? communicator.nextSequence() : prepared.tag();
+    check(claim, sequence, awaited);
     for (long idle = 0; !awaited.heard; ) {
-      idle = progress.advance(null, idle);
+      idle = progress.advanceFor(communicator, Progress.EVERYONE, sequence, idle);
     }
     if (awaited.refusal != null) {
       throw awaited.refusal;

@@ -1,0 +1,154 @@
+package tutti.internal.diag.hang;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import tutti.internal.diag.hang.RankState.Activity;
+import tutti.internal.diag.hang.RankState.Kind;
+import tutti.internal.diag.hang.RankState.Mode;
+import tutti.internal.diag.hang.RankState.Need;
+import tutti.internal.diag.hang.RankState.Stray;
+
+/** States as bytes. No states are no bytes. */
+final class Codec {
+  private interface Writer<T> {
+    void write(DataOutputStream out, T value) throws IOException;
+  }
+
+  private interface Reader<T> {
+    T read(DataInputStream in) throws IOException;
+  }
+
+  private Codec() {}
+
+  static byte[] encode(List<RankState> states) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (DataOutputStream out = new DataOutputStream(bytes)) {
+      for (RankState state : states) {
+        out.writeInt(state.rank());
+        out.writeLong(state.events());
+        writeAll(out, state.threads(), Codec::writeActivity);
+        writeAll(out, state.pending(), Codec::writeNeed);
+        writeAll(out, state.strays(), Codec::writeStray);
+        writeAll(out, state.sequences().entrySet(), Codec::writeSequence);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  static List<RankState> decode(ByteBuffer body) {
+    byte[] bytes = new byte[body.capacity()];
+    body.get(0, bytes);
+    List<RankState> states = new ArrayList<>();
+    try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+      while (in.available() > 0) {
+        states.add(
+            new RankState(
+                in.readInt(),
+                in.readLong(),
+                readAll(in, Codec::readActivity),
+                readAll(in, Codec::readNeed),
+                readAll(in, Codec::readStray),
+                readAll(in, from -> Map.entry(from.readLong(), from.readInt())).stream()
+                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue))));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return states;
+  }
+
+  private static void writeActivity(DataOutputStream out, Activity it) throws IOException {
+    out.writeUTF(it.thread());
+    out.writeBoolean(it.daemon());
+    out.writeUTF(it.mode().name());
+    out.writeUTF(it.call());
+    out.writeUTF(it.site());
+    out.writeLong(it.nanos());
+    writeAll(out, it.needs(), Codec::writeNeed);
+  }
+
+  private static Activity readActivity(DataInputStream in) throws IOException {
+    return new Activity(
+        in.readUTF(),
+        in.readBoolean(),
+        Mode.valueOf(in.readUTF()),
+        in.readUTF(),
+        in.readUTF(),
+        in.readLong(),
+        readAll(in, Codec::readNeed));
+  }
+
+  private static void writeNeed(DataOutputStream out, Need it) throws IOException {
+    out.writeUTF(it.kind().name());
+    out.writeUTF(it.call());
+    writeStray(
+        out,
+        new Stray(it.communicator(), it.where(), it.peer(), it.process(), it.tag(), it.bytes()));
+    writeAll(out, it.members(), DataOutputStream::writeInt);
+  }
+
+  private static Need readNeed(DataInputStream in) throws IOException {
+    Kind kind = Kind.valueOf(in.readUTF());
+    String call = in.readUTF();
+    Stray it = readStray(in);
+    List<Integer> members = readAll(in, DataInputStream::readInt);
+    return new Need(
+        kind,
+        call,
+        it.communicator(),
+        it.where(),
+        it.peer(),
+        it.process(),
+        it.tag(),
+        it.bytes(),
+        members);
+  }
+
+  private static void writeStray(DataOutputStream out, Stray it) throws IOException {
+    out.writeLong(it.communicator());
+    out.writeUTF(it.where());
+    out.writeInt(it.peer());
+    out.writeInt(it.process());
+    out.writeInt(it.tag());
+    out.writeLong(it.bytes());
+  }
+
+  private static Stray readStray(DataInputStream in) throws IOException {
+    return new Stray(
+        in.readLong(), in.readUTF(), in.readInt(), in.readInt(), in.readInt(), in.readLong());
+  }
+
+  private static void writeSequence(DataOutputStream out, Map.Entry<Long, Integer> it)
+      throws IOException {
+    out.writeLong(it.getKey());
+    out.writeInt(it.getValue());
+  }
+
+  private static <T> void writeAll(DataOutputStream out, Collection<T> all, Writer<T> writer)
+      throws IOException {
+    out.writeInt(all.size());
+    for (T value : all) {
+      writer.write(out, value);
+    }
+  }
+
+  private static <T> List<T> readAll(DataInputStream in, Reader<T> reader) throws IOException {
+    List<T> all = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      all.add(reader.read(in));
+    }
+    return all;
+  }
+}

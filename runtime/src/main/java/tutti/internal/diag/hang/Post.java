@@ -1,0 +1,109 @@
+package tutti.internal.diag.hang;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.memory.Memory;
+import tutti.internal.pml.Channel;
+import tutti.internal.pml.Outcome;
+import tutti.internal.pml.Transport;
+
+/**
+ * Messages between the ranks of a stalled job. They take no operation and no pooled memory, and no
+ * receive is posted ahead, so no leak check sees them, and Finalize drops what nobody collected.
+ */
+@SuppressWarnings("EnumOrdinal") // Init has checked that all ranks run the same version.
+final class Post {
+  /** What a message says. It travels in the tag. */
+  enum Kind {
+    /** The sender has been blocked for too long. */
+    ALARM,
+    /** The sender wants to know the receiver's state. */
+    QUESTION,
+    /** The body holds states. */
+    STATES,
+    /** Some rank has got on since the last question. */
+    CHANGED
+  }
+
+  /** A message, which keeps its memory alive while the transport has it. */
+  static final class Letter {
+    final Kind kind;
+    final int sender;
+    final ByteBuffer body;
+
+    Letter(Kind kind, int sender, int bytes) {
+      this.kind = kind;
+      this.sender = sender;
+      body = ByteBuffer.allocateDirect(bytes);
+    }
+  }
+
+  private final Transport transport;
+  private final int rank;
+  private final Queue<Letter> arrived = new ArrayDeque<>();
+  private int arriving;
+  private long transfers;
+
+  Post(Transport transport, int rank) {
+    this.transport = transport;
+    this.rank = rank;
+  }
+
+  void send(int to, Kind kind, byte... body) {
+    Letter letter = new Letter(kind, rank, body.length);
+    letter.body.put(0, body);
+    long tag = Channel.ASIDE | (long) kind.ordinal() << 32 | (long) rank << 16;
+    transfers++;
+    transport.send(
+        to, tag, null, Memory.addressOf(letter.body), body.length, false, outcome -> sent(letter));
+  }
+
+  private void sent(Letter letter) {
+    letter.body.clear();
+    transfers++;
+  }
+
+  /** Returns the next message. One with a body needs a poll of the transport first. */
+  @Nullable Letter next() {
+    for (Outcome found = claim(); found != null; found = claim()) {
+      Kind kind = Kind.values()[Channel.tagOf(found.tag) & 0xff];
+      int bytes = (int) found.bytes;
+      Letter letter = new Letter(kind, Channel.sourceOf(found.tag), bytes);
+      transfers++;
+      if (bytes == 0) {
+        arrived.add(letter);
+      } else {
+        arriving++;
+      }
+      transport.receiveClaimed(
+          found.message, null, Memory.addressOf(letter.body), bytes, end -> received(letter, end));
+    }
+    return arrived.poll();
+  }
+
+  private @Nullable Outcome claim() {
+    return transport.probe(Channel.ASIDE, Channel.ASIDE_MASK, true);
+  }
+
+  private void received(Letter letter, Outcome outcome) {
+    transfers++;
+    if (letter.body.capacity() > 0) {
+      arriving--;
+      if (outcome.error == null && !outcome.cancelled) {
+        arrived.add(letter);
+      }
+    }
+  }
+
+  /** Returns whether a body is on its way. */
+  boolean isReceiving() {
+    return arriving > 0;
+  }
+
+  /** Returns a number that grows whenever one of its transfers begins or ends. */
+  long transfers() {
+    return transfers;
+  }
+}

@@ -1,0 +1,134 @@
+package tutti.internal.diag.hang;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All that a report knows of one rank. Its texts are safe to print. A communicator is known by a
+ * key that is the same on all its ranks.
+ *
+ * @param events grows whenever the rank gets on
+ * @param pending its unfinished operations that no thread is known to wait for, and its locks
+ * @param strays some messages that have reached it and that no receive has matched
+ * @param sequences by communicator, the number of the last collective that it began
+ */
+record RankState(
+    int rank,
+    long events,
+    List<Activity> threads,
+    List<Need> pending,
+    List<Stray> strays,
+    Map<Long, Integer> sequences) {
+  /** As a peer, a root or a tag. */
+  static final int ANY = -1;
+
+  static final int NONE = -2;
+
+  /** As a world rank. */
+  static final int FOREIGN = -3;
+
+  /** What a thread is doing. */
+  enum Mode {
+    BLOCKED,
+    /** In and out of MPI calls, or in one that has not gone to sleep. */
+    CALLING,
+    FILE_ACCESS,
+    COMPUTING,
+    SLEEPING,
+    /** In a native method of the JDK's, which mostly means input or output. */
+    INPUT_OUTPUT,
+    /** Waiting for another thread. */
+    PARKED
+  }
+
+  /**
+   * One thread.
+   *
+   * @param call the MPI call that it is in, or ""
+   * @param needs what a blocked thread waits for, as far as that is known
+   */
+  record Activity(
+      String thread,
+      boolean daemon,
+      Mode mode,
+      String call,
+      String site,
+      long nanos,
+      List<Need> needs) {
+    boolean isBlocked() {
+      return mode == Mode.BLOCKED;
+    }
+
+    /** A daemon that sleeps or listens is taken for housekeeping, as most are. */
+    boolean isAtWork() {
+      return switch (mode) {
+        case BLOCKED, PARKED -> false;
+        case SLEEPING, INPUT_OUTPUT -> !daemon;
+        default -> true;
+      };
+    }
+
+    /** Returns whether what it waits for is not up to this job. */
+    boolean waitsForOthers() {
+      return isBlocked()
+          && (call.matches("accept|connect|spawn.*|disconnect|.*(Name|Port)")
+              || needs.stream().anyMatch(need -> need.process() == FOREIGN));
+    }
+  }
+
+  enum Kind {
+    SEND,
+    RECEIVE,
+    COLLECTIVE,
+    /** A collective that is not matched by its place in the communicator's order. */
+    MEETING,
+    /** Any other step that a peer must take. */
+    PEER,
+    LOCK,
+    /** A lock that this rank has. */
+    HELD,
+    OTHER
+  }
+
+  /**
+   * An operation, or something like one.
+   *
+   * @param where the communicator, window or file in words
+   * @param peer the peer or root, as the program gave it
+   * @param process the peer's world rank; {@link #FOREIGN} also if any possible peer is
+   * @param tag or a collective's sequence number
+   * @param members the world ranks that take part or may send, as pairs of first and last
+   */
+  record Need(
+      Kind kind,
+      String call,
+      long communicator,
+      String where,
+      int peer,
+      int process,
+      int tag,
+      long bytes,
+      List<Integer> members) {}
+
+  record Stray(long communicator, String where, int peer, int process, int tag, long bytes) {}
+
+  List<Activity> blocked() {
+    return threads.stream().filter(Activity::isBlocked).toList();
+  }
+
+  /** Returns whether only another rank of this job could make it go on. */
+  boolean isStuck() {
+    return !blocked().isEmpty()
+        && threads.stream().noneMatch(thread -> thread.isAtWork() || thread.waitsForOthers());
+  }
+
+  boolean hasHousekeeping() {
+    return threads.stream()
+        .anyMatch(
+            it -> it.daemon() && (it.mode() == Mode.SLEEPING || it.mode() == Mode.INPUT_OUTPUT));
+  }
+
+  boolean isFinalizing() {
+    return blocked().stream().anyMatch(thread -> thread.call().equals("Finalize"));
+  }
+}
