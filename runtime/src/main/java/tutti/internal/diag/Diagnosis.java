@@ -2,10 +2,10 @@ package tutti.internal.diag;
 
 import tutti.internal.diag.agree.Agreement;
 import tutti.internal.diag.buffers.BufferCheck;
+import tutti.internal.diag.hang.Sentry;
 import tutti.internal.diag.jfr.Lookout;
 import tutti.internal.diag.profile.Profiler;
 import tutti.internal.diag.trace.Tracer;
-import tutti.internal.diag.hang.Sentry;
 import tutti.internal.job.Job;
 import tutti.internal.param.Settings;
 import tutti.internal.runtime.Catalog;

@@ -272,7 +272,10 @@ public final class Catalog {
   /** Describes the reports that a job's ranks write together. Jobs that connect may differ. */
   static String reportSettings(Settings settings) {
     long timeout = timeoutNanos(settings);
-    return "\ndiag_timeout " + (timeout < 0 ? "off" : timeout == 0 ? "unset" : "set") + presence(DIAG_PROFILE, settings) + presence(DIAG_TRACE, settings);
+    return "\ndiag_timeout "
+        + (timeout < 0 ? "off" : timeout == 0 ? "unset" : "set")
+        + presence(DIAG_PROFILE, settings)
+        + presence(DIAG_TRACE, settings);
   }
 
   private static String presence(Parameter<String> file, Settings settings) {

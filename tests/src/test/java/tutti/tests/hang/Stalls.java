@@ -4,10 +4,13 @@ import static mpi.MPI.COMM_WORLD;
 import static mpi.MPI.INT;
 
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
+import mpi.Comm;
 import mpi.Datatype;
 import mpi.Intercomm;
+import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Op;
@@ -27,12 +30,12 @@ public final class Stalls {
     long pause = args.length > 1 ? Long.parseLong(args[1]) : Long.MAX_VALUE;
     COMM_WORLD.barrier();
     switch (args[0]) {
-      case "ring" -> COMM_WORLD.recv(VALUE, 1, INT, (rank + 1) % size, 7); // ring
+      case "ring" -> COMM_WORLD.recv(VALUE, 1, INT, (rank + 1) % size, 7);
       case "asleep" -> {
         if (rank == 0) {
-          Thread.sleep(pause); // asleep
+          Thread.sleep(pause);
         }
-        COMM_WORLD.bcast(VALUE, 1, INT, 0); // bcast
+        COMM_WORLD.bcast(VALUE, 1, INT, 0);
       }
       case "mismatch" -> COMM_WORLD.bcast(VALUE, 1, INT, (rank + 1) % size);
       case "chatter" -> chatter(rank);
@@ -40,6 +43,7 @@ public final class Stalls {
       case "healthy" -> healthy(rank, pause);
       case "server" -> server(rank, pause);
       case "late" -> Thread.sleep(rank == size - 1 ? pause : 0);
+      case "trickle" -> trickle(rank);
       case "patient" -> patient(pause);
       default -> throw new IllegalArgumentException(args[0]);
     }
@@ -63,6 +67,21 @@ public final class Stalls {
     }
   }
 
+  /** An array moves only while its sender polls, which this one does seldom. */
+  private static void trickle(int rank) throws Exception {
+    int count = 16 << 20;
+    if (rank == 1) {
+      COMM_WORLD.recv(new int[count], count, INT, 0, 0);
+      return;
+    }
+    Request request = COMM_WORLD.iSend(IntBuffer.allocate(count), count, INT, 1, 0);
+    int naps = 0;
+    for (; !request.test(); naps++) {
+      Thread.sleep(40);
+    }
+    System.out.println(naps > 60 ? "it was slow" : "it took only " + naps + " naps");
+  }
+
   /** Rank 0 never returns from a user operation, in which it holds the library's lock. */
   private static void deaf(int rank) throws MPIException {
     UserFunction endless =
@@ -80,7 +99,7 @@ public final class Stalls {
           }
         };
     if (rank == 0) {
-      mpi.Comm.reduceLocal(VALUE, new int[1], 1, INT, new Op(endless, true));
+      Comm.reduceLocal(VALUE, new int[1], 1, INT, new Op(endless, true));
     }
     COMM_WORLD.barrier();
   }
@@ -107,13 +126,13 @@ public final class Stalls {
     Thread.sleep(rank == last ? pause : 0);
   }
 
-  /** Both ranks wait for a client, which is a thread that looks like housekeeping. */
+  /** Both ranks are blocked, but one waits for a client: a thread that looks like housekeeping. */
   private static void server(int rank, long pause) throws Exception {
     if (rank == 0) {
-      String port = mpi.Intracomm.openPort();
+      String port = Intracomm.openPort();
       COMM_WORLD.send(port.toCharArray(), port.length(), MPI.CHAR, 1, 0);
       MPI.COMM_SELF.accept(port, 0).disconnect();
-      mpi.Intracomm.closePort(port);
+      Intracomm.closePort(port);
       return;
     }
     char[] port = new char[COMM_WORLD.probe(0, 0).getCount(MPI.CHAR)];

@@ -1,0 +1,238 @@
+package tutti.tests.hang;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import org.testng.annotations.Test;
+import tutti.tests.launch.Launch;
+import tutti.tests.launch.Launcher;
+import tutti.tests.launch.Result;
+
+/** The report under {@code diag_timeout}, and the one that needs no setting. */
+public class HangReportTest {
+  private static final String PATIENCE = "tuttiInternal.hangMillis";
+  private static final String WARNING = "tutti: warning: the job seems to hang";
+
+  private static Launch limited(String scene, int ranks) {
+    return Launch.of(Stalls.class).ranks(ranks).args(scene).parameter("diag_timeout", "2s");
+  }
+
+  private static Launch impatient(Object... arguments) {
+    return Launch.of(Stalls.class).args(arguments).property(PATIENCE, 300);
+  }
+
+  /** Looks for each passage, in which # stands for any number. */
+  private static void assertHolds(String report, String... passages) {
+    for (String passage : passages) {
+      String pattern = Pattern.quote(passage).replace("#", "\\E[0-9.]+\\Q");
+      assertTrue(
+          Pattern.compile(pattern).matcher(report).find(), passage + "\nis not in\n" + report);
+    }
+  }
+
+  private static int count(String text, String passage) {
+    return text.split(Pattern.quote(passage), -1).length - 1;
+  }
+
+  private static void assertEnds(Launch launch, String... passages) {
+    String errors = launch.run().assertFailure().stderr();
+    assertEquals(count(errors, "is ending the job"), 1, errors);
+    assertHolds(errors, "has been blocked for 2 s, the limit of diag_timeout.", "What to do:\n  ");
+    assertHolds(errors, passages);
+  }
+
+  private static Result assertSilent(Launch launch) {
+    Result result = launch.run().assertSuccess();
+    assertEquals(result.stderr(), "");
+    assertFalse(result.stdout().contains("UCX"), result.stdout());
+    return result;
+  }
+
+  private static void assertRing(Launch launch) {
+    assertEnds(
+        launch,
+        "Deadlock: ranks 0-3 wait in a cycle.",
+        "rank 3 waits in recv at Stalls.java:# for rank 0 to send",
+        " s: in recv from rank r+1, tag 7, on COMM_WORLD, at Stalls.java:#\n");
+  }
+
+  private static void assertAsleep(Launch launch) {
+    assertEnds(
+        launch,
+        "Missing: rank 0 has not entered bcast with root rank 0 on COMM_WORLD, in which ranks 1, 2 wait.",
+        "rank 0 is not in an MPI call: sleeping at Stalls.java:#");
+  }
+
+  @Test
+  public void ranksThatTimeOutTogetherGiveOneReport() {
+    assertRing(limited("ring", 4));
+  }
+
+  @Test
+  public void aRankOutsideMpiCollectsTheReportAndSaysWhereItIs() {
+    assertAsleep(limited("asleep", 3));
+  }
+
+  @Test
+  public void aSingletonReportsToo() {
+    assertEnds(limited("ring", 1).singleton(), "Deadlock: rank 0 waits for itself.");
+  }
+
+  @Test
+  public void aSlowTransferIsNoHang() {
+    assertSilent(limited("trickle", 2)).assertStdoutContains("it was slow");
+  }
+
+  @Test
+  public void longWaitsForARankOrAThreadAtWorkPrintNothing() {
+    assertSilent(impatient("healthy", 1000));
+  }
+
+  @Test
+  public void eachHangIsReportedOnceAndTheJobGoesOn() throws IOException {
+    assertHangs(Launch.of(Hangs.class));
+  }
+
+  private static void assertHangs(Launch launch) throws IOException {
+    Path errors = Files.createTempFile("tutti-hangs", ".txt");
+    List<String> reports;
+    try {
+      for (int rank = 0; rank < 3; rank++) {
+        launch.wrapperOnRank(rank, "sh", "-c", "exec \"$@\" 2>>" + errors, "sh");
+      }
+      assertSilent(launch.ranks(3).args(errors).property(PATIENCE, 300));
+      reports = List.of(Files.readString(errors).split(WARNING, -1));
+    } finally {
+      Files.delete(errors);
+    }
+    assertEquals(reports.size(), 10, String.join(WARNING, reports));
+    assertEquals(reports.get(0), "");
+    assertHolds(
+        reports.get(1),
+        "Deadlock: ranks 0, 1 wait for each other.",
+        "(right peer, wrong tag)\n  wanted:  recv from rank 1, tag 7, on COMM_WORLD\n  arrived: 4 bytes from rank 1, tag 8,",
+        "arrived: 4 bytes from rank 1, tag 9,",
+        "arrived: 4 bytes from rank 2, tag 7, on COMM_WORLD",
+        "arrived: 4 bytes from rank 1, tag 7, on communicator \"ha\\u001b[2Jlo\"",
+        "thread \"rescuer\": sleeping at Hangs.java:#",
+        "If one will make the missing call, this is no hang.");
+    assertHolds(
+        reports.get(2),
+        "rank 2 waits in send at Hangs.java:# for rank 0 to receive",
+        "in send of 4,194,304 bytes to rank 1, tag 1,",
+        "A large or synchronous send waits for its receive");
+    assertHolds(
+        reports.get(3),
+        "for iRecv from rank 1, tag 2, on COMM_WORLD; or iRecv from rank 2, tag 3,",
+        "in probe from ANY_SOURCE, tag 4,",
+        "in sendRecv from rank 0, tag 5,");
+    assertHolds(
+        reports.get(4),
+        "rank 0 waits in barrier at Hangs.java:# for rank 2",
+        "ranks 0, 1 have not entered allReduce on communicator \"reversed\"");
+    assertHolds(
+        reports.get(5),
+        "rank 2 has not entered barrierInit on communicator \"reversed\"",
+        "recv from rank 2 (world rank 0), tag 6,");
+    assertHolds(reports.get(6), "rank 0 has not entered split on COMM_WORLD");
+    assertHolds(reports.get(7), "rank 1 has not entered Win.fence on a window of world ranks 0-2");
+    assertHolds(
+        reports.get(8),
+        "rank 1 waits in Win.lock at Hangs.java:# for rank 0 to unlock",
+        "in Win.start with rank 0");
+    assertHolds(reports.get(9), "rank 2 has not entered File.writeAtAll on a file");
+  }
+
+  @Test(groups = "full")
+  public void theOtherToolsAndTheProgressThreadChangeNothing() throws IOException {
+    assertHangs(
+        Launch.of(Hangs.class)
+            .parameter("progress_thread", true)
+            .parameter("diag_profile", "run.html"));
+    assertAsleep(
+        limited("asleep", 3).parameter("diag_check", true).parameter("progress_thread", true));
+  }
+
+  @Test(groups = "full")
+  public void questionsOverTcpAreNeitherProgressNorLeftOver() throws IOException {
+    assertHangs(Launch.of(Hangs.class).env("UCX_TLS", "tcp,self").parameter("coll", "base"));
+    assertSilent(impatient("late", 2000).ranks(4).env("UCX_TLS", "tcp,self"));
+  }
+
+  @Test(groups = "full")
+  public void anotherRankCollectsIfTheFirstIsDeaf() {
+    assertEnds(limited("deaf", 3), "tutti: rank 1 is ending the job", "rank 0 is not answering");
+  }
+
+  @Test(groups = "full")
+  public void passingTrafficDoesNotHideABlockedRank() {
+    assertEnds(
+        limited("chatter", 4),
+        "for rank 1, which is making MPI calls without blocking",
+        "Near miss on rank 0 (right peer, wrong tag)",
+        "unfinished: iRecv from rank 0, tag 9,",
+        " s: in Finalize at Stalls.java:#");
+  }
+
+  @Test(groups = "full")
+  public void differentRootsAreNamed() {
+    assertEnds(limited("mismatch", 2), "rank 0 called bcast with root 1 at Stalls.java:#");
+  }
+
+  @Test(groups = "full")
+  public void worksUnderPmi1() {
+    assertEnds(limited("late", 2).launcher(Launcher.HYDRA), "rank 1 has not reached Finalize");
+  }
+
+  @Test(groups = "full")
+  public void worksAcrossHosts() {
+    assertRing(limited("ring", 4).hosts(List.of(1, 2, 1, 2)));
+  }
+
+  @Test(groups = "full")
+  public void theRollCallPassesThroughInnerRanks() {
+    String errors = impatient("patient", 6000).ranks(10).run().assertSuccess().stderr();
+    assertEquals(count(errors, WARNING), 1, errors);
+    assertHolds(errors, "Deadlock: ranks 0-9 wait in a cycle.", "in recv from rank r-1, tag 1,");
+  }
+
+  @Test(groups = "full")
+  public void aServerAndAJobThatAsksForQuietPrintNothing() {
+    assertSilent(impatient("server", 2000));
+    assertSilent(impatient("patient", 2000).parameter("diag_timeout", "off"));
+  }
+
+  @Test(groups = "full")
+  public void initRefusesABadOrUnequalTimeout() {
+    Launch.of(Stalls.class)
+        .singleton()
+        .parameter("diag_timeout", "30m")
+        .run()
+        .assertFailure()
+        .assertStderrContains("\"30m\" is not a value of diag_timeout; give a duration like");
+    Launch.of(Stalls.class)
+        .jvmOptionOnRank(1, "-Dtutti.diag_timeout=5s")
+        .run()
+        .assertFailure()
+        .assertStderrContains("diag_timeout set");
+  }
+
+  @Test(groups = "full")
+  public void withNoSettingAMinuteTellsAHungJobFromAHealthyOne() {
+    long pause = Duration.ofSeconds(70).toMillis();
+    var healthy =
+        CompletableFuture.runAsync(() -> assertSilent(Launch.of(Stalls.class).args("late", pause)));
+    String errors = Launch.of(Stalls.class).args("patient", pause).run().assertSuccess().stderr();
+    assertEquals(count(errors, WARNING), 1, errors);
+    assertHolds(errors, "every rank has been blocked for 60 s", Hangs.LAST_WORDS);
+    healthy.join();
+  }
+}
