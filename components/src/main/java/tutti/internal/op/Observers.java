@@ -10,11 +10,13 @@ import tutti.internal.reduce.Reducer;
  * test for null at each event.
  */
 public final class Observers {
-  private final ThreadLocal<Visit> visits = ThreadLocal.withInitial(Visit::new);
+  @SuppressWarnings("ThreadLocalUsage") // A process has one at a time.
+  private final ThreadLocal<Visit> visits = new ThreadLocal<>();
+
   private Observer[] all = {};
 
   /** The visit of the thread that asked last, which nearly always asks next. */
-  private Visit latest = visits.get();
+  private Visit latest = own();
 
   Observers() {}
 
@@ -32,9 +34,22 @@ public final class Observers {
   /** Returns the current thread's visit. */
   public Visit visit() {
     if (!latest.thread().equals(Thread.currentThread())) {
-      latest = visits.get();
+      latest = own();
     }
     return latest;
+  }
+
+  /**
+   * Fills the thread's slot by hand, since linking a lambda would cost a short job ten
+   * milliseconds.
+   */
+  private Visit own() {
+    Visit visit = visits.get();
+    if (visit == null) {
+      visit = new Visit();
+      visits.set(visit);
+    }
+    return visit;
   }
 
   void entered(String call) {

@@ -30,7 +30,9 @@ public final class Facts {
     } else if (driver instanceof Messaging || driver instanceof BufferedSends) {
       return Kind.SEND;
     } else if (communicator.isFormed() && communicator.methodOf(operation) != null) {
-      return Kind.COLLECTIVE;
+      // The calls that make topologies check their arguments with ordinary collectives.
+      String call = String.valueOf(operation.call());
+      return call.startsWith("create") || call.equals("sub") ? Kind.OTHER : Kind.COLLECTIVE;
     } else if (driver instanceof tutti.internal.window.Access) {
       return Kind.ONE_SIDED;
     }

@@ -1,5 +1,7 @@
 package tutti.internal.diag.profile;
 
+import java.util.BitSet;
+
 /** Draws the page's charts. Each uses lightness or length, and never hue alone. */
 final class Charts {
   private static final int SHADES = 6;
@@ -29,7 +31,7 @@ final class Charts {
   }
 
   /** Returns how each bin's time divides into waiting, the rest of MPI, and the program's own. */
-  static String ranks(JobProfile job) {
+  static String ranks(JobProfile job, BitSet late) {
     Bins bins = job.bins;
     StringBuilder html = new StringBuilder("<div class=columns role=img aria-label=\"");
     html.append("Each rank's share of time in MPI\">");
@@ -43,7 +45,11 @@ final class Charts {
         busy += (double) job.busy[rank];
         waited += Math.min(job.lateness.waited[rank], (double) job.busy[rank]);
       }
-      html.append("<div title=\"").append(bins.name(bin)).append(": ");
+      boolean marked = !late.get(bins.first(bin), bins.first(bin) + bins.size(bin)).isEmpty();
+      html.append(marked ? "<div class=marked" : "<div")
+          .append(" title=\"")
+          .append(bins.name(bin))
+          .append(": ");
       html.append(Html.percent(busy, elapsed)).append(" in MPI, ");
       html.append(Html.percent(waited, elapsed)).append(" waiting\"><i class=rest style=\"height:");
       html.append(Html.extent(busy - waited, elapsed)).append("\"></i><i class=wait style=\"");

@@ -35,6 +35,9 @@ final class Page {
   /** The ranks, from the one that caused the least waiting. */
   private final int[] byCause;
 
+  /** The ranks that the summary names as late. */
+  private final BitSet named = new BitSet();
+
   // Sums over all ranks. That of the calls exceeds the busy time where threads overlap.
   private double elapsed;
   private double busy;
@@ -167,6 +170,7 @@ final class Page {
           percent(Math.min(waited, busy), elapsed),
           " of the time, but none stands out as the cause.");
     } else {
+      named.or(late);
       add("<b class=late>R", Words.ranks(late).substring(1), many == 1 ? " was" : " were");
       add(" late</b><p>The others waited ", time(caused / (ranks - many)), " each on average for ");
       add(many == 1 ? "it" : "them", ", which is ", percent(caused, waited), " of all waiting. ");
@@ -243,8 +247,8 @@ final class Page {
 
   private void lateness() {
     String note =
-        "Estimated from when ranks entered and left collectives, and from the time that sends and"
-            + " receives blocked. A rank that was late because it had to wait passes the blame on.";
+        "Estimated from the times of collectives, sends and"
+            + " receives. A rank that was late because it had to wait passes the blame on.";
     if (job.crowded) {
       note += " The job had too many communicators to follow; the later ones are left out here.";
     }
@@ -261,9 +265,10 @@ final class Page {
     }
     add("</table></div><div><h3>Each rank's time");
     add(job.bins.width() > 1 ? " <small>in groups of " + job.bins.width() + "</small>" : "");
-    add("</h3>", Charts.ranks(job), "<div class=key><span><i class=wait></i>waiting</span>");
+    add("</h3>", Charts.ranks(job, named), "<div class=key><span><i class=wait></i>waiting</span>");
     add("<span><i class=rest></i>other time in MPI</span>");
-    add("<span><i class=own></i>outside MPI</span></div></div></div></section>\n");
+    add("<span><i class=own></i>outside MPI</span>");
+    add(named.isEmpty() ? "" : "<span><b>▼</b> late</span>", "</div></div></div></section>\n");
   }
 
   private void traffic() {

@@ -66,7 +66,10 @@ public final class Profiler implements Observer {
 
   private final Instance instance;
   private final RankProfile profile;
+
+  @SuppressWarnings("ThreadLocalUsage") // A process has one profiler.
   private final ThreadLocal<Stay> stays = new ThreadLocal<>();
+
   private final long start = System.nanoTime();
   private final Sampler sampler = new Sampler(start);
   private @Nullable Stay latest;

@@ -43,7 +43,7 @@ final class Sampler {
     } else if (tally.calls >= FIRST_CALLS) {
       chance = Math.min(1, earned);
     }
-    Tally.Row row = chance == 1 || draw() < chance ? locate(tally) : null;
+    Tally.Row row = chance == 1 || draw() < chance ? rowOf(tally, here()) : null;
     tally.add(row, chance, nanos, bytes);
     if (row != null) {
       previous = System.nanoTime();
@@ -61,14 +61,16 @@ final class Sampler {
   }
 
   /** A {@link StackWalker}'s first use would cost a short job more than all the rest of this. */
-  private Tally.Row locate(Tally tally) {
-    Site site = Site.UNKNOWN;
+  private static Site here() {
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
       if (Site.isUsers(frame.getClassName())) {
-        site = Site.of(frame);
-        break;
+        return Site.of(frame);
       }
     }
+    return Site.UNKNOWN;
+  }
+
+  Tally.Row rowOf(Tally tally, Site site) {
     String method = site.type().isEmpty() ? "" : site.type() + "." + site.method();
     String key = method + ":" + site.line();
     Tally.Row row = tally.rows.get(key);

@@ -36,11 +36,12 @@ final class Style {
       .strip{width:96px;height:20px;fill:var(--mpi);border-bottom:1px solid var(--soft);vertical-align:top}
       .columns,.ticks{display:flex;gap:min(2px,.3%)}.columns{height:150px}.columns>*,.ticks>*{flex:1;min-width:0}
       .columns div{display:flex;flex-direction:column;justify-content:flex-end;background:var(--track)}
+      .marked:before{content:"▼";margin-bottom:auto;align-self:center}.marked:before,.key b{color:var(--late)}
       .ticks span{display:flex;justify-content:center}
       .rest{background:var(--mpi)}.wait{background:var(--wait)}.own{background:var(--track)}
       .key{display:flex;flex-wrap:wrap;gap:0 12px;margin-top:6px}
       .key i{display:inline-block;width:11px;height:11px;margin-right:4px;outline:1px solid var(--line)}
-      figure{margin:0;max-width:460px}.heat{display:block;width:100%;shape-rendering:crispEdges}
+      figure{margin:0;max-width:420px}.heat{display:block;width:100%;shape-rendering:crispEdges}
       .heat text{font-size:10px;fill:var(--soft);text-anchor:middle;pointer-events:none}
       .heat .end{text-anchor:end}.heat .pale{fill:var(--ink)}.heat .deep{fill:var(--deep)}
       .none{fill:var(--track)}
@@ -50,10 +51,11 @@ final class Style {
       .flow{display:flex;flex-wrap:wrap;gap:0 14px}.flow section{flex:1 1 420px}#algorithms{flex-basis:620px}
       .flow section:has(.grid>:nth-child(2)){flex-basis:100%}
       summary{cursor:pointer;color:var(--mpi);padding:8px 0}
-      @media(max-width:760px){.sites th{display:none}
-      .sites tr{display:flex;flex-wrap:wrap;gap:2px 18px}
+      @media(max-width:760px){.sites th{display:none}.sites,.sites tbody{display:block}
+      .sites tr{display:grid;grid-template-columns:repeat(4,minmax(0,1fr));gap:4px 10px}
       .sites tr:has(td){padding:8px 0;border-top:1px solid var(--line)}
-      .sites td{border:0;padding:0;text-align:left}.sites .site,.sites .words{width:100%}
+      .sites td{border:0;padding:0;text-align:left}.sites .bar{min-width:0}.strip{max-width:100%}
+      .sites .site,.sites .words,.sites [data-name=Spread]{grid-column:span 2}
       .sites td[data-name]:before{content:attr(data-name);display:block;color:var(--soft);font-size:12px}
       th,td{padding-left:10px}}
       @media print{*{print-color-adjust:exact}section{break-inside:avoid}}
