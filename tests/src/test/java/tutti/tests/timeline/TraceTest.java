@@ -42,6 +42,19 @@ public class TraceTest {
     assertTrue(trace.arrows.stream().allMatch(arrow -> arrow.nanos() >= 0), "one clock, one order");
   }
 
+  @Test(groups = "full")
+  public void perfettoReadsAllOfIt() throws IOException {
+    try (Folder folder = new Folder()) {
+      Path file = folder.file("run.json");
+      Launch.of(Medley.class).ranks(3).parameter("diag_trace", file).run().assertSuccess();
+      Perfetto.assertReads(file);
+
+      Path spool = Files.createDirectory(folder.file("spool"));
+      losingItsSpool(spool).parameter("diag_trace", file).run().assertSuccess();
+      Perfetto.assertReads(file);
+    }
+  }
+
   @Test
   public void needsNoLauncher() throws IOException {
     assertCalls(traceOf(Launch.of(Medley.class).singleton()), 0, 1);
@@ -154,6 +167,16 @@ public class TraceTest {
     assertEquals(polls.get(0).thread(), Medley.HOSTILE_AS_TEXT);
   }
 
+  @Test(groups = "full")
+  public void worksBesideTheOtherTools() throws IOException {
+    Launch launch = Launch.of(Barrage.class).args(2000).parameter("diag_check", true);
+    launch.parameter("diag_profile", "run.html").parameter("diag_timeout", "200s");
+    Trace trace = traceOf(launch.jvmOption("-XX:StartFlightRecording"));
+    assertEquals(trace.arrows.size(), 2001);
+    assertEquals(trace.named(1, "barrier").size(), 2);
+    assertArrowsJoinLikeTags(trace);
+  }
+
   @Test
   public void keepsWhatOutgrowsMemory() throws IOException {
     Trace trace = traceOf(Launch.of(Barrage.class).args(20_000));
@@ -166,9 +189,7 @@ public class TraceTest {
     try (Folder folder = new Folder()) {
       Path spool = Files.createDirectory(folder.file("spool"));
       Result result =
-          Launch.of(Barrage.class)
-              .args(20_000, spool)
-              .jvmOptionOnRank(1, "-Djava.io.tmpdir=" + spool)
+          losingItsSpool(spool)
               .parameter("diag_trace", folder.file("run.json"))
               .run()
               .assertSuccess();
@@ -182,6 +203,12 @@ public class TraceTest {
       assertEquals(trace.arrows.size(), trace.named(1, "recv").size());
       assertArrowsJoinLikeTags(trace);
     }
+  }
+
+  private static Launch losingItsSpool(Path spool) {
+    return Launch.of(Barrage.class)
+        .args(20_000, spool)
+        .jvmOptionOnRank(1, "-Djava.io.tmpdir=" + spool);
   }
 
   private static void assertArrowsJoinLikeTags(Trace trace) {

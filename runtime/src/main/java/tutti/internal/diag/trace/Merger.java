@@ -51,7 +51,7 @@ final class Merger {
       return;
     }
     Merger merger = new Merger(instance);
-    merger.write("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    merger.write("{\"traceEvents\":[");
     merger.note(0, drain(timeline, clock, stopped, merger::add));
     for (int rank = 1; rank < instance.job().size(); rank++) {
       byte[] piece = Reports.receive(instance, rank);

@@ -66,6 +66,11 @@ public final class Tracer extends Summariser<Track> {
   private long stoppedAt;
   private long missed;
 
+  /**
+   * Whether Finalize has taken the timeline. Other threads may still be in calls, or enter them.
+   */
+  private boolean over;
+
   private Tracer(Instance instance) {
     super(instance.job().size(), Track::new);
     this.instance = instance;
@@ -107,7 +112,7 @@ public final class Tracer extends Summariser<Track> {
         stop(Merger.FULL);
       }
     }
-    return stopped.isEmpty();
+    return stopped.isEmpty() && !over;
   }
 
   private void stop(String reason) {
@@ -225,7 +230,7 @@ public final class Tracer extends Summariser<Track> {
 
   @Override
   protected void summed(Visit visit, Track track) {
-    if (track.recorded) {
+    if (track.recorded && !over) {
       long end = System.nanoTime();
       if (track.isIdlePoll(visit.call())) {
         polls.add(track.number, visit, end);
@@ -249,6 +254,7 @@ public final class Tracer extends Summariser<Track> {
   @Override
   public void finalizing() {
     summed(Objects.requireNonNull(instance.progress().observers()).visit(), current());
+    over = true;
     lives.forEach((operation, life) -> settle(operation, life, false, true));
     lives.clear();
     polls.endAll();
