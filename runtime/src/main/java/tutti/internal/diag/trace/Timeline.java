@@ -117,6 +117,7 @@ final class Timeline {
     return spool.append(encode(shape, track, begin, end, members));
   }
 
+  @SuppressWarnings("EnumOrdinal") // The process that writes a record reads it back.
   private static byte[] encode(Shape shape, int track, long begin, long end, String members) {
     ByteBuffer record = ByteBuffer.allocate(HEADER_BYTES + members.length());
     record.put((byte) shape.ordinal()).putInt(track).putLong(begin).putLong(end);
