@@ -69,17 +69,17 @@ public final class Stalls {
 
   /** An array moves only while its sender polls, which this one does seldom. */
   private static void trickle(int rank) throws Exception {
-    int count = 16 << 20;
+    int count = 48 << 20;
     if (rank == 1) {
       COMM_WORLD.recv(new int[count], count, INT, 0, 0);
       return;
     }
     Request request = COMM_WORLD.iSend(IntBuffer.allocate(count), count, INT, 1, 0);
-    int naps = 0;
-    for (; !request.test(); naps++) {
-      Thread.sleep(40);
+    for (int naps = 0; naps < 28 && !request.test(); naps++) {
+      Thread.sleep(100);
     }
-    System.out.println(naps > 60 ? "it was slow" : "it took only " + naps + " naps");
+    System.out.println(request.test() ? "it was quick" : "it was slow");
+    request.waitFor();
   }
 
   /** Rank 0 never returns from a user operation, in which it holds the library's lock. */

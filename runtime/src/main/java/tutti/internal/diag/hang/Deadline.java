@@ -131,6 +131,10 @@ final class Deadline extends Waits implements Runnable, Inquest.Rank {
 
   @Override
   public void end(int overdue, List<RankState> states) {
-    instance.abort(1, Report.ending(instance.job().size(), states, overdue, limitNanos), null);
+    try {
+      instance.abort(1, Report.ending(instance.job().size(), states, overdue, limitNanos), null);
+    } catch (RuntimeException | Error e) {
+      instance.abort(1, "ending the job at diag_timeout, and cannot write its report", e);
+    }
   }
 }

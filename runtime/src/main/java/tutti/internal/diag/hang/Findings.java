@@ -230,7 +230,7 @@ final class Findings {
     Groups groups = new Groups(ranks.size());
     for (Edge edge : graph.edges()) {
       if (!edge.isWildcard() && !Meetings.isMeeting(edge.need())) {
-        for (int peer : edge.awaited().ranks.stream().filter(this::isCulprit).limit(1).toArray()) {
+        for (int peer : edge.awaited().ranks().filter(this::isCulprit).limit(1).toArray()) {
           boolean done = isStuck(peer);
           String role =
               edge.need().kind() == Kind.LOCK && peer != edge.need().process()
@@ -258,11 +258,11 @@ final class Findings {
 
   private void wildcards() {
     Groups groups = new Groups(ranks.size());
-    BitSet possible = new BitSet();
+    Set<WaitGraph.Awaited> possible = new LinkedHashSet<>();
     for (Edge edge : graph.edges()) {
       if (edge.isWildcard()) {
         groups.add(edge.rank(), Phrases.brief(edge.thread()));
-        possible.or(edge.awaited().ranks);
+        possible.add(edge.awaited());
       }
     }
     print(
@@ -274,7 +274,10 @@ final class Findings {
                 + " for ANY_SOURCE, and no rank has sent a match.");
     if (!possible.isEmpty()) {
       BitSet culprits = new BitSet();
-      possible.stream().filter(this::isCulprit).forEach(culprits::set);
+      possible.stream()
+          .flatMapToInt(WaitGraph.Awaited::ranks)
+          .filter(this::isCulprit)
+          .forEach(culprits::set);
       whereabouts(culprits);
       remedies.add("Check that as many messages are sent as are received.");
     }

@@ -53,16 +53,14 @@ final class Groups {
 
   /** Returns each text, with r for a rank's own number, and its ranks, in order of the first. */
   Map<String, BitSet> merged() {
-    Map<Form, BitSet> users = new HashMap<>();
+    Map<Form, Integer> counts = new HashMap<>();
     for (Entry entry : entries) {
       for (int place = 0; place < entry.numbers.size(); place++) {
         for (Form form : List.of(absolute(entry, place), relative(entry, place))) {
-          users.computeIfAbsent(form, unused -> new BitSet()).set(entry.rank);
+          counts.merge(form, 1, Integer::sum);
         }
       }
     }
-    Map<Form, Integer> counts = new HashMap<>();
-    users.forEach((form, ranks) -> counts.put(form, ranks.cardinality()));
     Map<String, BitSet> merged = new LinkedHashMap<>();
     for (Entry entry : entries) {
       StringBuilder text = new StringBuilder();

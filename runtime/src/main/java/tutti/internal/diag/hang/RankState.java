@@ -2,6 +2,7 @@ package tutti.internal.diag.hang;
 
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * All that a report knows of one rank. Its texts are safe to print. A communicator is known by a
@@ -26,6 +27,9 @@ record RankState(
 
   /** As a world rank. */
   static final int FOREIGN = -3;
+
+  private static final Pattern DYNAMIC =
+      Pattern.compile("accept|(dis)?connect|spawn.*|.*(Name|Port)");
 
   /** What a thread is doing. */
   enum Mode {
@@ -71,7 +75,7 @@ record RankState(
     /** Returns whether what it waits for is not up to this job. */
     boolean waitsForOthers() {
       return isBlocked()
-          && (call.matches("accept|connect|spawn.*|disconnect|.*(Name|Port)")
+          && (DYNAMIC.matcher(call).matches()
               || needs.stream().anyMatch(need -> need.process() == FOREIGN));
     }
   }

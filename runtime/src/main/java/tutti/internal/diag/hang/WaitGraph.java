@@ -2,6 +2,7 @@ package tutti.internal.diag.hang;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.diag.hang.Meetings.Meeting;
 import tutti.internal.diag.hang.RankState.Activity;
@@ -22,15 +24,19 @@ import tutti.internal.diag.hang.RankState.Need;
 final class WaitGraph {
   /** Some ranks that are waited for. */
   static final class Awaited {
-    final BitSet ranks;
+    private final int[] ranks;
     private final List<Edge> edges = new ArrayList<>();
 
     /** How many of the ranks may still lie on a cycle. */
     private int left;
 
-    private Awaited(BitSet ranks) {
+    private Awaited(int[] ranks) {
       this.ranks = ranks;
-      left = ranks.cardinality();
+      left = ranks.length;
+    }
+
+    IntStream ranks() {
+      return Arrays.stream(ranks);
     }
   }
 
@@ -82,23 +88,21 @@ final class WaitGraph {
 
   private Awaited awaitedBy(Need need, @Nullable Meeting meeting) {
     if (meeting != null) {
-      return node(meeting, () -> meeting.absent);
+      return node(meeting, meeting.absent::stream);
     } else if (need.kind() == Kind.LOCK && holders.containsKey(lockOf(need))) {
-      return node(lockOf(need), () -> holders.getOrDefault(lockOf(need), new BitSet()));
+      return node(lockOf(need), () -> holders.getOrDefault(lockOf(need), new BitSet()).stream());
     } else if (need.process() < 0) {
-      return node(need.members(), () -> Meetings.members(need));
+      return node(need.members(), () -> Meetings.members(need).stream());
     }
-    BitSet peer = new BitSet();
-    peer.set(need.process());
-    return node(need.process(), () -> peer);
+    return node(need.process(), () -> IntStream.of(need.process()));
   }
 
-  private Awaited node(Object key, Supplier<BitSet> ranks) {
+  private Awaited node(Object key, Supplier<IntStream> ranks) {
     return nodes.computeIfAbsent(
         key,
         unused -> {
-          Awaited made = new Awaited(ranks.get());
-          made.ranks.stream().forEach(rank -> in.get(rank).add(made));
+          Awaited made = new Awaited(ranks.get().toArray());
+          made.ranks().forEach(rank -> in.get(rank).add(made));
           return made;
         });
   }
@@ -142,8 +146,7 @@ final class WaitGraph {
         path.add(edge);
         rank =
             successors.computeIfAbsent(
-                edge.awaited,
-                it -> it.ranks.stream().filter(candidates::get).findFirst().orElseThrow());
+                edge.awaited, it -> it.ranks().filter(candidates::get).findFirst().orElseThrow());
       }
       int repeated = rank;
       List<Edge> cycle = path.stream().dropWhile(edge -> edge.rank != repeated).toList();

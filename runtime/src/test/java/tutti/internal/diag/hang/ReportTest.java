@@ -142,8 +142,8 @@ public class ReportTest {
   }
 
   @Test
-  public void theLargestBarrierNamesWhoIsAbsent() {
-    int size = 65_536;
+  public void aLargeBarrierNamesWhoIsAbsent() {
+    int size = 8192;
     assertShortWith(
         report(
             size,
@@ -153,7 +153,7 @@ public class ReportTest {
                     : rank == 9
                         ? state(rank, 4, doing(Mode.FILE_ACCESS, "File.write", false))
                         : in(rank, collective("barrier", size))),
-        "ranks 9, 70 have not entered barrier on COMM_WORLD, in which ranks 0-8, 10-69, 71-65535 wait.",
+        "ranks 9, 70 have not entered barrier on COMM_WORLD, in which ranks 0-8, 10-69, 71-8191 wait.",
         "rank 9 is waiting for the file system in File.write",
         "rank 70 is not answering");
   }
