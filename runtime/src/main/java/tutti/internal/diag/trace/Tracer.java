@@ -2,7 +2,6 @@ package tutti.internal.diag.trace;
 
 import java.io.IOException;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Objects;
 import tutti.internal.diag.Facts;
 import tutti.internal.diag.Facts.Kind;
@@ -55,7 +54,7 @@ public final class Tracer extends Summariser<Track> {
   private final long share;
   private final Timeline timeline;
   private final Polls polls;
-  private final Map<Operation, Life> lives = new IdentityHashMap<>();
+  private final IdentityHashMap<Operation, Life> lives = new IdentityHashMap<>();
   private final Summary single = new Summary();
   private final long origin = System.nanoTime();
   private final Clock.Fix atInit;
