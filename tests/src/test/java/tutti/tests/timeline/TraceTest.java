@@ -27,7 +27,8 @@ public class TraceTest {
   private static Trace traceOf(Launch launch) throws IOException {
     try (Folder folder = new Folder()) {
       Result result = launch.parameter("diag_trace", folder.file("run.json")).run().assertSuccess();
-      assertFalse(result.stderr().contains("tutti:"), result.stderr());
+      result.assertStderrContains("tutti: the trace is in " + folder.file("run.json"));
+      assertFalse(result.stderr().contains("tutti: warning"), result.stderr());
       assertEquals(folder.names(), List.of("run.json"));
       Trace trace = new Trace(folder.file("run.json"));
       assertEquals(trace.incomplete, "");

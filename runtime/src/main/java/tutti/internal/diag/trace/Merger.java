@@ -104,9 +104,11 @@ final class Merger {
       end.append('}');
     }
     write(end + "}\n");
-    if (output.commit() && !gaps.isEmpty()) {
-      String file = Words.quoted(output.file().getPath());
-      System.err.println("tutti: warning: the trace " + file + " " + warning);
+    if (output.commit()) {
+      System.err.println("tutti: the trace is in " + Words.safe(output.file().getPath()));
+      if (!gaps.isEmpty()) {
+        System.err.println("tutti: warning: the trace " + warning);
+      }
     }
   }
 
