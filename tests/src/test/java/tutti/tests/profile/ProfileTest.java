@@ -12,6 +12,7 @@ import java.util.List;
 import mpi.Intercomm;
 import mpi.MPI;
 import org.testng.annotations.Test;
+import tutti.gpu.DeviceBuffer;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.Launcher;
 import tutti.tests.launch.Peers;
@@ -82,6 +83,14 @@ public class ProfileTest {
     assertDescribesTheTour(Report.of(tour().launcher(Launcher.HYDRA).javaHome(Peers.jdk(25))));
   }
 
+  @Test(groups = "full")
+  public void doesSoBesideTheOtherTools() throws IOException {
+    Path trace = Report.folder().resolve("run.json");
+    Launch launch = tour().parameter("diag_check", true).parameter("diag_timeout", "60s");
+    assertDescribesTheTour(Report.of(launch.parameter("diag_trace", trace)));
+    assertTrue(Files.size(trace) > 0);
+  }
+
   /** Prints a result, after doing what its arguments say. */
   public static final class Brief {
     private Brief() {}
@@ -98,6 +107,11 @@ public class ProfileTest {
         Intercomm child = MPI.COMM_WORLD.spawn(java, line, 1, MPI.INFO_NULL, 0, null);
         child.send(new int[1], 1, MPI.INT, 0, 0);
         child.barrier();
+      } else if (args[0].equals("device")) {
+        try (DeviceBuffer buffer = DeviceBuffer.allocate(4096)) {
+          MPI.COMM_WORLD.allReduce(buffer, 1024, MPI.INT, MPI.SUM);
+        }
+        MPI.COMM_WORLD.allReduce(new int[1], 1, MPI.INT, MPI.SUM);
       } else if (args[0].equals("child")) {
         Intercomm.getParent().recv(new int[1], 1, MPI.INT, 0, 0);
         Intercomm.getParent().barrier();
@@ -105,6 +119,14 @@ public class ProfileTest {
       MPI.Finalize();
       System.out.println("finished");
     }
+  }
+
+  @Test(groups = "full")
+  public void namesThePathOfACallOnDevices() throws IOException {
+    Launch launch = Launch.of(Brief.class).args("device").parameter("gpu", "opencl");
+    Report report = Report.of(launch.parameter("coll_gpu_min_size", "1k"));
+    assertEquals(report.row("algorithms", "4 KiB").get(1), "gpu");
+    assertEquals(report.row("algorithms", "4 B").get(1), "hcoll");
   }
 
   @Test

@@ -43,7 +43,7 @@ public class LargeJobTest {
     return job(
         1200,
         profile -> {
-          long wait = profile.rank == 777 ? MS / 10 : 2 * MS + profile.rank % 97 * 1000;
+          long wait = profile.rank == 777 ? MS / 10 : 2 * MS + profile.rank % 97 * 1000L;
           Tally tally = profile.tally("allReduce", "", "hcoll/tree");
           Usage usage = profile.usage("allreduce", "hcoll/tree");
           for (int step = 0; step < 1000; step++) {
@@ -96,7 +96,7 @@ public class LargeJobTest {
 
   @Test
   public void anErrorInTheSharedMomentBlamesNobody() throws IOException {
-    assertCauses(job(2, p -> meet(p, 1, p.rank * 4 * MS, (p.rank * 4 + 5) * MS)), 0, 0);
+    assertCauses(job(2, p -> meet(p, 1, p.rank * 4L * MS, (p.rank * 4L + 5) * MS)), 0, 0);
   }
 
   @Test
