@@ -23,13 +23,6 @@ final class Survey {
   private static final int MOST_NEEDS = 64;
   private static final int MOST_COMMUNICATORS = 1024;
 
-  private static final Comparator<Need> NEED_ORDER =
-      Comparator.comparing((Need need) -> need.kind() != Kind.COLLECTIVE)
-          .thenComparing(Need::kind)
-          .thenComparing(Need::where)
-          .thenComparingInt(Need::tag)
-          .thenComparingInt(Need::peer);
-
   private final Instance instance;
   private final Waits waits;
   private final Needs needs;
@@ -106,6 +99,12 @@ final class Survey {
   }
 
   private static List<Need> bounded(Stream<Need> all) {
-    return all.distinct().sorted(NEED_ORDER).limit(MOST_NEEDS).toList();
+    Comparator<Need> order =
+        Comparator.comparing((Need need) -> need.kind() != Kind.COLLECTIVE)
+            .thenComparing(Need::kind)
+            .thenComparing(Need::where)
+            .thenComparingInt(Need::tag)
+            .thenComparingInt(Need::peer);
+    return all.distinct().sorted(order).limit(MOST_NEEDS).toList();
   }
 }
