@@ -33,15 +33,8 @@ public interface Observer {
   /** Hears that the program knows an operation to have finished, but keeps its request pending. */
   default void inspected(Operation operation) {}
 
-  /** Hears that a probe has found a message on a communicator. */
-  default void found(Visit visit, Retained owner, Outcome message, boolean claims) {
-    if (claims) {
-      claimed(visit, message);
-    }
-  }
-
-  /** Hears that a probe has taken a message out of matching. */
-  default void claimed(Visit visit, Outcome message) {}
+  /** Hears that a probe has found a message, which it may also take out of matching. */
+  default void found(Visit visit, Retained owner, Outcome message, boolean claims) {}
 
   /** Hears that a wait or a test has completed an operation's request. */
   default void collected(Visit visit, Operation operation) {}

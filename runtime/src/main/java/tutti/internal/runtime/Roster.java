@@ -184,7 +184,7 @@ final class Roster implements Job {
     }
     return new Failure(
         ErrorClass.NOT_SAME,
-        "ranks differ in their coll settings: "
+        "ranks differ in their settings: "
             + one
             + " has "
             + ourLines[line]
@@ -192,7 +192,7 @@ final class Roster implements Job {
             + other
             + " has "
             + theirLines[line]
-            + "; give every rank the same jars, coll parameters and tuning file");
+            + "; give every rank the same jars, parameters and tuning file");
   }
 
   /** FNV-1a. */

@@ -132,7 +132,7 @@ public class TuneTest {
         .run()
         .assertFailure()
         .assertStderrContains("has tuning rows with hash ")
-        .assertStderrContains("give every rank the same jars, coll parameters and tuning file");
+        .assertStderrContains("give every rank the same jars, parameters and tuning file");
   }
 
   /** The launcher cannot be relied on to end the job: the rank without a file stays alive. */

@@ -18,6 +18,7 @@ import tutti.internal.op.Footprint;
 import tutti.internal.op.Observer;
 import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
+import tutti.internal.op.Retained;
 import tutti.internal.op.Site;
 import tutti.internal.op.Visit;
 import tutti.internal.pml.Outcome;
@@ -246,8 +247,10 @@ public final class BufferCheck implements Observer {
   }
 
   @Override
-  public void claimed(Visit visit, Outcome message) {
-    claims.add(message, Flight.origin(visit.call(), visit.site(), false), ++serial);
+  public void found(Visit visit, Retained owner, Outcome message, boolean claimed) {
+    if (claimed) {
+      claims.add(message, Flight.origin(visit.call(), visit.site(), false), ++serial);
+    }
   }
 
   @Override
