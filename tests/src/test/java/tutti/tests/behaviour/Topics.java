@@ -5,7 +5,6 @@ import static tutti.tests.behaviour.World.WORLD;
 
 import java.lang.reflect.Method;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.stream.Stream;
 import mpi.MPI;
 import tutti.tests.launch.Case;
@@ -32,9 +31,7 @@ final class Topics {
     Cases cases = new Cases();
     for (String name : args) {
       Class<?> topic = Class.forName(name);
-      Stream.of(topic.getDeclaredMethods())
-          .filter(method -> method.isAnnotationPresent(Case.class))
-          .sorted(Comparator.comparing(Method::getName))
+      Cases.of(topic)
           .forEach(m -> cases.add(topic.getSimpleName() + "." + m.getName(), () -> runAlone(m)));
     }
     cases.run();

@@ -47,12 +47,18 @@ public final class Cases {
   /** Adds the {@link Case} methods of some classes, each class's in the order of their names. */
   public Cases addAll(Class<?>... holders) {
     for (Class<?> holder : holders) {
-      Stream.of(holder.getDeclaredMethods())
-          .filter(method -> method.isAnnotationPresent(Case.class))
-          .sorted(Comparator.comparing(Method::getName))
-          .forEach(m -> add(holder.getSimpleName() + "." + m.getName(), () -> invoke(m)));
+      of(holder).forEach(m -> add(holder.getSimpleName() + "." + m.getName(), () -> invoke(m)));
     }
     return this;
+  }
+
+  /** Returns the {@link Case} methods of a class that this job is to run, by name. */
+  public static Stream<Method> of(Class<?> holder) {
+    boolean checked = Boolean.getBoolean(Launch.CHECKED);
+    return Stream.of(holder.getDeclaredMethods())
+        .filter(method -> method.isAnnotationPresent(Case.class))
+        .filter(method -> !checked || method.getAnnotation(Case.class).unchecked().isEmpty())
+        .sorted(Comparator.comparing(Method::getName));
   }
 
   /** Runs the cases, between {@code Init} and {@code Finalize}. */

@@ -20,6 +20,14 @@ import org.testng.SkipException;
  * the JVM that runs the tests, checks for leaks at {@code Finalize} and stays on loopback.
  */
 public final class Launch {
+  /**
+   * The system property that runs every job under {@code diag_check}, and fails a test whose job
+   * prints a word from it. Jobs that set that parameter themselves are left alone.
+   */
+  public static final String CHECKED = "launch.checked";
+
+  private static final String DIAG_CHECK = "diag_check";
+
   /** A job that keeps failing is not restarted for ever. */
   private static final int MOST_FAILURES = 5;
 
@@ -46,6 +54,9 @@ public final class Launch {
     this.mainClass = mainClass;
     classPath(Project.mpiJar(), Project.originOf(Launch.class), Project.originOf(Assert.class));
     parameter("leak_check", true);
+    if (Boolean.getBoolean(CHECKED)) {
+      parameter(DIAG_CHECK, true).property(CHECKED, true);
+    }
     env("OMPI_ALLOW_RUN_AS_ROOT", "1");
     env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
     env("UCX_NET_DEVICES", "lo");
@@ -110,7 +121,18 @@ public final class Launch {
 
   /** Sets one of Tutti's parameters on every rank. */
   public Launch parameter(String name, Object value) {
+    if (name.equals(DIAG_CHECK)) {
+      properties.remove(CHECKED);
+    }
     return property("tutti." + name, value);
+  }
+
+  /** Skips the test when all launches are {@link #CHECKED}, for a job that cannot pass so. */
+  public Launch unchecked(String reason) {
+    if (properties.containsKey(CHECKED)) {
+      throw new SkipException("not under diag_check, since " + reason);
+    }
+    return this;
   }
 
   /** Sets a system property on every rank. */
@@ -168,7 +190,11 @@ public final class Launch {
   public Result run() {
     Result result = Job.run(command(), environment, timeout);
     result.assertEndedByItself();
-    return result;
+    return withoutAlarm(result);
+  }
+
+  private Result withoutAlarm(Result result) {
+    return properties.containsKey(CHECKED) ? result.assertNeverPrinted(DIAG_CHECK) : result;
   }
 
   /**
@@ -191,7 +217,7 @@ public final class Launch {
           throw new SkipException("no case of this job starts with " + only);
         }
         Assert.assertTrue(result.cases().finishedOn(ranks), "cases were left out\n" + result);
-        return result;
+        return withoutAlarm(result);
       }
       if (!result.succeeded()) {
         failures.add(result.toString());

@@ -33,6 +33,10 @@ public record Result(
     return require(stderr.contains(text), "expected in stderr: " + text);
   }
 
+  Result assertNeverPrinted(String text) {
+    return require(!stdout.contains(text) && !stderr.contains(text), "expected no word of " + text);
+  }
+
   void assertEndedByItself() {
     require(!timedOut, "the job timed out").require(crashReport.isEmpty(), "a JVM crashed");
   }
