@@ -26,6 +26,11 @@ public class AgreementTest {
     MPI.Init(args);
     MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
     new Cases().addAll(Mismatches.class, Matches.class).run();
+    // Finalize waits in vain for rank 2's word on this one, and must leave nothing behind.
+    Intracomm halfFreed = MPI.COMM_WORLD.dup();
+    if (Refusal.rank() == 2) {
+      halfFreed.free();
+    }
     // The last rank leaves early, and goes on refusing until the others follow.
     Intracomm copy = MPI.COMM_WORLD.dup();
     if (Refusal.rank() < Refusal.RANKS - 1) {
@@ -58,6 +63,31 @@ public class AgreementTest {
       if (MPI.COMM_WORLD.getRank() > 0) {
         MPI.COMM_WORLD.allReduce(new int[1], 1, MPI.INT, MPI.SUM);
       }
+      MPI.Finalize();
+    }
+  }
+
+  @Test
+  public void theHangReportShowsAProgramThatNeedsABcastNotToWait() {
+    checked(Hasty.class)
+        .parameter("diag_timeout", "1s")
+        .run()
+        .assertFailure()
+        .assertStderrContains("bcast")
+        .assertStderrContains("recv")
+        .assertStderrContains("AgreementTest.java:");
+  }
+
+  /** It gets through only if the root leaves the broadcast before the other rank enters it. */
+  public static final class Hasty {
+    private Hasty() {}
+
+    public static void main(String[] args) throws MPIException {
+      MPI.Init(args);
+      boolean root = MPI.COMM_WORLD.getRank() == 0;
+      MPI.COMM_WORLD.recv(null, 0, MPI.INT, root ? MPI.PROC_NULL : 0, 0);
+      MPI.COMM_WORLD.bcast(new int[1], 1, MPI.INT, 0);
+      MPI.COMM_WORLD.send(null, 0, MPI.INT, root ? 1 : MPI.PROC_NULL, 0);
       MPI.Finalize();
     }
   }

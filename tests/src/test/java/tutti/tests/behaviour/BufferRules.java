@@ -230,7 +230,7 @@ final class BufferRules {
     }
   }
 
-  @Case
+  @Case(unchecked = "it forgets its requests on purpose")
   static void pendingTransfersKeepUnreferencedBuffers() throws Exception {
     if (RANK == 0) {
       WORLD.isSend(direct(ramp(LARGE, 5)), LARGE, MPI.INT, 1, 0);

@@ -137,7 +137,7 @@ final class Intercomms {
     comm.free();
   }
 
-  @Case
+  @Case(unchecked = "its counts differ on purpose, to test what happens without the check")
   static void aWrongCountFailsTheWholeReceivingGroup() throws MPIException {
     Sides s = Sides.join();
     Intercomm comm = s.comm();

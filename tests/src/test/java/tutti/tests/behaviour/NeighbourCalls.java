@@ -176,7 +176,7 @@ final class NeighbourCalls {
   }
 
   /** If the call involved every rank, rank 0 would never reach the send. */
-  @Case
+  @Case(unchecked = "the check makes a call wait for every rank")
   static void aCallWaitsOnlyForNeighbours() throws MPIException {
     Comm pairs = WORLD.createDistGraphAdjacent(ints(RANK ^ 1), ints(RANK ^ 1), null, false);
     int[] in = new int[100_000];
@@ -236,7 +236,7 @@ final class NeighbourCalls {
     }
   }
 
-  @Case
+  @Case(unchecked = "the check allocates")
   static void aHaloExchangeAllocatesNothing() throws MPIException {
     Comm grid = WORLD.createCart(ints(2, 2), flags(true, false), false);
     Datatype column = committed(Datatype.createVector(50, 1, 2, MPI.DOUBLE));
@@ -285,6 +285,14 @@ final class NeighbourCalls {
             () -> ring.neighborAllGather(out, 3, MPI.INT, in, 3, MPI.INT)),
         "recvbuf",
         "source 1");
+    ring.barrier();
+  }
+
+  @Case(unchecked = "its counts differ on purpose, to test what happens without the check")
+  static void aBlockThatIsTooLongIsTruncated() throws MPIException {
+    int[] out = new int[4];
+    int[] in = new int[4];
+    Comm ring = WORLD.createCart(ints(4), flags(true), false);
     Comm loop = WORLD.createDistGraphAdjacent(ints(RANK), ints(RANK), null, false);
     for (Comm comm : new Comm[] {ring, loop}) {
       assertError(

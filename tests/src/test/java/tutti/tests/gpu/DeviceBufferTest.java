@@ -35,6 +35,7 @@ public class DeviceBufferTest {
   @Test
   public void leakCheckSeesAReceiveIntoDeviceMemory() {
     Launch.of(Leaking.class)
+        .unchecked("it leaves a request unfinished on purpose")
         .singleton()
         .run()
         .assertFailure()
@@ -49,7 +50,12 @@ public class DeviceBufferTest {
   @Test
   public void aJobWithoutDeviceBuffersLoadsNothingForThem() {
     String loaded =
-        Launch.of(HostOnly.class).jvmOption("-verbose:class").run().assertSuccess().stdout();
+        Launch.of(HostOnly.class)
+            .unchecked("the check loads classes")
+            .jvmOption("-verbose:class")
+            .run()
+            .assertSuccess()
+            .stdout();
     assertTrue(loaded.contains("tutti.internal.op.Operand"), "no classes are listed");
     String forDevices =
         "tutti\\.(gpu\\.|internal\\.(gpu\\.backend\\.|device\\.(?!DeviceProvider)"

@@ -64,7 +64,7 @@ public class VoteTest {
     }
   }
 
-  @Case
+  @Case(unchecked = "its counts differ on purpose, to test what happens without the check")
   static void callsThatDifferFailOnEveryRank() throws MPIException {
     Intracomm comm = MPI.COMM_WORLD;
     DeviceBuffer buffer = onDevice(LARGE, 1);
@@ -84,7 +84,7 @@ public class VoteTest {
   }
 
   /** A gatherv has no common size, so only the messages themselves can show the fault. */
-  @Case
+  @Case(unchecked = "its counts differ on purpose, to test what happens without the check")
   static void aMessageOfAnotherSizeFailsAndStaysInItsBlock() throws MPIException {
     Intracomm comm = MPI.COMM_WORLD;
     int due = 2 * SEGMENT_INTS;

@@ -37,7 +37,7 @@ public class AllocationTest {
 
   @Test(dataProvider = "colls")
   public void blockingCollectivesAllocateNothing(Coll coll) {
-    coll.launch(AllocationTest.class).ranks(RANKS).runCases();
+    coll.launch(AllocationTest.class).unchecked("the check allocates").ranks(RANKS).runCases();
   }
 
   public static void main(String[] args) throws MPIException {

@@ -25,6 +25,7 @@ public class DisagreementTest {
   @Test(dataProvider = "radices")
   public void onCounts(int radix) {
     Launch.of(DisagreementTest.class)
+        .unchecked("its counts differ on purpose")
         .ranks(4)
         .parameter("coll_hcoll_radix", radix)
         .run()
@@ -34,7 +35,11 @@ public class DisagreementTest {
   /** Two ranks have a core each, without which they lend nothing. */
   @Test
   public void onCountsInAPair() {
-    Launch.of(DisagreementTest.class).args("pair").run().assertSuccess();
+    Launch.of(DisagreementTest.class)
+        .unchecked("its counts differ on purpose")
+        .args("pair")
+        .run()
+        .assertSuccess();
   }
 
   /** Rank 1 stays alive after its failure, so only the others' own errors can end the job. */

@@ -36,6 +36,7 @@ public class EnduranceTest {
   @Test(dataProvider = "colls")
   public void longRunsFitInASmallHeap(Coll coll) {
     coll.launch(EnduranceTest.class)
+        .unchecked("millions of checked calls take minutes")
         .jvmOption("-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch")
         .runCases();
   }

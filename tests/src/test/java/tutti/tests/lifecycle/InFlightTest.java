@@ -22,6 +22,7 @@ import tutti.tests.contract.Attempt;
 import tutti.tests.launch.Case;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Coll;
+import tutti.tests.launch.Launch;
 import tutti.tests.launch.Mirror;
 
 /**
@@ -52,6 +53,10 @@ public class InFlightTest {
   static Cases addTo(Cases cases) {
     int turn = 0;
     for (boolean forget : new boolean[] {true, false}) {
+      if (forget && Boolean.getBoolean(Launch.CHECKED)) {
+        // diag_check rightly lists a forgotten request as never completed.
+        continue;
+      }
       String how = forget ? "forgotten/" : "freed/";
       for (Collective collective : Ranks.collectives()) {
         int seed = turn++;

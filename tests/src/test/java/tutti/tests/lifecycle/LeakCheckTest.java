@@ -19,6 +19,7 @@ public class LeakCheckTest {
   @Test(dataProvider = "leaks")
   public void finalizeReportsAnOperationThatNeverEnded(Coll coll, String leak) {
     coll.launch(LeakCheckTest.class)
+        .unchecked("it leaves a request unfinished on purpose")
         .args(leak)
         .run()
         .assertFailure()
@@ -30,6 +31,7 @@ public class LeakCheckTest {
   @Test
   public void withoutTheCheckAnUnmatchedReceiveIsForgiven() {
     Launch.of(LeakCheckTest.class)
+        .unchecked("it leaves a request unfinished on purpose")
         .parameter("leak_check", false)
         .args("receive")
         .run()

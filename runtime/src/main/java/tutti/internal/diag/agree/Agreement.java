@@ -1,6 +1,7 @@
 package tutti.internal.diag.agree;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -116,6 +117,12 @@ public final class Agreement implements Observer, Referee {
   /** Lets the last checks end, since UCX warns of messages that arrive after it has been closed. */
   @Override
   public void finalizing() {
+    settle();
+    List.copyOf(checkpoints.values()).forEach(Checkpoint::cancel);
+    settle();
+  }
+
+  private void settle() {
     long lastMoved = System.nanoTime();
     for (long idle = 0;
         !checkpoints.isEmpty() && System.nanoTime() - lastMoved < PATIENCE_NANOS; ) {

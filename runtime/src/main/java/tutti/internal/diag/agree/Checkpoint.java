@@ -21,7 +21,7 @@ final class Checkpoint {
   private final Instance instance;
   private final Runnable whenEmpty;
   private final ArrayDeque<Turn> waiting = new ArrayDeque<>(1);
-  private boolean taken;
+  private @Nullable Inquiry current;
   private boolean admitting;
 
   Checkpoint(Instance instance, Runnable whenEmpty) {
@@ -34,6 +34,13 @@ final class Checkpoint {
     admit();
   }
 
+  /** Makes the check that is under way fail, if it is waiting for another rank. */
+  void cancel() {
+    if (current != null) {
+      current.cancel();
+    }
+  }
+
   /** A loop, since the check of a rank that is alone ends at once. */
   private void admit() {
     if (admitting) {
@@ -41,16 +48,16 @@ final class Checkpoint {
     }
     admitting = true;
     try {
-      while (!taken && !waiting.isEmpty()) {
-        taken = true;
+      while (current == null && !waiting.isEmpty()) {
         Turn turn = waiting.removeFirst();
-        new Inquiry(instance, turn.claim(), turn.sequence(), refusal -> leave(turn, refusal))
-            .open();
+        current =
+            new Inquiry(instance, turn.claim(), turn.sequence(), refusal -> leave(turn, refusal));
+        current.open();
       }
     } finally {
       admitting = false;
     }
-    if (!taken) {
+    if (current == null) {
       whenEmpty.run();
     }
   }
@@ -59,7 +66,7 @@ final class Checkpoint {
     try {
       turn.caller().hear(refusal);
     } finally {
-      taken = false;
+      current = null;
       admit();
     }
   }

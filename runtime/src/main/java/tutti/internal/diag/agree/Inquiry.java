@@ -47,6 +47,11 @@ final class Inquiry {
     tree.combine(own, Summary::merge, all -> judge(new Summary(all)));
   }
 
+  /** See {@link Tree#cancel}. */
+  void cancel() {
+    tree.cancel();
+  }
+
   private void judge(Summary all) {
     Mismatch kind = all.mismatch(claim.communicator().isInter());
     if (kind == null) {

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.pml.Channel;
@@ -26,6 +27,9 @@ final class Tree {
   private final Channel group;
   private final int sequence;
   private final Consumer<Failure> broken;
+
+  /** The transport's name for the one receive that may be posted. */
+  private @Nullable Long ticket;
 
   /** Makes a tree that tells {@code broken}, and goes no further, if the transport fails. */
   Tree(Communicator communicator, int sequence, Consumer<Failure> broken) {
@@ -119,19 +123,26 @@ final class Tree {
   private void get(Channel channel, int peer, byte[] bytes, int from, Runnable then) {
     long tag = channel.tagFrom(peer, sequence, true);
     try {
-      channel.transport().receive(tag, -1, bytes, from, bytes.length - from, resuming(then));
+      ticket =
+          channel.transport().receive(tag, -1, bytes, from, bytes.length - from, resuming(then));
     } catch (Failure failure) {
       broken.accept(failure);
     }
   }
 
-  /** Only Finalize cancels, and then nobody is waiting. */
+  /** Gives up waiting for a rank that will never take part. It needs polling. */
+  void cancel() {
+    if (ticket != null) {
+      group.transport().cancel(ticket);
+    }
+  }
+
   private Transport.Listener resuming(Runnable then) {
     return outcome -> {
+      ticket = null;
       if (outcome.cancelled) {
-        return;
-      }
-      if (outcome.error != null) {
+        broken.accept(new Failure(ErrorClass.OTHER, "Finalize has begun, and a rank is missing"));
+      } else if (outcome.error != null) {
         broken.accept(new Failure(ErrorClass.OTHER, outcome.error));
       } else {
         then.run();
