@@ -25,6 +25,7 @@ public class VoteTest {
   @Test
   public void onThreeRanks() {
     Launch.of(VoteTest.class)
+        .unchecked("its counts differ on purpose")
         .ranks(3)
         .parameter("gpu", "opencl")
         .parameter("coll_verbose", true)
@@ -64,7 +65,7 @@ public class VoteTest {
     }
   }
 
-  @Case(unchecked = "its counts differ on purpose, to test what happens without the check")
+  @Case
   static void callsThatDifferFailOnEveryRank() throws MPIException {
     Intracomm comm = MPI.COMM_WORLD;
     DeviceBuffer buffer = onDevice(LARGE, 1);
@@ -84,7 +85,7 @@ public class VoteTest {
   }
 
   /** A gatherv has no common size, so only the messages themselves can show the fault. */
-  @Case(unchecked = "its counts differ on purpose, to test what happens without the check")
+  @Case
   static void aMessageOfAnotherSizeFailsAndStaysInItsBlock() throws MPIException {
     Intracomm comm = MPI.COMM_WORLD;
     int due = 2 * SEGMENT_INTS;
