@@ -101,7 +101,8 @@ install_packages() {
   if ((EUID != 0)); then
     if ! on_path sudo || ! { sudo -n true 2>/dev/null || sudo -v; }; then
       die "installing needs root or sudo. Have an administrator run this, then try again:
-  apt-get update && apt-get install${wanted/ jdk / $(jdk_package) }"
+  apt-get update && apt-get install${wanted/ jdk / $(jdk_package) }
+Or use copies that you have: see docs/installing.md#building"
     fi
     apt=(sudo "${apt[@]}")
   fi
@@ -150,11 +151,22 @@ require_for_lint() {
   require "$@"
 }
 
-maven() { mvn --batch-mode --no-transfer-progress -Dstyle.color=never "$@"; }
+# Debian's Maven ends with colour codes even in batch mode, unless Jansi is told not to.
+maven() {
+  MAVEN_OPTS="-Djansi.noreset=true ${MAVEN_OPTS-}" mvn --batch-mode --no-transfer-progress -Dstyle.color=never "$@"
+}
 
 build() {
   say "Building dist/target/mpi.jar (the first build also downloads Maven's plugins)"
   maven --quiet -Dmaven.test.skip=true --projects dist,examples --also-make package >&2
+}
+
+# shellcheck disable=SC2034  # The scripts that call build_tests read it.
+TEST_CLASSES=dist/target/mpi.jar:tests/target/test-classes:tests/target/dependency/testng.jar
+
+build_tests() {
+  say "Building dist/target/mpi.jar and the tests"
+  maven --quiet -DskipTests --projects tests --also-make package >&2
 }
 
 # Gives a command the names of all C sources.

@@ -97,6 +97,18 @@ public class FreshCloneTest {
     assertFalse(result.stderr().contains("Building"), result.toString());
   }
 
+  @Test(dependsOnMethods = "aMakefileForOpenMpiRunsOnAnInstallation")
+  public void scriptsApiRecordsWhatIsMissing() {
+    user.shell(
+            """
+            cd "first clone"
+            sed -i 1d dist/api.txt
+            scripts/api
+            git diff --exit-code
+            """)
+        .assertSuccess();
+  }
+
   public void aMavenProjectNeedsTheOneDependency() {
     user.shell(
             """
