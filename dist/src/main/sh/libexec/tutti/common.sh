@@ -10,36 +10,65 @@ die() {
   exit 1
 }
 
+is_stand_in() { [[ $(readlink -f "$1") == */libexec/tutti/java ]]; }
+
 # Sets "tool" to the first program of a name on PATH that is no installation's stand-in for java.
 find_on_path() {
   local folder folders
   IFS=: read -ra folders <<<"$PATH"
   for folder in "${folders[@]}"; do
     tool=${folder:-.}/$1
-    [[ -f $tool && -x $tool && $(readlink -f "$tool") != */libexec/tutti/java ]] && return
+    [[ -f $tool && -x $tool ]] && ! is_stand_in "$tool" && return
   done
   die "no $1 is on PATH; install a JDK, version $OLDEST_JDK or later, or set JAVA_HOME"
 }
 
-# Sets "tool" to a program of the JDK: JAVA_HOME's, or else PATH's.
-find_tool() {
+# Sets "version" to that of the JDK that holds "tool", or to nothing. Asking it would take a launch.
+find_version() {
   local release
+  release=$(readlink -f "$tool")
+  release=${release%/bin/*}
+  release=${release%/jre}/release
+  version=
+  [[ ! -r $release || ! $(<"$release") =~ JAVA_VERSION=\"(1\.)?([0-9]+) ]] || version=${BASH_REMATCH[2]}
+}
+
+# Sets "tool" to a program of the JDK: JAVA_HOME's, or else PATH's. Where that cannot run Tutti, it
+# fails and sets "unfit" to the reason.
+find_tool() {
+  unfit=
   if [[ -n ${JAVA_HOME-} ]]; then
     tool=$JAVA_HOME/bin/$1
-    [[ -x $tool ]] || die "JAVA_HOME is $JAVA_HOME, which has no bin/$1; point it at a JDK, or unset it"
+    if [[ ! -x $tool ]] || is_stand_in "$tool"; then
+      unfit="JAVA_HOME is $JAVA_HOME, which has no bin/$1 of a JDK; point it at a JDK, or unset it"
+      return 1
+    fi
   else
     find_on_path "$1"
   fi
-  # An old JVM would only complain of an option. Asking it for its version would take a launch.
-  release=$(readlink -f "$tool")
-  release=${release%/bin/*}/release
-  if [[ -r $release && $(<"$release") =~ JAVA_VERSION=\"(1\.)?([0-9]+) ]] &&
-    ((BASH_REMATCH[2] < OLDEST_JDK)); then
-    die "$tool is Java ${BASH_REMATCH[2]}; set JAVA_HOME to a JDK of version $OLDEST_JDK or later"
-  fi
+  # An old JVM would only complain of an option.
+  find_version
+  ((${version:-OLDEST_JDK} >= OLDEST_JDK)) ||
+    unfit="$tool is Java $version; set JAVA_HOME to a JDK of version $OLDEST_JDK or later"
+  [[ -z $unfit ]]
 }
 
-# Becomes java, with Tutti first on the class path that the arguments or CLASSPATH give.
+# Becomes "tool", a java. One of no known version may be a version manager's shim, which looks for
+# java on PATH in its turn, and must not find a stand-in that would call it again.
+become_java() {
+  local folder folders kept=
+  if [[ -z $version ]]; then
+    IFS=: read -ra folders <<<"$PATH"
+    for folder in "${folders[@]}"; do
+      [[ -e ${folder:-.}/java ]] && is_stand_in "${folder:-.}/java" || kept+=:$folder
+    done
+    PATH=${kept#:}
+  fi
+  exec "$tool" "$@"
+}
+
+# Becomes the java that find_tool found, with Tutti first on the class path that the arguments or
+# CLASSPATH give.
 run_java() {
   local path=${CLASSPATH:-.} options=(--enable-native-access=ALL-UNNAMED)
   # Only what precedes the main class is for the JVM.
@@ -64,8 +93,7 @@ run_java() {
     esac
     shift
   done
-  find_tool java
   # As a variable, it also reaches the processes that the program spawns.
   [[ $path == "$JAR":* ]] || path=$JAR:$path
-  CLASSPATH=$path exec "$tool" "${options[@]}" "$@"
+  CLASSPATH=$path become_java "${options[@]}" "$@"
 }

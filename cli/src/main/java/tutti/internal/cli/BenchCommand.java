@@ -23,7 +23,7 @@ import tutti.internal.param.Sizes;
     sortOptions = false,
     description = {
       "Time collectives, messages, windows and files on doubles, and check their results.",
-      "Run it as a job: mpirun -n 2 java -jar mpi.jar bench"
+      "Run it as a job: mpirun -n 2 ${COMMAND-FULL-NAME}"
     })
 final class BenchCommand implements Callable<Integer> {
   private static final long MAX_BUFFER_BYTES = Integer.MAX_VALUE;

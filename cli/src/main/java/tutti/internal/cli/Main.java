@@ -1,10 +1,13 @@
 package tutti.internal.cli;
 
+import java.io.PrintWriter;
 import mpi.MPIException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 import tutti.internal.Failure;
 import tutti.internal.runtime.Product;
 
@@ -37,6 +40,7 @@ public final class Main {
   static CommandLine commandLine() {
     return new CommandLine(new Main())
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler((exception, args) -> explain(exception))
         .setExecutionExceptionHandler(
             (exception, command, parsed) -> {
               if (!(exception instanceof Failure || exception instanceof MPIException)) {
@@ -45,5 +49,29 @@ public final class Main {
               command.getErr().println(command.getCommandName() + ": " + exception.getMessage());
               return 1;
             });
+  }
+
+  /** Every rank of a job prints this, so a command's long help is only pointed to. */
+  private static int explain(ParameterException exception) {
+    CommandLine command = exception.getCommandLine();
+    String name = command.getCommandSpec().qualifiedName();
+    String word =
+        exception instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()
+            ? unmatched.getUnmatched().get(0)
+            : "";
+    PrintWriter err = command.getErr();
+    if (word.startsWith("-Dtutti.")) {
+      err.println(
+          name + ": " + word + " is java's option; set TUTTI_NAME=VALUE in the environment");
+    } else if (command.getParent() == null) {
+      err.println(word.isEmpty() ? "Give a command." : "\"" + word + "\" is not a command.");
+      command.usage(err);
+    } else {
+      err.println(name + ": " + exception.getMessage());
+      UnmatchedArgumentException.printSuggestions(exception, err);
+      err.println("See " + name + " --help");
+    }
+    return CommandLine.ExitCode.USAGE;
   }
 }

@@ -32,7 +32,7 @@ import tutti.spi.Collective;
     sortOptions = false,
     description = {
       "Time each collective's algorithms, and write the winners to a tuning file.",
-      "Start it as you start your program: mpirun -n 4 java -jar mpi.jar tune"
+      "Start it as you start your program: mpirun -n 4 ${COMMAND-FULL-NAME}"
     })
 final class TuneCommand implements Callable<Integer> {
   /** A buffer with a block for each rank is at most this many times {@link #maxSize}. */

@@ -67,8 +67,10 @@ public class BenchTest {
     return new Object[][] {
       {"--sizes=8,12", "12 is not a positive multiple of 8 bytes"},
       {"--sizes=big", "\"big\" is not a size"},
-      {"--cells=gather", "reduce_scatter_block"},
+      {"--cells=gather", "REDUCE_SCATTER_BLOCK"},
       {"--time=0", "bench: --time is 0; give 1 or more"},
+      {"allreduce", "See java -jar mpi.jar bench --help"},
+      {"-Dtutti.coll=base", "set TUTTI_NAME=VALUE"},
     };
   }
 

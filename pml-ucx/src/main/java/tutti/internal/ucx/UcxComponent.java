@@ -101,7 +101,10 @@ public final class UcxComponent implements PmlComponent {
       Environment.suggest(MEM_EVENTS, "no");
     }
     // An array goes over TCP one segment to a system call. UCX's are 8 KiB to send, 64 to receive.
-    if (System.getenv("UCX_TCP_RX_SEG_SIZE") == null) {
+    // Without TCP, UCX would warn that the variable is unused.
+    String tls = System.getenv("UCX_TLS");
+    boolean tcp = tls == null || tls.contains("all") || tls.contains("tcp") != tls.startsWith("^");
+    if (tcp && System.getenv("UCX_TCP_RX_SEG_SIZE") == null) {
       Environment.suggest(SEGMENT, "64k");
     }
     NativeLibrary.load(

@@ -31,9 +31,17 @@ public class CommandsTest {
     // A JDK whose programs print how they were called.
     user.write("echo/bin/java", "#!/bin/bash\nIFS='|'; echo \"$CLASSPATH|$*\"\n");
     user.write("echo/bin/javac", "#!/bin/bash\nIFS='|'; echo \"$*\"\n");
+    // A version manager's shim, set to the system's java. It gives up if it is called twice.
+    user.write(
+        "shim/java",
+        "#!/bin/bash\n[[ -z $SEEN ]] && SEEN=1 exec \"$(PATH=${PATH/shim:/} type -P java)\" \"$@\"\n");
+    user.write("old/release", "JAVA_VERSION=\"1.8.0\"\n");
     user.shell(
             """
-            chmod +x echo/bin/*
+            chmod +x echo/bin/* shim/java
+            cp -r echo/bin old
+            mkdir old/jre
+            cp -r echo/bin old/jre
             "$1" --no-build "my tools" >profile
             source profile
             mpijavac --release 17 -d classes Sum.java
@@ -62,6 +70,12 @@ public class CommandsTest {
       {"PMIX_RANK=0 java -cp a App", "JAR:a|FLAG|App"},
       {"PMI_RANK=0 JAVA_HOME= java App", "JAR:.|FLAG|App"},
       {"JAVA_HOME=/none java -cp a App", "|-cp|a|App"},
+      {"\"$1\" --no-build second &>log; PATH=second/libexec/tutti:$PATH java App", "|App"},
+      {"PATH=shim:$PATH; source profile; java App", "|App"},
+      {"PATH=shim:$PATH; source profile; PMI_RANK=0 JAVA_HOME= java App", "JAR:.|FLAG|App"},
+      {
+        "PMI_RANK=0 JAVA_HOME=old java App 2>log; grep -c 'without Tutti: .* Java 8' log", "|App\n1"
+      },
       {"mpijavac A.java", "-cp|JAR:.|A.java"},
       {"CLASSPATH=a mpijavac @files", "-cp|JAR:a|@files"},
       {"CLASSPATH=a mpijavac A.java -classpath 'b c' -d o", "-cp|JAR:b c|A.java|-d|o"},
@@ -76,7 +90,8 @@ public class CommandsTest {
   public void argumentsReachTheJdk(String command, String expected) {
     user.assertPrints(
         expected.replace("JAR", jar).replace("FLAG", FLAG),
-        "JAVA_HOME=$HOME/echo PATH=$HOME/echo/bin:$PATH; source profile; " + command);
+        "JAVA_HOME=$HOME/echo PATH=$HOME/echo/bin:$PATH; source profile; " + command,
+        install);
   }
 
   @DataProvider
@@ -86,10 +101,13 @@ public class CommandsTest {
       {"mpijavac -classpath", "mpijavac: -classpath needs a class path"},
       {"tutti classpath x", "takes no arguments"},
       {"JAVA_HOME=/none tutti info", "JAVA_HOME is /none, which has no bin/java"},
+      {"JAVA_HOME=old tutti java A", "is Java 8; set JAVA_HOME"},
+      {"JAVA_HOME=old/jre tutti java A", "is Java 8; set JAVA_HOME"},
       {
-        "cp -r echo old; echo 'JAVA_VERSION=\"1.8.0\"' >old/release; JAVA_HOME=old tutti java A",
-        "is Java 8; set JAVA_HOME"
+        "mkdir -p j/bin; ln -s \"$(type -P java)\" j/bin; JAVA_HOME=j tutti java A",
+        "no bin/java of"
       },
+      {"\"$1\" '~/a'", "has not expanded the ~"},
       {"\"$1\"", "needs a prefix"},
       {"\"$1\" a b", "takes one prefix"},
       {"\"$1\" --prefix=a", "has no option --prefix=a"},
@@ -111,7 +129,7 @@ public class CommandsTest {
     user.shell("source profile; tutti --help; tutti bench --help")
         .assertSuccess()
         .assertStdoutContains("  classpath ")
-        .assertStdoutContains("Usage: tutti bench");
+        .assertStdoutContains("mpirun -n 2 tutti bench");
   }
 
   @Test
@@ -167,6 +185,13 @@ public class CommandsTest {
         { mpirun -n 2 tutti java -jar sum.jar 'a b'; mpirun -n 1 java -cp classes Sum spawn; } |
           sort -k2,2nr -k3
         """);
+  }
+
+  @Test
+  public void aJobWithoutTcpGetsNoWarningFromUcx() {
+    user.assertPrints(
+        "sum 1 []\nsum 1 []",
+        "source profile; for tls in self,sm ^tcp; do UCX_TLS=$tls tutti java -cp classes Sum; done");
   }
 
   @Test(groups = "full")
