@@ -36,6 +36,12 @@ public interface Observer {
   /** Hears that a probe has found a message, which it may also take out of matching. */
   default void found(Visit visit, Retained owner, Outcome message, boolean claims) {}
 
+  /**
+   * Hears that a call other than a collective, such as a split or a fence, is about to wait for all
+   * members of a communicator. Each of them hears it, perhaps more than once in the call.
+   */
+  default void convening(Visit visit, Retained communicator) {}
+
   /** Hears that a wait or a test has completed an operation's request. */
   default void collected(Visit visit, Operation operation) {}
 

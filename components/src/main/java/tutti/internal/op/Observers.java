@@ -84,6 +84,14 @@ public final class Observers {
     }
   }
 
+  /** Calls {@link Observer#convening}. */
+  public void convening(Retained communicator) {
+    Visit visit = visit();
+    for (Observer observer : visit.audience()) {
+      observer.convening(visit, communicator);
+    }
+  }
+
   void leaving() {
     Visit visit = visit();
     for (Observer observer : visit.audience()) {

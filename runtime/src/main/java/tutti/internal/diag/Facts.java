@@ -29,7 +29,7 @@ public final class Facts {
       return Kind.RECEIVE;
     } else if (driver instanceof Messaging || driver instanceof BufferedSends) {
       return Kind.SEND;
-    } else if (communicator.isFormed() && communicator.methodOf(operation) != null) {
+    } else if (isCollective(operation, communicator)) {
       // The calls that make topologies check their arguments with ordinary collectives.
       String call = String.valueOf(operation.call());
       return call.startsWith("create") || call.equals("sub") ? Kind.OTHER : Kind.COLLECTIVE;
@@ -39,18 +39,36 @@ public final class Facts {
     return driver instanceof tutti.internal.file.Access ? Kind.FILE : Kind.OTHER;
   }
 
+  /** Returns whether it is a blocking step that waits for all, though of another kind. */
+  public static boolean waitsForAll(Operation operation, Kind kind) {
+    if (kind == Kind.FILE) {
+      String call = String.valueOf(operation.call());
+      return call.charAt(0) != 'i' && call.endsWith("All");
+    }
+    return kind == Kind.OTHER
+        && operation.owner() instanceof Communicator communicator
+        && isCollective(operation, communicator);
+  }
+
+  private static boolean isCollective(Operation operation, Communicator communicator) {
+    return communicator.isFormed() && communicator.methodOf(operation) != null;
+  }
+
   /**
-   * Returns a collective's "module/algorithm", and otherwise "". Whether it took a device path is
-   * known only once it has finished.
+   * Returns a collective's "module/algorithm", and otherwise "". Where it may take a device path,
+   * that is known only once it has finished.
    */
   public static String method(Operation operation, Kind kind) {
     if (kind != Kind.COLLECTIVE) {
       return "";
     }
     String path = operation.diversion();
-    return path != null
-        ? "gpu/" + path
-        : String.valueOf(((Communicator) operation.owner()).methodOf(operation));
+    if (path != null) {
+      return "gpu/" + path;
+    }
+    Communicator communicator = (Communicator) operation.owner();
+    boolean open = operation.isActive() && communicator.isGated();
+    return open ? "" : String.valueOf(communicator.methodOf(operation));
   }
 
   /**
@@ -83,8 +101,17 @@ public final class Facts {
     int blocks =
         around == null
             ? communicator.peers().size()
-            : (in > 0 ? around.destinations() : around.sources()).length;
+            : present(in > 0 ? around.destinations() : around.sources());
     return (in > 0 ? in : out) / Math.max(1, blocks);
+  }
+
+  /** Counts neighbours. One beyond the edge of a grid has no block. */
+  private static int present(int[] neighbours) {
+    int count = 0;
+    for (int rank : neighbours) {
+      count += rank >= 0 ? 1 : 0;
+    }
+    return count;
   }
 
   /**

@@ -3,6 +3,10 @@ package tutti.internal.diag;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
@@ -17,7 +21,13 @@ import tutti.spi.Parameter;
  * whole or absent. Only {@link #check} throws: a report that is lost must not fail the job.
  */
 public final class Output {
+  /** What somebody who takes the parameter for a switch would write, each between spaces. */
+  private static final String SWITCHES = " true false yes no on off 1 0 ";
+
+  private static final int MOST_LINKS = 40;
+
   private final String parameter;
+  private final String given;
   private final File file;
   private final String unique;
   private @Nullable File draft;
@@ -28,7 +38,8 @@ public final class Output {
   public Output(Parameter<String> parameter, Settings settings, Job job) {
     this.parameter = parameter.name();
     unique = job.hostName() + "-" + processId();
-    File named = new File(Objects.requireNonNull(settings.fileOf(parameter))).getAbsoluteFile();
+    given = Objects.requireNonNull(settings.fileOf(parameter));
+    File named = new File(given).getAbsoluteFile();
     if (System.getenv(Jobs.PARENT_VARIABLE) != null) {
       String name = named.getName();
       int dot = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
@@ -51,9 +62,31 @@ public final class Output {
     return file;
   }
 
-  /** Throws unless the file could be written now. It leaves nothing behind. */
-  public void check() {
-    write(new byte[0]);
+  /** Throws unless the file could be written now, beside another report's. It leaves nothing. */
+  void check(@Nullable Output other) {
+    if (given.indexOf(' ') < 0 && SWITCHES.contains(" " + given.toLowerCase(Locale.ROOT) + " ")) {
+      throw new Failure(
+          ErrorClass.ARG,
+          parameter
+              + " is "
+              + Words.quoted(given)
+              + ", but it is no switch; name the file to write, or leave it empty for none");
+    }
+    try {
+      if (other != null && other.target().equals(target())) {
+        throw new Failure(
+            ErrorClass.ARG,
+            other.parameter
+                + " and "
+                + parameter
+                + " both name "
+                + Words.quoted(target().getPath())
+                + "; give each a file of its own");
+      }
+      open();
+    } catch (IOException e) {
+      error = reasonOf(e);
+    }
     discard();
     if (error != null) {
       throw new Failure(
@@ -109,11 +142,17 @@ public final class Output {
     return stream;
   }
 
-  /** Follows links, and refuses to replace a folder or a device. */
+  /** Follows links, and refuses to replace a folder, a device or the process's own log. */
   private File target() throws IOException {
-    File target = file.getCanonicalFile();
+    File target = followed(file);
+    if (target.isDirectory() || given.endsWith("/")) {
+      throw new IOException("it is a folder");
+    }
     if (target.exists() && !target.isFile()) {
-      throw new IOException(target.isDirectory() ? "it is a folder" : "it is not a plain file");
+      throw new IOException("it is not a plain file");
+    }
+    if (target.exists() && (isOpenAs(1, target) || isOpenAs(2, target))) {
+      throw new IOException("the program's own output goes there");
     }
     if (target.exists() && !target.canWrite()) {
       throw new IOException("it is read-only");
@@ -122,6 +161,27 @@ public final class Output {
       throw new IOException("its folder does not exist");
     }
     return target;
+  }
+
+  /** A canonical name stops at a link to a file that does not exist yet. */
+  private static File followed(File named) throws IOException {
+    File target = named.getCanonicalFile();
+    try {
+      for (int links = 0; !target.exists() && Files.isSymbolicLink(target.toPath()); links++) {
+        if (links == MOST_LINKS) {
+          throw new IOException("its links form a loop");
+        }
+        Path link = target.toPath();
+        target = link.resolveSibling(Files.readSymbolicLink(link)).toFile().getCanonicalFile();
+      }
+    } catch (InvalidPathException e) {
+      throw new IOException("the locale's character set cannot express its name", e);
+    }
+    return target;
+  }
+
+  private static boolean isOpenAs(int descriptor, File target) throws IOException {
+    return target.equals(new File("/proc/self/fd/" + descriptor).getCanonicalFile());
   }
 
   private void discard() {

@@ -80,6 +80,7 @@ final class Crew {
     } catch (Failure e) {
       failure = e;
     }
+    communicator.convene();
     run(poll.cast(failure, values));
     if (poll.hasFailure()) {
       run(poll.explain(failure));

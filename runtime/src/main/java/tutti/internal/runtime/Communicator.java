@@ -5,12 +5,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.coll.Gate;
 import tutti.internal.coll.Neighbourhood;
 import tutti.internal.coll.Placement;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.Offer;
 import tutti.internal.coll.Subteam;
 import tutti.internal.op.Driver;
+import tutti.internal.op.Observers;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Retained;
 import tutti.internal.pml.Channel;
@@ -172,6 +174,16 @@ public final class Communicator extends Retained {
         : table().serving(operation.reducer()).methodOf(operation.collective(), driver);
   }
 
+  /** Returns whether a collective may yet be taken from the algorithm that was selected for it. */
+  public boolean isGated() {
+    for (int i = 0; i < modules.size(); i++) {
+      if (modules.get(i) instanceof Gate) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Returns the neighbours in a neighbourhood collective, and null for any other operation. */
   public @Nullable Neighbourhood neighboursOf(Operation operation) {
     return operation.driver() == exchange ? neighbours : null;
@@ -189,6 +201,14 @@ public final class Communicator extends Retained {
 
   public void setMemo(Object memo) {
     this.memo = memo;
+  }
+
+  /** Tells the observers, if there are any, that the program's call will wait for all members. */
+  public void convene() {
+    Observers observers = home.executors().operations().progress().observers();
+    if (observers != null) {
+      observers.convening(this);
+    }
   }
 
   /** Calls {@link Referee#confer}, if the job has a referee. */

@@ -90,6 +90,7 @@ public final class Communicators {
 
   /** Makes a communicator of the same ranks that the program never sees, and waits for it. */
   public Communicator privateDuplicate(Communicator parent) {
+    parent.convene();
     parent.confer(null);
     Operation vote = operations.take();
     try {
@@ -103,6 +104,7 @@ public final class Communicators {
 
   /** Makes a communicator of the same ranks. */
   public Communicator duplicate(Operation vote, Communicator parent) {
+    parent.convene();
     return copy(vote, parent, "a duplicate");
   }
 
@@ -144,6 +146,7 @@ public final class Communicators {
 
   /** Gives numbers, and returns those of each rank of the remote group or of the caller's own. */
   int[] allgather(Communicator parent, boolean remote, int... ours) {
+    parent.convene();
     parent.confer(null);
     int size = remote ? parent.peers().size() : parent.team().size();
     int[] all = new int[ours.length * size];

@@ -308,6 +308,7 @@ public final class Window {
   }
 
   void barrier() {
+    communicator.convene();
     Operation barrier = operations.take();
     try {
       communicator.prepare(barrier, Collective.BARRIER, 0, 0, null);

@@ -6,9 +6,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import mpi.CartComm;
+import mpi.File;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.Request;
+import mpi.Win;
 import org.testng.SkipException;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -31,6 +33,9 @@ public class LateRankTest {
       CartComm line = world.createCart(new int[] {4}, new boolean[] {false}, false);
       int[] one = new int[1];
       ByteBuffer direct = MPI.newByteBuffer(4);
+      Win window = args[0].equals("fence") ? new Win(direct, 4, 1, MPI.INFO_NULL, world) : null;
+      int mode = MPI.MODE_CREATE | MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE;
+      File file = args[0].equals("writeAtAll") ? new File(world, "data", mode) : null;
       for (int step = 0; step < 5; step++) {
         Thread.sleep(rank == 2 ? 300 : 0);
         switch (args[0]) {
@@ -39,6 +44,11 @@ public class LateRankTest {
           case "bcast" -> world.bcast(one, 1, MPI.INT, 2);
           case "iAllReduce" -> world.iAllReduce(direct, 1, MPI.INT, MPI.SUM).waitFor();
           case "neighbours" -> line.neighborAllGather(one, 1, MPI.INT, new int[2], 1, MPI.INT);
+          case "split" -> world.split(rank % 2, 0).free();
+          case "dup" -> world.dup().free();
+          case "sub" -> line.sub(new boolean[] {true}).free();
+          case "fence" -> window.fence(0);
+          case "writeAtAll" -> file.writeAtAll(4L * rank, one, 1, MPI.INT);
           case "pair" -> {
             // Rank 0 is as late for the barrier as rank 2, through no fault of its own.
             pair.allReduce(one, 1, MPI.INT, MPI.SUM);
@@ -47,6 +57,12 @@ public class LateRankTest {
           }
           default -> relay(world, direct);
         }
+      }
+      if (window != null) {
+        window.free();
+      }
+      if (file != null) {
+        file.close();
       }
       MPI.Finalize();
     }
@@ -80,6 +96,11 @@ public class LateRankTest {
     return new Object[][] {
       {"allReduce", "allReduce on COMM_WORLD"},
       {"bcast", "bcast on COMM_WORLD"},
+      {"split", "split on COMM_WORLD"},
+      {"dup", "dup on COMM_WORLD"},
+      {"sub", "sub on the communicator of world ranks 0-3"},
+      {"fence", "fence on the communicator of world ranks 0-3"},
+      {"writeAtAll", "writeAtAll on the communicator of world ranks 0-3"},
       {"iAllReduce", "iAllReduce on COMM_WORLD"},
       {"neighbours", "neighborAllGather on the communicator of world ranks 0-3"}
     };

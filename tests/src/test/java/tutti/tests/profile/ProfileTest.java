@@ -3,6 +3,7 @@ package tutti.tests.profile;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import mpi.Intercomm;
 import mpi.MPI;
+import mpi.MPIException;
 import org.testng.annotations.Test;
 import tutti.gpu.DeviceBuffer;
 import tutti.tests.launch.Launch;
@@ -112,6 +114,8 @@ public class ProfileTest {
           MPI.COMM_WORLD.allReduce(buffer, 1024, MPI.INT, MPI.SUM);
         }
         MPI.COMM_WORLD.allReduce(new int[1], 1, MPI.INT, MPI.SUM);
+      } else if (args[0].equals("abort")) {
+        MPI.COMM_WORLD.abort(3);
       } else if (args[0].equals("child")) {
         Intercomm.getParent().recv(new int[1], 1, MPI.INT, 0, 0);
         Intercomm.getParent().barrier();
@@ -146,10 +150,54 @@ public class ProfileTest {
         .assertStderrContains("run.html\": its folder does not exist; name a file in a folder");
   }
 
+  /** Tries names that Init must refuse, and last a link to a file that does not exist yet. */
+  public static final class Names {
+    private Names() {}
+
+    public static void main(String[] args) throws Exception {
+      Path folder = Path.of(args[0]);
+      Path loop = Files.createSymbolicLink(folder.resolve("loop"), Path.of("loop"));
+      Path link = Files.createSymbolicLink(folder.resolve("link"), Path.of("page"));
+      assertRefused(folder, "it is a folder");
+      assertRefused(folder + "/new/", "it is a folder");
+      assertRefused(loop, "cannot write");
+      assertRefused("/dev/stdout", "the program's own output goes there");
+      assertRefused("False", "it is no switch");
+      System.setProperty("tutti.diag_trace", folder + "/./page");
+      assertRefused(link, "diag_profile and diag_trace both name");
+      System.clearProperty("tutti.diag_trace");
+      MPI.Init(args);
+      assertEquals(Report.names(folder), List.of("link", "log", "loop"));
+      MPI.Finalize();
+    }
+
+    private static void assertRefused(Object name, String reason) {
+      System.setProperty("tutti.diag_profile", name.toString());
+      String message = expectThrows(MPIException.class, () -> MPI.Init(new String[0])).getMessage();
+      assertTrue(message.contains(reason), message);
+    }
+  }
+
   @Test
-  public void aFolderIsNotReplaced() throws IOException {
-    Launch launch = Launch.of(Brief.class).singleton().args("nothing");
-    launch.parameter("diag_profile", Report.folder()).run().assertStderrContains("it is a folder");
+  public void nothingButAPlainFileOfItsOwnIsReplaced() throws IOException {
+    Path folder = Report.folder();
+    Launch.of(Names.class)
+        .ranks(1)
+        .wrapperOnRank(0, "sh", "-c", "exec \"$@\" >\"$0\"", folder.resolve("log").toString())
+        .args(folder)
+        .run()
+        .assertSuccess();
+    assertTrue(Files.isSymbolicLink(folder.resolve("link")));
+    new Report(Files.readString(folder.resolve("page"))).assertSays("costliest", "Finalize");
+  }
+
+  @Test
+  public void aJobThatFailsKeepsTheLastPage() throws IOException {
+    Path page = Files.writeString(Report.folder().resolve("run.html"), "the last run");
+    Launch launch = Launch.of(Brief.class).singleton().args("abort");
+    launch.parameter("diag_profile", page).run().assertFailure();
+    assertEquals(Report.names(page.getParent()), List.of("run.html"));
+    assertEquals(Files.readString(page), "the last run");
   }
 
   @Test

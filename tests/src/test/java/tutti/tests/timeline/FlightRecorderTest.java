@@ -70,7 +70,8 @@ public class FlightRecorderTest {
   private static void assertRecordsMedley(Launch launch) throws IOException {
     List<RecordedEvent> events;
     try (Folder folder = new Folder()) {
-      launch.jvmOptionOnRank(1, "-XX:StartFlightRecording=filename=" + folder.file("1.jfr"));
+      String options = Recordings.ASK + ",filename=" + folder.file("1.jfr");
+      launch.jvmOptionOnRank(1, "-XX:StartFlightRecording:" + options);
       launch.parameter("diag_trace", folder.file("run.json")).run().assertSuccess();
       events = Recordings.eventsIn(folder.file("1.jfr"));
       assertEquals(

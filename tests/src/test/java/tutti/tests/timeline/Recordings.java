@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.FutureTask;
+import jdk.jfr.Configuration;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
@@ -26,6 +27,7 @@ import tutti.internal.runtime.Instance;
 /** Starts and stops recordings while it runs, in the way that its argument names. */
 public final class Recordings {
   static final String EVENT = "tutti.Call";
+  static final String ASK = "+" + EVENT + "#enabled=true";
 
   private Recordings() {}
 
@@ -49,7 +51,7 @@ public final class Recordings {
   private static void whileBlocked(boolean fromOutside) throws Exception {
     FutureTask<Status> blocked = blockedReceive();
     if (fromOutside) {
-      jcmd("JFR.start", "name=later");
+      jcmd("JFR.start", ASK);
     }
     Recording recording =
         fromOutside ? FlightRecorder.getFlightRecorder().getRecordings().get(0) : started();
@@ -68,8 +70,8 @@ public final class Recordings {
   }
 
   private static void settingsAreFollowed() throws Exception {
-    Recording recording = new Recording();
-    recording.disable(EVENT);
+    // The JDK's stock settings do not ask for calls.
+    Recording recording = new Recording(Configuration.getConfiguration("profile"));
     recording.start();
     assertUnobserved();
     recording.enable(EVENT).withThreshold(Duration.ofHours(1));
@@ -97,6 +99,7 @@ public final class Recordings {
 
   private static Recording started() {
     Recording recording = new Recording();
+    recording.enable(EVENT);
     recording.start();
     return recording;
   }

@@ -10,11 +10,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import mpi.CartComm;
 import mpi.Intercomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Request;
 import org.testng.SkipException;
 import org.testng.annotations.Test;
+import tutti.gpu.DeviceBuffer;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.Launcher;
 import tutti.tests.launch.Peers;
@@ -172,10 +175,40 @@ public class TraceTest {
   public void worksBesideTheOtherTools() throws IOException {
     Launch launch = Launch.of(Barrage.class).args(2000).parameter("diag_check", true);
     launch.parameter("diag_profile", "run.html").parameter("diag_timeout", "200s");
-    Trace trace = traceOf(launch.jvmOption("-XX:StartFlightRecording"));
+    Trace trace = traceOf(launch.jvmOption("-XX:StartFlightRecording:" + Recordings.ASK));
     assertEquals(trace.arrows.size(), 2001);
     assertEquals(trace.named(1, "barrier").size(), 2);
     assertArrowsJoinLikeTags(trace);
+  }
+
+  /** Exchanges blocks of 40 bytes along a line, and then reduces on devices. */
+  public static final class OnDevices {
+    public static void main(String[] args) throws MPIException {
+      MPI.Init(args);
+      CartComm line = MPI.COMM_WORLD.createCart(new int[] {2}, new boolean[] {false}, false);
+      try (DeviceBuffer given = DeviceBuffer.allocate(4096);
+          DeviceBuffer taken = DeviceBuffer.allocate(4096)) {
+        line.neighborAllToAll(given, 10, MPI.INT, taken, 10, MPI.INT);
+        Request sum = null;
+        for (int turn = 0; turn < 2; turn++) {
+          if (turn == line.getRank()) {
+            sum = line.iAllReduce(given, taken, 1024, MPI.INT, MPI.SUM);
+          }
+          MPI.COMM_WORLD.barrier();
+        }
+        sum.waitFor();
+      }
+      MPI.Finalize();
+    }
+  }
+
+  @Test(groups = "full")
+  public void describesNeighboursAndDevicePaths() throws IOException {
+    Launch launch = Launch.of(OnDevices.class).parameter("gpu", "opencl");
+    Trace trace = traceOf(launch.parameter("coll_gpu_min_size", "1k"));
+    assertEquals(trace.only(0, "neighborAllToAll").text("bytes"), "40");
+    assertEquals(trace.only(0, "iAllReduce").text("algorithm"), "", "the vote is still open");
+    assertTrue(trace.only(0, "waitFor").text("algorithm").startsWith("gpu/"));
   }
 
   @Test

@@ -3,15 +3,20 @@ package tutti.internal.diag.jfr;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
+import jdk.jfr.Enabled;
 import jdk.jfr.Event;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
 import org.jspecify.annotations.Nullable;
 
-/** Users' settings and scripts rely on this event's name and on those of its fields. */
+/**
+ * Users' settings and scripts rely on this event's name, its defaults and the names of its fields.
+ * It is off unless asked for, since recording a call can take a hundred times as long as the call.
+ */
 @Name("tutti.Call")
 @Label("MPI Call")
 @Category("MPI")
+@Enabled(false)
 @Description("A call that communicates, waits, or completes a request")
 final class CallEvent extends Event {
   @Label("Call")

@@ -127,7 +127,12 @@ final class Page {
 
   private void shareCard() {
     add("<div class=card id=share><b>", percent(busy, elapsed), " in MPI</b><p>");
-    add("The average rank spent ", time(meanOf(busy)), " of its ", time(meanOf(elapsed)));
+    add(
+        ranks == 1 ? "The" : "The average",
+        " rank spent ",
+        time(meanOf(busy)),
+        " of its ",
+        time(meanOf(elapsed)));
     add(" in MPI calls");
     if (ranks > 1) {
       add(", about ", time(meanOf(Math.min(waited, busy))), " of it waiting for other ranks");
@@ -247,7 +252,7 @@ final class Page {
 
   private void lateness() {
     String note =
-        "Estimated from the times of collectives, sends and"
+        "Estimated from the times of collective calls, sends and"
             + " receives. A rank that was late because it had to wait passes the blame on.";
     if (job.crowded) {
       note += " The job had too many communicators to follow; the later ones are left out here.";

@@ -1,5 +1,9 @@
 package tutti.internal.diag.profile;
 
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.util.Arrays;
+import java.util.BitSet;
 import tutti.internal.diag.Facts;
 import tutti.internal.diag.Reports;
 import tutti.internal.diag.Words;
@@ -35,10 +39,13 @@ public final class Preloader extends Thread {
     try {
       load(Profiler.class, Sampler.class, RankProfile.class, Bins.class, Observers.class);
       load(Visit.class, Site.class, Facts.class, Words.class, Team.class, Series.class);
-      load(Usage.class, Tally.class, Reports.class, Parley.class);
+      load(Usage.class, Tally.class, Reports.class, Parley.class, DataOutputStream.class);
       if (writesPage) {
         load(
             JobProfile.class, Lateness.class, CallSite.class, Page.class, Html.class, Charts.class);
+        load(DataInputStream.class, BitSet.class);
+        // The JDK's sort is a large class.
+        Arrays.sort(new long[2]);
       }
     } catch (ClassNotFoundException | LinkageError | OutOfMemoryError e) {
       // If it matters, the thread that needs the class will meet this too, and report it.

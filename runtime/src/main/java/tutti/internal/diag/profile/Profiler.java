@@ -13,6 +13,7 @@ import tutti.internal.diag.Reports;
 import tutti.internal.diag.Words;
 import tutti.internal.op.Observer;
 import tutti.internal.op.Operation;
+import tutti.internal.op.Retained;
 import tutti.internal.op.Visit;
 import tutti.internal.runtime.Catalog;
 import tutti.internal.runtime.Communicator;
@@ -58,6 +59,12 @@ public final class Profiler implements Observer {
 
     /** Time in probes and fruitless tests, which was spent waiting for what is settled next. */
     long polled;
+
+    /** The series of a call that is no collective but waits for all, with its run and arrival. */
+    @Nullable Series meeting;
+
+    long run;
+    long arrival;
 
     Stay(Visit visit) {
       this.visit = visit;
@@ -133,12 +140,32 @@ public final class Profiler implements Observer {
     }
     if (note.kind == Kind.COLLECTIVE) {
       arrive(visit, operation, note);
+    } else if (Facts.waitsForAll(operation, note.kind)) {
+      convening(visit, operation.owner());
     }
   }
 
+  @Override
+  public void convening(Visit visit, Retained communicator) {
+    Stay stay = stayOf(visit);
+    String call = visit.call();
+    // Members do not leave these together: one does not block, and the others end in work alone.
+    if (stay.meeting == null && !call.equals("iDup") && !call.contains("Ordered")) {
+      Series meeting = teamOf(communicator).meetingsIn(call);
+      if (meeting != null) {
+        stay.meeting = meeting;
+        stay.run = meeting.next();
+        stay.arrival = System.nanoTime();
+      }
+    }
+  }
+
+  private Team teamOf(Retained communicator) {
+    return Team.of((Communicator) communicator, communicator == instance.world(), profile);
+  }
+
   private void arrive(Visit visit, Operation operation, Note note) {
-    Team team =
-        Team.of((Communicator) operation.owner(), operation.owner() == instance.world(), profile);
+    Team team = teamOf(operation.owner());
     boolean blocks = note.call.equals(visit.call()) && note.call.charAt(0) != 'i';
     note.team = team;
     note.mutual = blocks && team.isMutual(operation);
@@ -246,6 +273,11 @@ public final class Profiler implements Observer {
     } else if (tally.polls) {
       stay.polled += nanos;
     }
+    if (stay.meeting != null) {
+      double held = (double) (now - stay.arrival);
+      stay.meeting.add(stay.run, -held, 0, held);
+      stay.meeting = null;
+    }
     for (int i = 0; i < stay.started.size(); i++) {
       stay.started.get(i).starter = null;
       stay.started.get(i).origin = row == null ? "" : row.line;
@@ -296,7 +328,7 @@ public final class Profiler implements Observer {
   private byte[] close() throws IOException {
     Visit visit = Objects.requireNonNull(instance.progress().observers()).visit();
     long now = System.nanoTime();
-    Series end = Team.of(instance.world(), true, profile).ending();
+    Series end = teamOf(instance.world()).ending();
     double nanos = (double) (now - visit.since());
     end.add(end.next(), -nanos, 0, nanos);
     profile.busy += now - busySince;

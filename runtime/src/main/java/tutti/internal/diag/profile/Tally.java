@@ -9,8 +9,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's calls of one name that waited for one kind of thing. Its totals are exact. What was
- * left to chance is dealt out among the sites as the samples suggest, so the rows add up.
+ * One rank's calls of one name that waited for one kind of thing. Its count and time are exact.
+ * What was left to chance is dealt out among the sites as the samples suggest, so the rows add up.
  */
 final class Tally {
   static final String OTHER_LINES = "other lines";
@@ -37,6 +37,13 @@ final class Tally {
     Row(String line, String method) {
       this.line = line;
       this.method = method;
+    }
+
+    /** A line whose messages are all of one size must show that size, however it was sampled. */
+    private double meanSize() {
+      return weights[CALLS] > 0
+          ? weights[BYTES] / weights[CALLS]
+          : (double) known[BYTES] / (double) known[CALLS];
     }
 
     void awaits(String origin) {
@@ -100,7 +107,8 @@ final class Tally {
   /** Writes each row after a true, for {@link JobProfile}. */
   void encode(DataOutputStream out) throws IOException {
     List<Row> all = new ArrayList<>(rows.values());
-    long[][] shares = {deal(all, CALLS), deal(all, NANOS), deal(all, BYTES)};
+    long[] moreCalls = deal(all, CALLS);
+    long[] moreNanos = deal(all, NANOS);
     for (int i = 0; i < all.size(); i++) {
       Row row = all.get(i);
       out.writeBoolean(true);
@@ -108,9 +116,9 @@ final class Tally {
         out.writeUTF(text);
       }
       out.writeBoolean(unplaced[CALLS] > 0);
-      for (int quantity = 0; quantity < QUANTITIES; quantity++) {
-        out.writeLong(row.known[quantity] + shares[quantity][i]);
-      }
+      out.writeLong(row.known[CALLS] + moreCalls[i]);
+      out.writeLong(row.known[NANOS] + moreNanos[i]);
+      out.writeLong(row.known[BYTES] + Math.round(row.meanSize() * (double) moreCalls[i]));
       out.writeInt(row.origins.size());
       for (String origin : row.origins) {
         out.writeUTF(origin);

@@ -119,6 +119,18 @@ final class Team {
     return series[slot];
   }
 
+  /** Returns the series of a call such as a split or a fence, or null if it is not followed. */
+  @Nullable Series meetingsIn(String call) {
+    if (members == 1 || communicator.isInter()) {
+      return null;
+    }
+    Series found = profile.series((identity * ODD + call.hashCode()) * ODD, members, isWorld);
+    if (found != null && found.label.isEmpty()) {
+      found.label = call + " on " + Words.communicator(communicator, profile.size);
+    }
+    return found;
+  }
+
   /** Returns the series of Finalize, for the world. */
   Series ending() {
     Series end = Objects.requireNonNull(profile.series(identity * ODD - 1, members, true));

@@ -4,6 +4,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Consumer;
 import org.testng.annotations.Test;
 import tutti.internal.op.Site;
@@ -154,6 +155,24 @@ public class LargeJobTest {
     assertEquals(
         job.sites().stream().map(s -> s.line + " " + s.calls + " " + s.nanos).toList().toString(),
         "[b 1000 50000, a 10000 10000]");
+  }
+
+  @Test
+  public void aSampledLineKeepsItsMessageSize() throws IOException {
+    JobProfile job =
+        job(
+            1,
+            p -> {
+              Tally tally = p.tally("send", "", "");
+              // By chance the large messages are sampled twice as often as they should be.
+              for (int call = 0; call < 1000; call++) {
+                tally.add(call % 100 == 0 ? tally.row("a", "a", "") : null, 0.01, 1, 8);
+                tally.add(call % 50 == 0 ? tally.row("b", "b", "") : null, 0.01, 1, 4096);
+              }
+            });
+    assertEquals(
+        job.sites().stream().map(site -> (double) site.bytes / (double) site.calls).toList(),
+        List.of(4096.0, 8.0));
   }
 
   @Test
