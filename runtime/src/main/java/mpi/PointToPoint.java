@@ -157,7 +157,7 @@ final class PointToPoint {
         if (wait) {
           idle = progress.advanceFor(communicator, source, tag, idle);
         } else {
-          progress.test();
+          progress.testFor(communicator, source, tag);
         }
         found = Messaging.probe(channel, source, tag, claimant != null);
         if (found == null && !wait) {

@@ -78,7 +78,7 @@ public class Request implements Freeable {
     Progress progress = enter("getStatus");
     try {
       if (isRunning()) {
-        progress.test();
+        progress.testRequests();
       }
       if (isRunning()) {
         return null;
@@ -206,7 +206,7 @@ public class Request implements Freeable {
       if (wait) {
         await(progress);
       } else if (isRunning()) {
-        progress.test();
+        progress.testRequests();
       }
       if (isRunning()) {
         return null;

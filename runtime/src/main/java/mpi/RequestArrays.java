@@ -68,7 +68,7 @@ final class RequestArrays {
     try {
       checked(requests);
       if (!wait) {
-        progress.test();
+        progress.testRequests();
       }
       for (Request request : requests) {
         if (wait) {
@@ -104,7 +104,7 @@ final class RequestArrays {
 
   private static int firstFinished(Progress progress, Request[] requests, boolean wait) {
     if (!wait) {
-      progress.test();
+      progress.testRequests();
     }
     for (long idle = 0; ; idle = progress.advance(null, idle)) {
       int verdict = NONE_ACTIVE;

@@ -237,6 +237,19 @@ public final class Progress {
     idleTests = due ? 0 : idle;
   }
 
+  /** Does as {@link #test} for a request of the program's that has not finished. */
+  public void testRequests() {
+    testFor(null, 0, 0);
+  }
+
+  /** Does as {@link #test} for a message that has not come, so that a hang report can name it. */
+  public void testFor(@Nullable Retained owner, int peer, int tag) {
+    if (vigil != null) {
+      vigil.testing(owner, peer, tag);
+    }
+    test();
+  }
+
   /** Makes every wait yield at once, for a rank that shares its cores with too many others. */
   public void neverSpin() {
     patience.neverSpin();

@@ -2,7 +2,7 @@ package tutti.internal.op;
 
 import org.jspecify.annotations.Nullable;
 
-/** Hears of waits that have gone to sleep, and of no others. It runs under the runtime's lock. */
+/** Hears of waits that have gone to sleep, and of tests. It runs under the runtime's lock. */
 public interface Vigil {
   /**
    * Hears that the current thread is about to nap. It must not throw or wait.
@@ -16,6 +16,9 @@ public interface Vigil {
 
   /** Hears that the nap is over. */
   default void woke() {}
+
+  /** Hears what {@link Progress#testFor} was given. It must not throw, wait or allocate. */
+  default void testing(@Nullable Retained owner, int peer, int tag) {}
 
   /** Hears that it may no longer use the transport. */
   default void dismissed() {}

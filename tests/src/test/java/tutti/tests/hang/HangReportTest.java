@@ -178,8 +178,55 @@ public class HangReportTest {
         limited("chatter", 4),
         "for rank 1, which is making MPI calls without blocking",
         "Near miss on rank 0 (right peer, wrong tag)",
-        "unfinished: iRecv from rank 0, tag 9,",
+        "rank 2: in a polling loop at Stalls.java:#, for iRecv from rank 0, tag 9,",
         " s: in Finalize at Stalls.java:#");
+  }
+
+  @Test(groups = "full")
+  public void aPollingLoopIsPartOfACycle() {
+    assertEnds(
+        limited("polling", 3),
+        "Wait cycle: ranks 0, 1 wait for each other.",
+        "rank 1 waits in a polling loop at Stalls.java:# for rank 0 to send",
+        "wanted:  a message from rank 0, tag 2, on COMM_WORLD\n  arrived: 4 bytes from rank 0, tag 3,",
+        "ranks 0, 1 have not entered iBarrier on COMM_WORLD");
+  }
+
+  @Test(groups = "full")
+  public void rollCallsDisturbNoWildcardReceive() {
+    Launch launch = Launch.of(Stalls.class).ranks(4).args("crowd", 300).property(PATIENCE, 30);
+    assertSilent(launch.parameter("leak_check", true));
+  }
+
+  @Test(groups = "full")
+  public void namesBothGroupsOfAnIntercommunicatorUnderSlurm() {
+    assertEnds(
+        limited("inter", 4).launcher(Launcher.SRUN_PMIX),
+        "Deadlock: ranks 2, 3 wait for each other.",
+        "in recv from rank 1 (world rank 2), tag 1, on the intercommunicator between world ranks 0, 2 and world ranks 1, 3");
+  }
+
+  @Test(groups = "full")
+  public void seesCallsOnDeviceMemory() {
+    String errors =
+        Launch.of(Stalls.class)
+            .args("device")
+            .parameter("gpu", "opencl")
+            .parameter("diag_timeout", "8s")
+            .run()
+            .assertFailure()
+            .stderr();
+    assertHolds(errors, "rank 1 has not entered allReduce", "in send of 4,194,304 bytes to rank 0");
+  }
+
+  @Test(groups = "full")
+  public void aSpawnedJobThatWaitsForItsParentSaysSoOnlyIfAsked() {
+    assertSilent(impatient("family", 2000).ranks(1).property("child", PATIENCE + "=300"));
+    Launch launch = Launch.of(Stalls.class).ranks(1).args("family");
+    assertEnds(
+        launch.parameter("diag_timeout", "1h").property("child", "tutti.diag_timeout=2s"),
+        "Other job: rank 0 waits in recv at Stalls.java:# for another job.",
+        "Where each rank of the spawned job's COMM_WORLD is:");
   }
 
   @Test(groups = "full")

@@ -1,11 +1,21 @@
 package tutti.tests.hang;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static mpi.MPI.COMM_WORLD;
 import static mpi.MPI.INT;
+import static org.testng.Assert.assertEquals;
 
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.locks.LockSupport;
 import mpi.Comm;
 import mpi.Datatype;
@@ -15,7 +25,9 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Op;
 import mpi.Request;
+import mpi.Status;
 import mpi.UserFunction;
+import tutti.gpu.DeviceBuffer;
 
 /** Jobs that wait for long or for ever. The arguments are a scene and a pause in milliseconds. */
 public final class Stalls {
@@ -39,6 +51,11 @@ public final class Stalls {
       }
       case "mismatch" -> COMM_WORLD.bcast(VALUE, 1, INT, (rank + 1) % size);
       case "chatter" -> chatter(rank);
+      case "polling" -> polling(rank);
+      case "inter" -> inter(rank);
+      case "device" -> device(rank);
+      case "family" -> family(pause);
+      case "crowd" -> crowd(rank, size, pause);
       case "deaf" -> deaf(rank);
       case "healthy" -> healthy(rank, pause);
       case "server" -> server(rank, pause);
@@ -104,26 +121,129 @@ public final class Stalls {
     COMM_WORLD.barrier();
   }
 
-  /** Each main thread waits for the last rank: for its main thread, its worker, and its end. */
+  /** Rank 0 waits for rank 1, which probes for the wrong tag, and rank 2 tests a barrier. */
+  private static void polling(int rank) throws Exception {
+    if (rank == 0) {
+      COMM_WORLD.send(VALUE, 1, INT, 1, 3);
+      COMM_WORLD.recv(VALUE, 1, INT, 1, 7);
+    }
+    while (rank == 1 && COMM_WORLD.iProbe(0, 2) == null) {
+      Thread.onSpinWait();
+    }
+    Request[] requests = {COMM_WORLD.iBarrier()};
+    while (!Request.testAll(requests)) {
+      Thread.onSpinWait();
+    }
+  }
+
+  /** Even and odd ranks meet in a barrier, but for rank 3. */
+  private static void inter(int rank) throws MPIException {
+    Intercomm link = COMM_WORLD.createIntercomm(COMM_WORLD.split(rank % 2, 0), 0, 1 - rank % 2, 5);
+    if (rank == 3) {
+      link.recv(VALUE, 1, INT, 1, 1);
+    }
+    link.barrier();
+  }
+
+  /** Rank 1 sends from device memory where the others reduce. */
+  private static void device(int rank) throws MPIException {
+    int count = 1 << 20;
+    DeviceBuffer buffer = DeviceBuffer.allocate(4L * count);
+    if (rank == 1) {
+      COMM_WORLD.send(buffer, count, INT, 0, 1);
+    }
+    COMM_WORLD.allReduce(buffer, count, INT, MPI.SUM);
+  }
+
+  /** The spawned rank waits for its parent, which sleeps and then sends. */
+  private static void family(long pause) throws Exception {
+    Intercomm other = Intercomm.getParent();
+    if (other.isNull()) {
+      String[] line = {
+        "-D" + System.getProperty("child"),
+        "-cp",
+        System.getProperty("java.class.path"),
+        Stalls.class.getName(),
+        "family"
+      };
+      String java = System.getProperty("java.home") + "/bin/java";
+      other = COMM_WORLD.spawn(java, line, 1, MPI.INFO_NULL, 0, null);
+      Thread.sleep(pause);
+      other.send(VALUE, 1, INT, 0, 1);
+    } else {
+      other.recv(VALUE, 1, INT, 0, 1);
+    }
+    other.disconnect();
+  }
+
+  /** Each main thread waits for the last rank: for its main thread, its workers, and its end. */
   private static void healthy(int rank, long pause) throws Exception {
     int last = COMM_WORLD.getSize() - 1;
     Thread.sleep(rank == last ? pause : 0);
     COMM_WORLD.barrier();
-
-    FutureTask<Void> work =
-        new FutureTask<>(
-            () -> {
-              Thread.sleep(pause);
-              COMM_WORLD.send(VALUE, 1, INT, last, 1);
-              return null;
-            });
     if (rank == last) {
-      new Thread(work).start();
-      COMM_WORLD.recv(new int[1], 1, INT, last, 1);
-      work.get();
+      Executor thread = task -> new Thread(task).start();
+      Callable<?> sleep =
+          () -> {
+            Thread.sleep(pause);
+            return null;
+          };
+      awaitWorker(thread, sleep);
+      awaitWorker(ForkJoinPool.commonPool(), sleep);
+      awaitWorker(thread, () -> new ProcessBuilder("sleep", pause / 1e3 + "").start().waitFor());
+      awaitWorker(thread, () -> new SynchronousQueue<>().poll(pause, MILLISECONDS));
+      ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+      awaitWorker(task -> timer.schedule(task, pause, MILLISECONDS).isDone(), () -> null);
+      timer.shutdown();
     }
     COMM_WORLD.barrier();
     Thread.sleep(rank == last ? pause : 0);
+  }
+
+  private static void awaitWorker(Executor executor, Callable<?> work) throws Exception {
+    int rank = COMM_WORLD.getRank();
+    FutureTask<Void> task =
+        new FutureTask<>(
+            () -> {
+              work.call();
+              COMM_WORLD.send(VALUE, 1, INT, rank, 1);
+              return null;
+            });
+    executor.execute(task);
+    COMM_WORLD.recv(new int[1], 1, INT, rank, 1);
+    task.get();
+  }
+
+  /** Wildcard receives on two threads a rank, while one rank after another keeps all waiting. */
+  private static void crowd(int rank, int size, long pause) throws Exception {
+    int burst = 20;
+    List<FutureTask<Void>> lanes = new ArrayList<>();
+    for (Intracomm comm : List.of(COMM_WORLD, COMM_WORLD.dup())) {
+      lanes.add(
+          new FutureTask<>(
+              () -> {
+                for (int round = 0; round < 2 * size; round++) {
+                  int root = round % size;
+                  Thread.sleep(rank == root ? pause : 0);
+                  for (int[] n = {0}; rank == root && n[0] < burst * size; n[0]++) {
+                    comm.iSend(MPI.newIntBuffer(1).put(0, n[0]), 1, INT, n[0] % size, round).free();
+                  }
+                  for (int i = 0; i < burst; i++) {
+                    int[] got = new int[1];
+                    Status status = comm.recv(got, 1, INT, MPI.ANY_SOURCE, MPI.ANY_TAG);
+                    assertEquals(
+                        List.of(status.getSource(), status.getTag(), got[0]),
+                        List.of(root, round, i * size + rank));
+                  }
+                  comm.barrier();
+                }
+                return null;
+              }));
+    }
+    lanes.forEach(lane -> new Thread(lane).start());
+    for (FutureTask<Void> lane : lanes) {
+      lane.get();
+    }
   }
 
   /** Both ranks are blocked, but one waits for a client: a thread that looks like housekeeping. */

@@ -2,9 +2,11 @@ package tutti.internal.diag.hang;
 
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import tutti.internal.Failure;
 import tutti.internal.diag.hang.Post.Kind;
 import tutti.internal.diag.hang.Post.Letter;
+import tutti.internal.op.Retained;
 import tutti.internal.pml.Transport;
 import tutti.internal.runtime.Instance;
 
@@ -29,6 +31,14 @@ final class Deadline extends Waits implements Runnable, Inquest.Rank {
   private long pumped;
   private long entries;
   private long enteredAt;
+  private long finishes;
+  private long finishedAt;
+
+  // The latest test or probe that found nothing, and whether one was made since the last look.
+  private final Wait poll = new Wait();
+  private @Nullable Thread poller;
+  private boolean polled;
+  private long polledAt;
 
   private Deadline(Instance instance, long limitNanos) {
     super(instance.operations());
@@ -38,6 +48,7 @@ final class Deadline extends Waits implements Runnable, Inquest.Rank {
     post = new Post(transport, instance.job().rank());
     inquest = new Inquest(instance.job().rank(), instance.job().size(), this);
     enteredAt = System.nanoTime();
+    finishedAt = enteredAt;
     stillness = new Stillness(enteredAt, enteredAt, operations.finishes(), progress.moves(), 0);
   }
 
@@ -46,6 +57,27 @@ final class Deadline extends Waits implements Runnable, Inquest.Rank {
     instance.progress().keepVigil(deadline, 0);
     deadline.thread.setDaemon(true);
     deadline.thread.start();
+  }
+
+  @Override
+  public void testing(@Nullable Retained owner, int peer, int tag) {
+    poller = Thread.currentThread();
+    poll.owner = owner;
+    poll.peer = peer;
+    poll.tag = tag;
+    polled = true;
+  }
+
+  /** No loop of tests times out: one that looks for a signal to stop is the same from here. */
+  @Override
+  @Nullable Wait pollOf(Thread candidate) {
+    long now = System.nanoTime();
+    boolean inVain = now - polledAt < lately() && now - finishedAt >= lately();
+    return inVain && candidate.equals(poller) ? poll : null;
+  }
+
+  private long lately() {
+    return Math.min(limitNanos / 2, LOCK_PATIENCE_NANOS);
   }
 
   @Override
@@ -86,9 +118,13 @@ final class Deadline extends Waits implements Runnable, Inquest.Rank {
     boolean unattended = entries == progress.entries();
     entries = progress.entries();
     enteredAt = unattended ? enteredAt : now;
+    finishedAt = finishes == operations.finishes() ? finishedAt : now;
+    finishes = operations.finishes();
+    polledAt = polled ? now : polledAt;
+    polled = false;
     boolean moved = post.isReceiving() ? transport.poll() : transport.pump();
     pumped += moved ? 1 : 0;
-    stillness.sample(now, operations.finishes(), progress.moves() + pumped, this::carriesBulk);
+    stillness.sample(now, finishes, progress.moves() + pumped, this::carriesBulk);
     for (Letter letter = post.next(); letter != null; letter = post.next()) {
       switch (letter.kind) {
         case ALARM -> inquest.alarmedBy(letter.sender);
@@ -116,8 +152,7 @@ final class Deadline extends Waits implements Runnable, Inquest.Rank {
 
   @Override
   public RankState state() {
-    boolean calling = System.nanoTime() - enteredAt < Math.min(limitNanos / 2, LOCK_PATIENCE_NANOS);
-    return new Survey(instance, this).take(calling);
+    return new Survey(instance, this).take(System.nanoTime() - enteredAt < lately());
   }
 
   @Override

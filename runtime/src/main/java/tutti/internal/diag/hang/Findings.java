@@ -55,6 +55,7 @@ final class Findings {
         .forEach(this::absence);
     missingPeers();
     wildcards();
+    otherJobs();
     if (lines.isEmpty()) {
       lateForFinalize();
     }
@@ -281,6 +282,23 @@ final class Findings {
       whereabouts(culprits);
       remedies.add("Check that as many messages are sent as are received.");
     }
+  }
+
+  private void otherJobs() {
+    Groups groups = new Groups(ranks.size());
+    for (RankState state : ranks) {
+      if (state != null) {
+        state.threads().stream()
+            .filter(Activity::waitsForOthers)
+            .forEach(thread -> groups.add(state.rank(), Phrases.brief(thread)));
+      }
+    }
+    print(
+        groups,
+        (who, text) -> {
+          remedies.add("Look at the other job, which this report does not cover.");
+          return "Other job: " + subject(who, "waits ", "wait ") + text + " for another job.";
+        });
   }
 
   private void lateForFinalize() {

@@ -52,6 +52,26 @@ final class Needs {
 
   /** Returns what a thread in this call waits for. */
   Stream<Need> of(Wait wait, String call) {
+    List<Need> known = known(wait, call).toList();
+    boolean shared =
+        known.isEmpty()
+            && (call.startsWith("Win.") || call.startsWith("File."))
+            && instance.communicators().live().values().stream()
+                .anyMatch(it -> it.isFormed() && hasForeign(it.peers().processes()));
+    String where = "what another job may share";
+    return shared
+        ? Stream.of(new Need(Kind.OTHER, call, -1, where, NONE, FOREIGN, NONE, -1, List.of()))
+        : known.stream();
+  }
+
+  /** Returns what a loop of probes, or else of tests, looks for. */
+  Stream<Need> ofPoll(Wait poll) {
+    return poll.owner instanceof Communicator on
+        ? Stream.of(toPeer(Kind.RECEIVE, "a message", on, poll.peer, poll.tag, -1))
+        : ofProgram();
+  }
+
+  private Stream<Need> known(Wait wait, String call) {
     if (wait.owner instanceof Communicator communicator && wait.peer == Progress.EVERYONE) {
       return Stream.of(collective(call, communicator, communicator.peers(), NONE, wait.tag));
     }
@@ -133,13 +153,17 @@ final class Needs {
   }
 
   private Need other(String call, Communicator on) {
-    return new Need(Kind.OTHER, call, keyOf(on), where(call, on), NONE, NONE, NONE, -1, List.of());
+    int process = hasForeign(on.peers().processes()) ? FOREIGN : NONE;
+    return new Need(
+        Kind.OTHER, call, keyOf(on), where(call, on), NONE, process, NONE, -1, List.of());
   }
 
   private Need toPeer(Kind kind, String call, Communicator on, int peer, int tag, long bytes) {
     int[] processes = on.peers().processes();
     int[] possible = peer == Channel.ANY ? processes : new int[] {processes[peer]};
-    int process = hasForeign(possible) ? FOREIGN : peer == Channel.ANY ? ANY : possible[0];
+    // Any rank of a window may hold a lock.
+    boolean foreign = hasForeign(kind == Kind.LOCK ? processes : possible);
+    int process = foreign ? FOREIGN : peer == Channel.ANY ? ANY : possible[0];
     List<Integer> members = peer == Channel.ANY ? ranges(possible) : List.of();
     return new Need(kind, call, keyOf(on), where(call, on), peer, process, tag, bytes, members);
   }

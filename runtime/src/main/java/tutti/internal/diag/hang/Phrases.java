@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.diag.Words;
 import tutti.internal.diag.hang.RankState.Activity;
+import tutti.internal.diag.hang.RankState.Mode;
 import tutti.internal.diag.hang.RankState.Need;
 import tutti.internal.diag.hang.RankState.Stray;
 
@@ -36,7 +37,9 @@ final class Phrases {
       return "not in an MPI call, and none of its threads runs the program's code";
     }
     Activity first = state.threads().get(0);
-    if (!first.isBlocked()) {
+    if (first.mode() == Mode.POLLING) {
+      return brief(first);
+    } else if (!first.isBlocked()) {
       return activity(first, true);
     }
     return brief(first)
@@ -49,7 +52,7 @@ final class Phrases {
 
   /** Returns "in recv at Solver.java:88". */
   static String brief(Activity thread) {
-    return "in " + thread.call() + at(thread);
+    return "in " + (thread.mode() == Mode.POLLING ? "a polling loop" : thread.call()) + at(thread);
   }
 
   /** Returns all about a thread, which may speak for its whole rank. */
@@ -57,7 +60,7 @@ final class Phrases {
     String outside = forRank ? "not in an MPI call: " : "";
     String call = thread.call();
     return switch (thread.mode()) {
-      case BLOCKED -> blocked(thread);
+      case BLOCKED, POLLING -> blocked(thread);
       case CALLING ->
           "making MPI calls without blocking, now"
               + (call.isEmpty() ? "" : " in " + call)
@@ -66,6 +69,8 @@ final class Phrases {
           "waiting for the file system" + (call.isEmpty() ? "" : " in " + call) + at(thread);
       case COMPUTING -> outside + "computing" + at(thread);
       case SLEEPING -> outside + "sleeping" + at(thread);
+      case TIMED -> outside + "in a timed wait" + at(thread);
+      case SUBPROCESS -> outside + "waiting for a process" + at(thread);
       case INPUT_OUTPUT -> outside + "doing input or output" + at(thread);
       case PARKED -> outside + "waiting for another thread" + at(thread);
     };
@@ -73,10 +78,10 @@ final class Phrases {
 
   private static String blocked(Activity thread) {
     List<Need> needs = thread.needs();
-    if (needs.size() == 1 && needs.get(0).call().equals(thread.call())) {
+    if (thread.isBlocked() && needs.size() == 1 && needs.get(0).call().equals(thread.call())) {
       return "in " + need(needs.get(0)) + "," + at(thread);
     }
-    String separator = thread.call().startsWith("wait") ? "; or " : "; ";
+    String separator = thread.call().startsWith("wait") || !thread.isBlocked() ? "; or " : "; ";
     return brief(thread)
         + (needs.isEmpty()
             ? ""

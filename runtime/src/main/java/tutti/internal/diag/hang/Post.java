@@ -2,6 +2,7 @@ package tutti.internal.diag.hang;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.Objects;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.memory.Memory;
@@ -67,10 +68,12 @@ final class Post {
 
   /** Returns the next message. One with a body needs a poll of the transport first. */
   @Nullable Letter next() {
-    for (Outcome found = claim(); found != null; found = claim()) {
+    for (Outcome found = probe(false); found != null; found = probe(false)) {
       Kind kind = Kind.values()[Channel.tagOf(found.tag) & 0xff];
       int bytes = (int) found.bytes;
+      // Memory may run out here, and a message that was claimed could never be dropped.
       Letter letter = new Letter(kind, Channel.sourceOf(found.tag), bytes);
+      long message = Objects.requireNonNull(probe(true)).message;
       transfers++;
       if (bytes == 0) {
         arrived.add(letter);
@@ -78,13 +81,13 @@ final class Post {
         arriving++;
       }
       transport.receiveClaimed(
-          found.message, null, Memory.addressOf(letter.body), bytes, end -> received(letter, end));
+          message, null, Memory.addressOf(letter.body), bytes, end -> received(letter, end));
     }
     return arrived.poll();
   }
 
-  private @Nullable Outcome claim() {
-    return transport.probe(Channel.ASIDE, Channel.ASIDE_MASK, true);
+  private @Nullable Outcome probe(boolean claim) {
+    return transport.probe(Channel.ASIDE, Channel.ASIDE_MASK, claim);
   }
 
   private void received(Letter letter, Outcome outcome) {

@@ -34,13 +34,19 @@ record RankState(
   /** What a thread is doing. */
   enum Mode {
     BLOCKED,
+    /** Testing again and again for what does not come. It may do useful work in between. */
+    POLLING,
     /** In and out of MPI calls, or in one that has not gone to sleep. */
     CALLING,
     FILE_ACCESS,
     COMPUTING,
     SLEEPING,
+    /** In a wait that the clock ends if nothing else does. */
+    TIMED,
     /** In a native method of the JDK's, which mostly means input or output. */
     INPUT_OUTPUT,
+    /** Waiting for a process that it has started. */
+    SUBPROCESS,
     /** Waiting for another thread. */
     PARKED
   }
@@ -49,7 +55,7 @@ record RankState(
    * One thread.
    *
    * @param call the MPI call that it is in, or ""
-   * @param needs what a blocked thread waits for, as far as that is known
+   * @param needs what a blocked or polling thread waits for, as far as that is known
    */
   record Activity(
       String thread,
@@ -63,12 +69,15 @@ record RankState(
       return mode == Mode.BLOCKED;
     }
 
-    /** A daemon that sleeps or listens is taken for housekeeping, as most are. */
     boolean isAtWork() {
+      return mode != Mode.BLOCKED && mode != Mode.PARKED && !isHousekeeping();
+    }
+
+    /** A daemon that sleeps or listens is taken for housekeeping, as most are. */
+    boolean isHousekeeping() {
       return switch (mode) {
-        case BLOCKED, PARKED -> false;
-        case SLEEPING, INPUT_OUTPUT -> !daemon;
-        default -> true;
+        case SLEEPING, TIMED, INPUT_OUTPUT -> daemon;
+        default -> false;
       };
     }
 
@@ -122,14 +131,16 @@ record RankState(
 
   /** Returns whether only another rank of this job could make it go on. */
   boolean isStuck() {
-    return !blocked().isEmpty()
+    return areStuck(threads);
+  }
+
+  static boolean areStuck(List<Activity> threads) {
+    return threads.stream().anyMatch(Activity::isBlocked)
         && threads.stream().noneMatch(thread -> thread.isAtWork() || thread.waitsForOthers());
   }
 
   boolean hasHousekeeping() {
-    return threads.stream()
-        .anyMatch(
-            it -> it.daemon() && (it.mode() == Mode.SLEEPING || it.mode() == Mode.INPUT_OUTPUT));
+    return threads.stream().anyMatch(Activity::isHousekeeping);
   }
 
   boolean isFinalizing() {

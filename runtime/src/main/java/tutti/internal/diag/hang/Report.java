@@ -14,6 +14,7 @@ import tutti.internal.diag.Words;
 import tutti.internal.diag.hang.RankState.Activity;
 import tutti.internal.diag.hang.RankState.Kind;
 import tutti.internal.diag.hang.RankState.Need;
+import tutti.internal.dynamic.Jobs;
 
 /** The text of a report: causes, then every rank, then remedies. A rank with no state is silent. */
 final class Report {
@@ -57,7 +58,9 @@ final class Report {
       lines.addAll(findings.lines);
     }
     lines.add("");
-    lines.add("Where each rank of COMM_WORLD is:");
+    // A spawned job writes to the same terminal as its parent.
+    String whose = System.getenv(Jobs.PARENT_VARIABLE) == null ? "" : "the spawned job's ";
+    lines.add("Where each rank of " + whose + "COMM_WORLD is:");
     lines.addAll(listing());
     if (lines.stream().anyMatch(line -> OWN_RANK.matcher(line).find())) {
       lines.add(

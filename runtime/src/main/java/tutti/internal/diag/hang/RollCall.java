@@ -76,10 +76,9 @@ final class RollCall extends Waits {
       super.napping(since, operation, owner, peer, tag);
       long now = System.nanoTime();
       if (now - nextTurn >= 0) {
-        nextTurn = now + TURN_NANOS;
         takeTurn(now);
       }
-    } catch (RuntimeException | VirtualMachineError | LinkageError e) {
+    } catch (RuntimeException | Error e) {
       // The report was not asked for, so its failure must not become the program's.
       progress.endVigil();
     }
@@ -96,13 +95,15 @@ final class RollCall extends Waits {
         states.addAll(Codec.decode(letter.body));
       }
     }
+    // Looking for letters passes every unreceived message, which must not slow the program's wait.
+    long rest = Math.min(20 * (System.nanoTime() - now), LONGEST_GRACE_NANOS / 2);
+    nextTurn = now + Math.max(TURN_NANOS, rest);
     asked |= rank == 0 && now - nextCall >= 0;
     if (asked && unanswered == 0 && stillness.hasLasted(patienceNanos, now)) {
-      RankState own = new Survey(instance, this).take(false);
-      if (!own.isStuck()) {
+      if (!new Survey(instance, this).isStuck()) {
         stillness.restart(now);
       } else if (passedOn) {
-        answer(own, now);
+        answer(now);
       } else {
         passOn();
       }
@@ -122,10 +123,14 @@ final class RollCall extends Waits {
     }
   }
 
-  private void answer(RankState own, long now) {
+  private void answer(long now) {
     changed |= answeredSpell != stillness.spell();
     answeredSpell = stillness.spell();
-    states.add(own);
+    if (!changed) {
+      RankState own = new Survey(instance, this).take(false);
+      changed = !own.isStuck();
+      states.add(own);
+    }
     int parent = (rank - 1) / FAN_OUT;
     if (rank > 0 && changed) {
       post.send(parent, Kind.CHANGED);

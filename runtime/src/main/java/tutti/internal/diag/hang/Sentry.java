@@ -35,7 +35,7 @@ public final class Sentry implements Vigil {
       long since, @Nullable Operation operation, @Nullable Retained owner, int peer, int tag) {
     try {
       RollCall.start(instance, patienceNanos, since);
-    } catch (VirtualMachineError | LinkageError lacking) {
+    } catch (RuntimeException | Error lacking) {
       // A job that is short of memory or descriptors goes without the report, but goes on.
       instance.progress().endVigil();
     }

@@ -60,26 +60,57 @@ final class Stack {
     if (frames.isEmpty()) {
       return null;
     }
-    StackTraceElement top = frames.get(0);
     boolean runs = state == Thread.State.RUNNABLE;
-    boolean inFiles =
-        library.stream().anyMatch(frame -> frame.getClassName().startsWith("tutti.internal.file."));
+    String entry = library.isEmpty() ? "" : library.get(library.size() - 1).getMethodName();
+    boolean inFiles = isIn("tutti.internal.file.");
     if (!call().isEmpty()) {
       return inFiles && isInProgress("outside") ? Mode.FILE_ACCESS : Mode.CALLING;
     } else if (inFiles && runs) {
       return Mode.FILE_ACCESS;
     } else if (site().isEmpty()) {
-      // A virtual thread is not listed, but its carrier shows that it runs.
-      return top.getClassName().equals("jdk.internal.vm.Continuation") ? Mode.COMPUTING : null;
-    } else if (library.stream().anyMatch(frame -> frame.getMethodName().startsWith("sleep"))
-        || (library.size() == 2 && frames.get(1).getMethodName().equals("parkNanos"))) {
+      return isIn("tutti.internal.") ? null : modeInTheJdk(state);
+    } else if (entry.equals("sleep") || entry.equals("parkNanos")) {
       return Mode.SLEEPING;
-    } else if (!runs) {
+    } else if (runs) {
+      return transfers() ? Mode.INPUT_OUTPUT : Mode.COMPUTING;
+    } else if (isIn("java.lang.ProcessImpl")) {
+      return Mode.SUBPROCESS;
+    } else if (isIn("jdk.internal.net.http.")) {
+      return Mode.INPUT_OUTPUT;
+    } else if (state != Thread.State.TIMED_WAITING) {
       return Mode.PARKED;
     }
-    String type = top.getClassName();
-    boolean transfers =
-        type.startsWith("sun.nio.") || type.startsWith("java.io.") || type.startsWith("java.net.");
-    return top.isNativeMethod() && transfers ? Mode.INPUT_OUTPUT : Mode.COMPUTING;
+    // The limit on a wait for a thread or task is a last resort, and those show for themselves.
+    return switch (entry) {
+      case "join", "get", "awaitTermination", "invokeAll", "invokeAny" -> Mode.PARKED;
+      default -> Mode.TIMED;
+    };
+  }
+
+  /** A thread with none of the program's frames may still work for it, as in a parallel sort. */
+  private @Nullable Mode modeInTheJdk(Thread.State state) {
+    // A virtual thread is not listed, but its carrier shows that it runs.
+    if (frames.get(0).getClassName().equals("jdk.internal.vm.Continuation")) {
+      return Mode.COMPUTING;
+    } else if (state == Thread.State.RUNNABLE) {
+      return transfers()
+          ? Mode.INPUT_OUTPUT
+          : frames.get(0).isNativeMethod() ? null : Mode.COMPUTING;
+    }
+    boolean scheduler =
+        isIn("java.util.TimerThread") || isIn("java.util.concurrent.ScheduledThreadPoolExecutor");
+    return scheduler && state == Thread.State.TIMED_WAITING ? Mode.TIMED : null;
+  }
+
+  private boolean transfers() {
+    String type = frames.get(0).getClassName();
+    return frames.get(0).isNativeMethod()
+        && (type.startsWith("sun.nio.")
+            || type.startsWith("java.io.")
+            || type.startsWith("java.net."));
+  }
+
+  private boolean isIn(String prefix) {
+    return library.stream().anyMatch(frame -> frame.getClassName().startsWith(prefix));
   }
 }

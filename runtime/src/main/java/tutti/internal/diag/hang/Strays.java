@@ -23,6 +23,10 @@ final class Strays {
   private static final int MOST_RECEIVES = 8;
   private static final int MOST_PER_SEARCH = 4;
 
+  /** Each probe may pass every unreceived message, and a flooded rank has millions. */
+  private static final long LONGEST_NANOS = 2_000_000_000L;
+
+  private final long began = System.nanoTime();
   private final Instance instance;
   private final Transport transport;
 
@@ -63,7 +67,8 @@ final class Strays {
   }
 
   private void descend(long tag, long mask) {
-    Outcome first = left == 0 ? null : transport.probe(tag & mask, mask, false);
+    boolean enough = left == 0 || System.nanoTime() - began > LONGEST_NANOS;
+    Outcome first = enough ? null : transport.probe(tag & mask, mask, false);
     if (first == null) {
       return;
     }

@@ -7,7 +7,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tutti.internal.diag.Words;
 import tutti.internal.diag.hang.RankState.Activity;
 import tutti.internal.diag.hang.RankState.Kind;
@@ -31,6 +33,11 @@ final class Survey {
     this.instance = instance;
     this.waits = waits;
     needs = new Needs(instance);
+  }
+
+  /** Does as {@link RankState#isStuck}, at less cost than a whole state. */
+  boolean isStuck() {
+    return RankState.areStuck(threads(false));
   }
 
   /** Returns the state of a rank whose program has, or has not, lately been {@code calling} MPI. */
@@ -66,19 +73,9 @@ final class Survey {
     List<Activity> found = new ArrayList<>();
     stacks.forEach(
         (thread, frames) -> {
-          Stack stack = new Stack(frames);
-          Wait wait = waits.current(thread, stack);
-          Mode mode = wait != null ? Mode.BLOCKED : stack.mode(thread.getState());
-          if (mode != null) {
-            found.add(
-                new Activity(
-                    Words.quoted(thread.getName()),
-                    thread.isDaemon(),
-                    mode,
-                    stack.call(),
-                    stack.site(),
-                    wait == null ? 0 : now - wait.since,
-                    wait == null ? List.of() : bounded(needs.of(wait, stack.call()))));
+          Activity activity = activity(thread, new Stack(frames), now);
+          if (activity != null) {
+            found.add(activity);
           }
         });
     found.sort(
@@ -86,7 +83,9 @@ final class Survey {
             .thenComparing(Activity::mode)
             .thenComparing(Activity::daemon)
             .thenComparing(Activity::thread));
-    if (calling && !found.isEmpty() && found.stream().allMatch(it -> it.call().isEmpty())) {
+    if (calling
+        && !found.isEmpty()
+        && found.stream().allMatch(it -> it.call().isEmpty() && it.needs().isEmpty())) {
       Activity it = found.get(0);
       found.set(
           0, new Activity(it.thread(), it.daemon(), Mode.CALLING, "", it.site(), 0, List.of()));
@@ -96,6 +95,29 @@ final class Survey {
             found.stream().filter(Activity::isBlocked).limit(MOST_THREADS),
             found.stream().filter(it -> !it.isBlocked()).limit(MOST_THREADS))
         .toList();
+  }
+
+  private @Nullable Activity activity(Thread thread, Stack stack, long now) {
+    Wait wait = waits.current(thread, stack);
+    Mode mode = wait != null ? Mode.BLOCKED : stack.mode(thread.getState());
+    if (mode == null) {
+      return null;
+    }
+    List<Need> awaited = wait == null ? List.of() : bounded(needs.of(wait, stack.call()));
+    Wait poll = mode == Mode.CALLING || mode == Mode.SLEEPING ? waits.pollOf(thread) : null;
+    if (poll != null) {
+      awaited = bounded(needs.ofPoll(poll));
+      mode = awaited.isEmpty() ? mode : Mode.POLLING;
+    }
+    return new Activity(
+        Words.quoted(thread.getName()),
+        // The common pool's threads are daemons, but run the program's tasks.
+        thread.isDaemon() && !(thread instanceof ForkJoinWorkerThread),
+        mode,
+        stack.call(),
+        stack.site(),
+        wait == null ? 0 : now - wait.since,
+        awaited);
   }
 
   private static List<Need> bounded(Stream<Need> all) {

@@ -68,6 +68,11 @@ abstract class Waits implements Vigil {
     return wait != null && isFresh(wait) && stack.waits() ? wait : null;
   }
 
+  /** Returns what a thread has long been testing for in vain, if that is known. */
+  @Nullable Wait pollOf(Thread thread) {
+    return null;
+  }
+
   /** Returns whether its thread, if it still waits at all, is in this wait's call. */
   final boolean isFresh(Wait wait) {
     return wait.napping || wait.entries == progress.entries();

@@ -1,0 +1,44 @@
+package tutti.internal.diag.hang;
+
+import static java.lang.Thread.State.RUNNABLE;
+import static java.lang.Thread.State.TIMED_WAITING;
+import static java.lang.Thread.State.WAITING;
+import static org.testng.Assert.assertEquals;
+
+import java.util.Arrays;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+import tutti.internal.diag.hang.RankState.Mode;
+
+public class StackTest {
+  private static final String PARK = "jdk.internal.misc.Unsafe#park! ";
+  private static final String POOL = "java.util.concurrent.ThreadPoolExecutor";
+
+  /** Frames are innermost first, and a native one ends in an exclamation mark. */
+  @DataProvider
+  public Object[][] threads() {
+    return new Object[][] {
+      {RUNNABLE, "java.util.DualPivotQuicksort#sort java.lang.Thread#run", Mode.COMPUTING},
+      {RUNNABLE, "java.lang.ref.Reference#waitForReferencePendingList!", null},
+      {RUNNABLE, "tutti.internal.op.ProgressThread#run java.lang.Thread#run", null},
+      {RUNNABLE, "sun.nio.ch.EPoll#wait! sun.net.httpserver.ServerImpl#run", Mode.INPUT_OUTPUT},
+      {WAITING, PARK + "jdk.internal.net.http.HttpClientImpl#send App#main", Mode.INPUT_OUTPUT},
+      {TIMED_WAITING, PARK + POOL + "#awaitTermination App#main", Mode.PARKED},
+      {TIMED_WAITING, PARK + POOL + "#getTask", null},
+      {TIMED_WAITING, "java.lang.Object#wait! java.util.TimerThread#run", Mode.TIMED},
+      {WAITING, "java.lang.Object#wait! java.util.TimerThread#run", null},
+    };
+  }
+
+  @Test(dataProvider = "threads")
+  public void tellsWhetherAThreadCanGoOnByItself(Thread.State state, String frames, Mode mode) {
+    StackTraceElement[] stack =
+        Arrays.stream(frames.split(" ")).map(StackTest::frame).toArray(StackTraceElement[]::new);
+    assertEquals(new Stack(stack).mode(state), mode);
+  }
+
+  private static StackTraceElement frame(String text) {
+    String[] parts = text.split("[#!]", -1);
+    return new StackTraceElement(parts[0], parts[1], "App.java", text.endsWith("!") ? -2 : 1);
+  }
+}
