@@ -51,6 +51,8 @@ final class Style {
       .flow{display:flex;flex-wrap:wrap;gap:0 14px}.flow section{flex:1 1 420px}#algorithms{flex-basis:620px}
       .flow section:has(.grid>:nth-child(2)){flex-basis:100%}
       summary{cursor:pointer;color:var(--mpi);padding:8px 0}
+      @media(min-width:761px){.site>*{display:block;width:max-content;max-width:min(24vw,290px)}
+      .sites .words{min-width:9em}}
       @media(max-width:760px){.sites th{display:none}.sites,.sites tbody{display:block}
       .sites tr{display:grid;grid-template-columns:repeat(4,minmax(0,1fr));gap:4px 10px}
       .sites tr:has(td){padding:8px 0;border-top:1px solid var(--line)}
