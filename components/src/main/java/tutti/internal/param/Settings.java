@@ -30,6 +30,10 @@ public final class Settings implements Parameters {
   private static final String VARIABLE = "TUTTI_";
   private static final String MCA_VARIABLE = "OMPI_MCA_";
   private static final String MCA_OPTION = "--mca ";
+
+  /** Open MPI has no such names, and a check that is silently off would pass for a clean result. */
+  private static final String MCA_OF_OURS = MCA_VARIABLE + "diag";
+
   private static final String NO_FILE = "/dev/null";
 
   /** What looks like a space or like nothing, yet is not white space to Java. */
@@ -101,7 +105,7 @@ public final class Settings implements Parameters {
     }
   }
 
-  /** Describes each unknown name. Those of {@code --mca} are left out: most are Open MPI's. */
+  /** Describes each unknown name. Of {@code --mca}, only those that cannot be Open MPI's. */
   List<String> warnings(List<Parameter<?>> known) {
     List<String> names = new ArrayList<>();
     names.add(FILE.name());
@@ -121,6 +125,11 @@ public final class Settings implements Parameters {
         String name = key.substring(VARIABLE.length()).toLowerCase(Locale.ROOT);
         if (!names.contains(name) || !key.equals(variableOf(name))) {
           warnings.add(unknown(key, variableOf(Spelling.nearest(name, names))));
+        }
+      } else if (key.startsWith(MCA_OF_OURS)) {
+        String name = key.substring(MCA_VARIABLE.length());
+        if (!names.contains(name)) {
+          warnings.add(unknown(MCA_OPTION + name, MCA_OPTION + Spelling.nearest(name, names)));
         }
       }
     }

@@ -175,6 +175,17 @@ public class SettingsTest {
   }
 
   @Test
+  public void ofMpirunsOptionsOnlyAMisspeltDiagnosisGetsAWarning() {
+    environment.put("OMPI_MCA_diag_check", "1");
+    environment.put("OMPI_MCA_diag_chek", "1");
+    environment.put("OMPI_MCA_btl", "self");
+    assertEquals(
+        load().warnings(List.of(RADIX, Parameter.flag("diag_check", false, ""))),
+        List.of(
+            "--mca diag_chek is not a parameter and is ignored; the nearest is --mca diag_check"));
+  }
+
+  @Test
   public void aPrefixInAnotherLetterCaseGetsAWarning() {
     properties.put("Tutti.coll", "base");
     assertEquals(
