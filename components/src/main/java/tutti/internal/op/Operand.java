@@ -394,7 +394,8 @@ public final class Operand {
     }
   }
 
-  boolean isAlias() {
+  /** Returns whether it stands for a part of the other operand, as in a call in place. */
+  public boolean isAlias() {
     return aliased != null;
   }
 

@@ -3,12 +3,16 @@ package tutti.tests.agree;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.expectThrows;
 
+import java.util.List;
+import mpi.Info;
+import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Launch;
+import tutti.tests.launch.Launcher;
 import tutti.tests.launch.Result;
 
 /** What {@code diag_check} says of collectives that differ between ranks. */
@@ -89,6 +93,50 @@ public class AgreementTest {
       MPI.COMM_WORLD.bcast(new int[1], 1, MPI.INT, 0);
       MPI.COMM_WORLD.send(null, 0, MPI.INT, root ? 1 : MPI.PROC_NULL, 0);
       MPI.Finalize();
+    }
+  }
+
+  @Test(groups = "full")
+  public void longReportsAreShortenedAndPmi1Serves() {
+    checked(LongReports.class).launcher(Launcher.HYDRA).ranks(LongReports.RANKS).runCases();
+  }
+
+  @Test
+  public void spawnedRanksMayMixInitAndInitThread() {
+    checked(Mixed.class).ranks(1).run().assertSuccess();
+  }
+
+  /** Spawns a rank that calls Init beside one that calls InitThread. */
+  public static final class Mixed {
+    private Mixed() {}
+
+    public static void main(String[] args) throws MPIException {
+      if (List.of(args).contains("threads")) {
+        MPI.InitThread(args, MPI.THREAD_FUNNELED);
+      } else {
+        MPI.Init(args);
+      }
+      Intercomm others = Intercomm.getParent();
+      if (args.length == 0) {
+        String java = System.getProperty("java.home") + "/bin/java";
+        others =
+            MPI.COMM_WORLD.spawnMultiple(
+                new String[] {java, java},
+                new String[][] {child("plain"), child("threads")},
+                new int[] {1, 1},
+                new Info[] {MPI.INFO_NULL, MPI.INFO_NULL},
+                0,
+                null);
+      }
+      others.disconnect();
+      MPI.Finalize();
+    }
+
+    private static String[] child(String role) {
+      String classPath = System.getProperty("java.class.path");
+      return new String[] {
+        "-Dtutti.diag_check=true", "-cp", classPath, Mixed.class.getName(), role
+      };
     }
   }
 

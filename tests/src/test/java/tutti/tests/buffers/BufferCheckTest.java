@@ -3,6 +3,7 @@ package tutti.tests.buffers;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 
+import java.nio.ByteBuffer;
 import mpi.MPI;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -25,9 +26,28 @@ public class BufferCheckTest {
         coll.launch(BufferCheckTest.class)
             .parameter("diag_check", true)
             .runCases()
-            .assertStderrContains("on rank 0: allReduce fails here, and so may on other ranks");
+            .assertStderrContains("on rank 0: allReduceInit fails here, and so may on other ranks");
     assertEquals(result.stderr().lines().filter(it -> it.contains("user function")).count(), 2);
     assertFalse(result.stderr().contains("Finalize"), result.stderr());
+  }
+
+  @Test
+  public void theFatalHandlerTellsOnceOfAMistakeOnSeveralRanks() {
+    Result result = Launch.of(Swapped.class).ranks(3).parameter("diag_check", true).run();
+    result.assertStatus(MPI.ERR_BUFFER).assertStderrContains("allReduce on rank 1: the buffer");
+    assertEquals(result.stderr().split("big-endian", -1).length, 2, result.toString());
+  }
+
+  /** All ranks but the first reduce a big-endian buffer. */
+  public static final class Swapped {
+    private Swapped() {}
+
+    public static void main(String[] args) throws Exception {
+      MPI.Init(args);
+      Object data = MPI.COMM_WORLD.getRank() == 0 ? new int[1] : ByteBuffer.allocateDirect(4);
+      MPI.COMM_WORLD.allReduce(data, 1, MPI.INT, MPI.SUM);
+      MPI.Finalize();
+    }
   }
 
   @Test
@@ -41,7 +61,7 @@ public class BufferCheckTest {
   }
 
   public static void main(String[] args) throws Exception {
-    MPI.Init(args);
+    MPI.InitThread(args, MPI.THREAD_MULTIPLE);
     MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
     MPI.COMM_SELF.setErrhandler(MPI.ERRORS_RETURN);
     if (args.length > 0) {

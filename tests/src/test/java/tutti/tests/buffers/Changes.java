@@ -155,6 +155,17 @@ final class Changes {
   }
 
   @Case
+  static void theRootOfAScatterInPlaceMayWorkOnItsOwnBlock() throws MPIException {
+    int[] data = {1, 2};
+    Request scatter = WORLD.iScatter(data, 1, MPI.INT, 0);
+    if (rank() == 0) {
+      data[0] = 7;
+    }
+    scatter.waitFor();
+    assertEquals(data[0], rank() == 0 ? 7 : 2);
+  }
+
+  @Case
   static void putsUntilAWaitOrAFlush() throws MPIException {
     Win window = new Win(MPI.newIntBuffer(1), 1, 1, MPI.INFO_NULL, WORLD);
     window.setErrhandler(MPI.ERRORS_RETURN);

@@ -17,6 +17,7 @@ import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Op;
+import mpi.Prequest;
 import mpi.UserFunction;
 import mpi.Win;
 import tutti.tests.launch.Case;
@@ -47,8 +48,24 @@ final class Orders {
       refused(() -> WORLD.allReduce(data, 1, MPI.INT, MPI.SUM), "big-endian");
       assertEquals(data.getInt(0), 255);
     } else {
-      expectThrows(MPIException.class, () -> WORLD.allReduce(new int[1], 1, MPI.INT, MPI.SUM));
+      refused(
+          () -> WORLD.allReduce(new int[1], 1, MPI.INT, MPI.SUM),
+          "rank 1: in allReduce, the buffer is big-endian");
     }
+  }
+
+  @Case
+  static void norInAPersistentCollective() throws MPIException {
+    ByteBuffer data = rank() == 0 ? big(255) : MPI.newByteBuffer(4).putInt(0, 1);
+    Prequest sum = WORLD.allReduceInit(data, 1, MPI.INT, MPI.SUM);
+    sum.start();
+    if (rank() == 0) {
+      refused(sum::waitFor, "big-endian");
+      assertEquals(data.getInt(0), 255);
+    } else {
+      expectThrows(MPIException.class, sum::waitFor);
+    }
+    sum.free();
   }
 
   @Case

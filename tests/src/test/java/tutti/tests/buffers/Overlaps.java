@@ -3,7 +3,7 @@ package tutti.tests.buffers;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertNull;
-import static org.testng.Assert.expectThrows;
+import static org.testng.Assert.assertTrue;
 import static tutti.tests.buffers.Scene.SELF;
 import static tutti.tests.buffers.Scene.WORLD;
 import static tutti.tests.buffers.Scene.column;
@@ -18,6 +18,8 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import mpi.Datatype;
 import mpi.File;
 import mpi.MPI;
@@ -172,13 +174,33 @@ final class Overlaps {
         assertEquals(room[0], 0);
         withdraw(pending);
       } else {
-        expectThrows(
-            MPIException.class, () -> WORLD.allReduce(ones, room, count, MPI.INT, MPI.SUM));
-        WORLD.bcast(ones, count, MPI.INT, 1);
+        refused(() -> WORLD.allReduce(ones, room, count, MPI.INT, MPI.SUM), "rank 0: ", OVERLAPS);
+        refused(() -> WORLD.bcast(ones, count, MPI.INT, 1), "rank 0: ", OVERLAPS);
       }
       WORLD.allReduce(ones, room, count, MPI.INT, MPI.SUM);
       assertEquals(room[0], 2);
     }
+  }
+
+  /** Whichever thread comes second is refused, and ends the other's wait. */
+  @Case
+  static void twoThreadsInBlockingReceives() throws Exception {
+    int[] room = new int[1];
+    Callable<String> receive =
+        () -> {
+          try {
+            SELF.recv(room, 1, MPI.INT, 0, 0);
+            return "";
+          } catch (MPIException refusal) {
+            give(0, 5);
+            return refusal.getMessage();
+          }
+        };
+    FutureTask<String> other = new FutureTask<>(receive);
+    new Thread(other).start();
+    String said = receive.call() + other.get();
+    assertTrue(said.contains("that of the recv at Overlaps.java:"), said);
+    assertEquals(room[0], 5);
   }
 
   @Case

@@ -2,6 +2,8 @@ package tutti.internal.diag.agree;
 
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
 import tutti.internal.diag.Words;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Site;
@@ -14,6 +16,20 @@ import tutti.internal.runtime.Communicator;
  */
 record Claim(Communicator communicator, String call, Site site, @Nullable Operation operation) {
   static final String FINALIZE = "Finalize";
+
+  Claim {
+    // The ranks of a spawned job meet their parents in whichever of the two each has called.
+    call = call.equals("InitThread") ? "Init" : call;
+  }
+
+  /** Returns what the checks on buffers have found wrong with the call on this rank. */
+  @Nullable Failure fault() {
+    return operation != null
+            && operation.failure() instanceof Failure failure
+            && failure.errorClass() == ErrorClass.BUFFER
+        ? failure
+        : null;
+  }
 
   boolean isNonBlocking() {
     return call.charAt(0) == 'i' && Character.isUpperCase(call.charAt(1));

@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.Failure;
 import tutti.internal.diag.Words;
 import tutti.internal.diag.agree.Arguments.Edge;
 import tutti.internal.op.Operation;
@@ -60,7 +61,8 @@ final class Inquiry {
     }
     speaks = all.speaker() == seats.own();
     switch (kind) {
-      case CALL, FORM -> report(kind, List.of(claim.toString()), new BitSet());
+      case CALL, FORM -> report(kind, List.of(claim.toString()));
+      case BUFFER -> report(kind, describeFault());
       case ROOT, ROOT_BETWEEN_GROUPS -> report(kind, arguments().rootText());
       case OP -> report(kind, arguments().opText());
       case SIZE, TYPE -> report(kind, arguments().blocksText());
@@ -100,12 +102,29 @@ final class Inquiry {
         kind,
         edges,
         Edge::from,
-        senders -> {
-          List<Edge> wrong = edges.stream().filter(edge -> senders.get(edge.from())).toList();
-          List<String> lines = new ArrayList<>(describe(wrong, true));
-          lines.addAll(describe(wrong, false));
-          report(kind, lines, receivers);
-        });
+        senders ->
+            pool(
+                describe(edges, senders),
+                all -> {
+                  if (Report.fits(all)) {
+                    conclude(kind, all, new BitSet(), receivers);
+                    return;
+                  }
+                  // Leaving out lines would part a sender's from the receiver's that contradicts
+                  // it.
+                  BitSet shown = new BitSet();
+                  senders.stream().limit(Report.MOST_LINES / 2).forEach(shown::set);
+                  senders.andNot(shown);
+                  pool(describe(edges, shown), few -> conclude(kind, few, senders, receivers));
+                }));
+  }
+
+  /** Words this rank's ends of the edges from some seats. */
+  private List<String> describe(List<Edge> edges, BitSet senders) {
+    List<Edge> wrong = edges.stream().filter(edge -> senders.get(edge.from())).toList();
+    List<String> lines = new ArrayList<>(describe(wrong, true));
+    lines.addAll(describe(wrong, false));
+    return lines;
   }
 
   /** Words what this rank sends or expects on some edges, with a line for peers that are alike. */
@@ -128,19 +147,28 @@ final class Inquiry {
         .toList();
   }
 
-  private void report(Mismatch kind, String predicate) {
-    report(kind, List.of(claim + " " + predicate), new BitSet());
+  private List<String> describeFault() {
+    Failure fault = claim.fault();
+    return fault == null ? List.of() : List.of("in " + claim.call() + ", " + fault.getMessage());
   }
 
-  private void report(Mismatch kind, List<String> lines, BitSet otherReceivers) {
-    tree.combine(
-        Report.linesOf(seats.own(), lines),
-        Report::merge,
-        all -> {
-          if (!speaks) {
-            instance.deferAbort(DEFERENCE_NANOS);
-          }
-          caller.hear(Report.of(kind, all, otherReceivers, seats, instance.job().size()));
-        });
+  private void report(Mismatch kind, String predicate) {
+    report(kind, List.of(claim + " " + predicate));
+  }
+
+  private void report(Mismatch kind, List<String> lines) {
+    pool(lines, all -> conclude(kind, all, new BitSet(), new BitSet()));
+  }
+
+  private void pool(List<String> lines, Consumer<byte[]> then) {
+    tree.combine(Report.linesOf(seats.own(), lines), Report::merge, then);
+  }
+
+  private void conclude(Mismatch kind, byte[] lines, BitSet otherSenders, BitSet otherReceivers) {
+    if (!speaks) {
+      instance.deferAbort(DEFERENCE_NANOS);
+    }
+    int jobSize = instance.job().size();
+    caller.hear(Report.of(kind, lines, otherSenders, otherReceivers, seats, jobSize));
   }
 }

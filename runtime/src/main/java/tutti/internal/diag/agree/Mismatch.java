@@ -33,7 +33,11 @@ enum Mismatch {
   EDGE_TYPE(
       ErrorClass.TYPE,
       "disagree on a type",
-      "Make each receive datatype hold the primitives that its sender sends, in the same order.");
+      "Make each receive datatype hold the primitives that its sender sends, in the same order."),
+  BUFFER(
+      ErrorClass.BUFFER,
+      "cannot go on, since a buffer is misused",
+      "Mend the call on the ranks named.");
 
   final int errorClass;
 

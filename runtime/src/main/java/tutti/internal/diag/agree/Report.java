@@ -18,8 +18,8 @@ import tutti.internal.diag.Words;
  * character.
  */
 final class Report {
+  static final int MOST_LINES = 12;
   private static final String PREFIX = "diag_check: ";
-  private static final int MOST_LINES = 12;
 
   private record Line(BitSet seats, String text) {}
 
@@ -42,6 +42,11 @@ final class Report {
     return lines.toString().getBytes(UTF_8);
   }
 
+  /** Returns whether a report can show all these lines. */
+  static boolean fits(byte[] pooled) {
+    return decode(pooled).size() <= MOST_LINES;
+  }
+
   private static Map<String, String> decode(byte[] bytes) {
     Map<String, String> seats = new LinkedHashMap<>();
     new String(bytes, UTF_8)
@@ -54,9 +59,16 @@ final class Report {
   /**
    * Returns the error of a call, from the lines of all ranks.
    *
+   * @param otherSenders seats that disagree with the same receiver, and have given no lines on it
    * @param otherReceivers seats whose edges disagree as well, and that have given no lines on it
    */
-  static Failure of(Mismatch kind, byte[] pooled, BitSet otherReceivers, Seats seats, int jobSize) {
+  static Failure of(
+      Mismatch kind,
+      byte[] pooled,
+      BitSet otherSenders,
+      BitSet otherReceivers,
+      Seats seats,
+      int jobSize) {
     StringBuilder text = new StringBuilder(PREFIX).append("the ranks of ");
     text.append(Words.communicator(seats.communicator(), jobSize));
     text.append(' ').append(kind.finding).append(':');
@@ -69,6 +81,10 @@ final class Report {
     }
     if (!unheard.isEmpty()) {
       text.append("\n  Lines of ").append(seats.name(unheard, jobSize)).append(" are left out.");
+    }
+    if (!otherSenders.isEmpty()) {
+      text.append("\n  The same receiver disagrees with ");
+      text.append(seats.name(otherSenders, jobSize)).append(" too.");
     }
     if (!otherReceivers.isEmpty()) {
       text.append("\n  What is sent to ").append(seats.name(otherReceivers, jobSize));

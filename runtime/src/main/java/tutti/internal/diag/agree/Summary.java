@@ -31,7 +31,8 @@ final class Summary {
   private static final int EDGE_BYTES = SUMS + 1;
   private static final int EDGE_TYPES = SUMS + 2;
   private static final int UNTYPED_EDGES = SUMS + 3;
-  private static final int WORDS = SUMS + 4;
+  private static final int FAULTS = SUMS + 4;
+  private static final int WORDS = SUMS + 5;
 
   private final long[] words;
 
@@ -46,8 +47,9 @@ final class Summary {
     int seat = new Seats(claim.communicator()).own();
     note(FAMILY, claim.family().hashCode());
     note(CALL, claim.call().hashCode());
-    long reluctance = claim.call().equals(Claim.FINALIZE) ? 2 : claim.isNonBlocking() ? 1 : 0;
-    note(SPEAKER, reluctance << Integer.SIZE | seat);
+    words[FAULTS] = claim.fault() == null ? 0 : 1;
+    long reluctance = claim.call().equals(Claim.FINALIZE) ? 4 : claim.isNonBlocking() ? 2 : 0;
+    note(SPEAKER, (reluctance + 1 - words[FAULTS]) << Integer.SIZE | seat);
     if (arguments != null) {
       noteRoot(arguments, seat);
       noteData(arguments);
@@ -123,12 +125,14 @@ final class Summary {
       return Mismatch.SIZE;
     } else if (varies(TYPES) || varies(TYPES + 2)) {
       return Mismatch.TYPE;
+    } else if (words[EDGE_TYPES] != 0 && words[UNTYPED_EDGES] == 0) {
+      // An untyped end cannot know what to take from the sum.
+      return Mismatch.EDGE_TYPE;
     }
-    // An untyped end cannot know what to take from the sum.
-    return words[EDGE_TYPES] != 0 && words[UNTYPED_EDGES] == 0 ? Mismatch.EDGE_TYPE : null;
+    return words[FAULTS] > 0 ? Mismatch.BUFFER : null;
   }
 
-  /** Returns the seat of the rank that is surest to raise its error at once. */
+  /** Returns the seat of the rank that is surest to raise its error at once, best one at fault. */
   int speaker() {
     return (int) words[SPEAKER];
   }

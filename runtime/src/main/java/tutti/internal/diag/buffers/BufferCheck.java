@@ -122,8 +122,9 @@ public final class BufferCheck implements Observer {
   }
 
   /**
-   * A collective at fault still runs, as a failure, so that no peer waits for it in vain. Its
-   * output is staged and so never delivered.
+   * A collective at fault still starts, as a failure, so that no peer waits for it in vain. The
+   * ranks refuse it together as they compare their calls. A persistent one has been compared
+   * already, so it runs, with an output that is staged and so never delivered.
    */
   private void checkCollective(Visit visit, Operation operation) {
     boolean alone = operation.channel().size() == 1 && !Ledger.ownerOf(operation).isInter();
@@ -135,7 +136,7 @@ public final class BufferCheck implements Observer {
     if (operation.output().isWritten()) {
       operation.output().stage();
     }
-    if (!alone) {
+    if (!alone && Flight.isPersistent(visit, operation)) {
       // A peer's error may end the job before this rank's is raised.
       warn(
           visit.site(),
@@ -186,7 +187,8 @@ public final class BufferCheck implements Observer {
   private void takeBuffers(Flight flight, Operation operation) {
     Footprint room = written(operation);
     Footprint sent = sent(operation);
-    if (sent != null && !meet(sent, room)) {
+    // The root of a scatter in place may work on its own block, which stays where it is.
+    if (sent != null && !operation.output().isAlias() && !meet(sent, room)) {
       flight.seal = Seal.of(sent, window);
     }
     if (room != null) {

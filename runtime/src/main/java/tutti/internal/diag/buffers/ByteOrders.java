@@ -13,7 +13,7 @@ import tutti.internal.reduce.Reducer;
 final class ByteOrders {
   static final String REMEDY =
       "make it with MPI.newByteBuffer, or call order(ByteOrder.nativeOrder()) before filling it or"
-          + " taking a view";
+          + " taking a view, and again after slice() or duplicate(), which reset the order";
 
   private ByteOrders() {}
 
