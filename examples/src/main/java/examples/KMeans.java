@@ -8,10 +8,10 @@ import mpi.MPIException;
 
 /**
  * Clusters points in the plane by Lloyd's algorithm. The points stay on their ranks, and only sums
- * and counts travel. They are drawn around four known centres, which the program should find.
+ * and counts travel. They are drawn around four known centres, which the program should find. An
+ * argument gives the number of points.
  */
 public final class KMeans {
-  private static final int POINTS = 200_000;
   private static final double[] TRUE_CENTRES = {2, 2, 2, 8, 8, 3, 9, 9};
   private static final int K = TRUE_CENTRES.length / 2;
 
@@ -21,8 +21,9 @@ public final class KMeans {
     MPI.Init(args);
     Comm world = MPI.COMM_WORLD;
     long rank = world.getRank();
-    int first = (int) (POINTS * rank / world.getSize());
-    int count = (int) (POINTS * (rank + 1) / world.getSize()) - first;
+    int total = args.length > 0 ? Integer.parseInt(args[0]) : 200_000;
+    int first = (int) (total * rank / world.getSize());
+    int count = (int) (total * (rank + 1) / world.getSize()) - first;
     double[] points = draw(first, count);
 
     // Rank 0's first points are everyone's first guess. Coordinates lie as x, y, x, y, ...
