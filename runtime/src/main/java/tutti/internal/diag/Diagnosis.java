@@ -4,7 +4,6 @@ import tutti.internal.diag.agree.Agreement;
 import tutti.internal.diag.buffers.BufferCheck;
 import tutti.internal.diag.hang.Sentry;
 import tutti.internal.diag.jfr.Lookout;
-import tutti.internal.diag.profile.Preloader;
 import tutti.internal.diag.profile.Profiler;
 import tutti.internal.diag.trace.Tracer;
 import tutti.internal.job.Job;
@@ -25,13 +24,6 @@ public final class Diagnosis {
     }
     if (job.rank() == 0 && settings.fileOf(Catalog.DIAG_TRACE) != null) {
       new Output(Catalog.DIAG_TRACE, settings, job).check(profile);
-    }
-  }
-
-  /** Begins work that can go on beside Init's. */
-  public static void prepare(Settings settings, Job job) {
-    if (settings.fileOf(Catalog.DIAG_PROFILE) != null) {
-      Preloader.startOn(job.rank());
     }
   }
 

@@ -106,8 +106,8 @@ public final class Output {
   }
 
   /** Gives the file up, for a reason that {@link #commit} tells. */
-  public void fail(Throwable cause) {
-    error = error != null ? error : cause.toString();
+  public void fail(String reason) {
+    error = error != null ? error : reason;
   }
 
   /** Puts the file in its place, or says on standard error why not. Returns whether it is there. */
@@ -190,7 +190,7 @@ public final class Output {
         stream.close();
       }
     } catch (IOException e) {
-      fail(e);
+      fail(reasonOf(e));
     }
     if (draft != null && !draft.delete() && draft.exists()) {
       draft.deleteOnExit();

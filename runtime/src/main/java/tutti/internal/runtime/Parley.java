@@ -46,17 +46,48 @@ public final class Parley implements Joining.Exchange, Transport.Listener {
     Transport transport = channel.transport();
     inFlight = 2;
     transport.receive(channel.tagFrom(leader, tag, true), -1, theirs, 0, due, this);
+    send(ours);
+    return theirs;
+  }
+
+  /** Sends one message for {@link #hear}. A small one does not wait for the other rank. */
+  public void tell(byte[] ours) {
+    inFlight = 1;
+    send(ours);
+  }
+
+  /** Waits for the other rank's next {@link #tell}. */
+  public byte[] hear() {
+    Transport transport = channel.transport();
+    long from = channel.tagFrom(leader, tag, true);
+    Outcome found;
+    for (long idle = 0; (found = transport.probe(from, -1, false)) == null; ) {
+      idle = progress.advanceFor(peer, leader, given, idle);
+    }
+    byte[] theirs = new byte[Math.toIntExact(found.bytes)];
+    inFlight = 1;
+    transport.receive(from, -1, theirs, 0, theirs.length, this);
+    await();
+    return theirs;
+  }
+
+  private void send(byte[] ours) {
     long to = channel.tagTo(leader, tag, true);
-    if (transport.send(channel.processes()[leader], to, ours, 0, ours.length, false, this)) {
+    if (channel
+        .transport()
+        .send(channel.processes()[leader], to, ours, 0, ours.length, false, this)) {
       inFlight--;
     }
+    await();
+  }
+
+  private void await() {
     for (long idle = 0; inFlight > 0 && error == null; ) {
       idle = progress.advanceFor(peer, leader, given, idle);
     }
     if (error != null) {
       throw new Failure(ErrorClass.OTHER, error);
     }
-    return theirs;
   }
 
   @Override

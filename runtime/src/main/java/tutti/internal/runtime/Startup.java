@@ -81,7 +81,6 @@ final class Startup {
     Catalog catalog = Catalog.discover();
     catalog.check(settings, roster.rank() == 0);
     Diagnosis.checkFiles(settings, roster);
-    Diagnosis.prepare(settings, roster);
     TuningFile tuning = Catalog.tuning(settings);
     List<CollComponent> components = catalog.colls(settings);
 

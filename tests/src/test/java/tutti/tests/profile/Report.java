@@ -81,6 +81,9 @@ record Report(String html) {
     return markup
         .replaceAll("<[^>]*>|&nbsp;", " ")
         .replaceAll("\\s+", " ")
+        .replace("&asymp;", "≈")
+        .replace("&ndash;", "–")
+        .replace("&micro;", "µ")
         .replace("&lt;", "<")
         .replace("&gt;", ">")
         .replace("&quot;", "\"")

@@ -4,9 +4,10 @@ import tutti.internal.diag.Words;
 
 /**
  * Writes text and quantities for the page. Nothing of the user's reaches it but by {@link #text}.
+ * The rest is ASCII, since one wider character has the JDK convert the whole page, slowly at first.
  */
 final class Html {
-  private static final String[] TIMES = {"ns", "µs", "ms", "s"};
+  private static final String[] TIMES = {"ns", "&micro;s", "ms", "s"};
   private static final String[] SIZES = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
 
   private Html() {}

@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The ranks' sums, merged on rank 0 one rank at a time and in ascending order. */
+/** The ranks' sums, merged one rank at a time and in ascending order. */
 final class JobProfile {
   static final int MOST_SITES = 2000;
 

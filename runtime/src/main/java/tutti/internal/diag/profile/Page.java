@@ -194,7 +194,7 @@ final class Page {
     String note = plural(calls, "call") + " took " + time(inCalls) + " over all ranks.";
     if (estimates) {
       note +=
-          " Rows marked ≈ are estimates: those calls came too fast to look up the line of each, so"
+          " Rows marked &asymp; are estimates: those calls came too fast to look up the line of each, so"
               + " their exact totals are shared out among the lines by sampling.";
     }
     section("sites", "Time by call site", note);
@@ -211,7 +211,7 @@ final class Page {
     add("<div class=scroll><table class=sites><tr><th>Line<th class=words>Call<th>Total<th>Share");
     add("<th>Calls<th>Mean<th>Mean size<th>Least and most on a rank<th>By rank</tr>\n");
     for (CallSite site : rows) {
-      String about = site.estimated ? "≈" : "";
+      String about = site.estimated ? "&asymp;" : "";
       double calls = (double) Math.max(1, site.calls);
       add("<tr><td class=site><code>", text(site.line), "</code><small>", text(site.method));
       add("</small><td class=words><strong>", text(site.call), "</strong>");
@@ -222,11 +222,11 @@ final class Page {
       add("<td data-name=Share>", percent((double) site.nanos, inCalls));
       add(bar((double) site.nanos, inCalls), "<td data-name=Calls>", about, count(site.calls));
       add("<td data-name=Mean>", time((double) site.nanos / calls), "<td data-name=Size>");
-      add(site.bytes == 0 ? "–" : size((double) site.bytes / calls), "<td data-name=Spread>");
+      add(site.bytes == 0 ? "&ndash;" : size((double) site.bytes / calls), "<td data-name=Spread>");
       if (site.ranks == 1) {
         add("rank " + site.mostRank + " only");
       } else {
-        add(time((double) site.least), " – ", time((double) site.most), "<small>");
+        add(time((double) site.least), " &ndash; ", time((double) site.most), "<small>");
         add("ranks " + site.leastRank + " and " + site.mostRank);
         add(site.ranks < ranks ? ", of " + count(site.ranks) : "", "</small>");
       }
@@ -273,7 +273,9 @@ final class Page {
     add("</h3>", Charts.ranks(job, named), "<div class=key><span><i class=wait></i>waiting</span>");
     add("<span><i class=rest></i>other time in MPI</span>");
     add("<span><i class=own></i>outside MPI</span>");
-    add(named.isEmpty() ? "" : "<span><b>▼</b> late</span>", "</div></div></div></section>\n");
+    add(
+        named.isEmpty() ? "" : "<span><b>&#9660;</b> late</span>",
+        "</div></div></div></section>\n");
   }
 
   private void traffic() {
@@ -311,7 +313,7 @@ final class Page {
       add("<tr><td>", text(usage.collective), "<td class=name>");
       add(text(usage.method.substring(0, slash)), "<td class=name>");
       add(text(usage.method.substring(slash + 1)), "<td>", size((double) usage.smallest));
-      add(usage.largest > usage.smallest ? " – " + size((double) usage.largest) : "");
+      add(usage.largest > usage.smallest ? " &ndash; " + size((double) usage.largest) : "");
       add("<td>", count(usage.runs), "<td>", time((double) usage.nanos), "</tr>\n");
     }
     add("</table></div></section>\n");

@@ -1,21 +1,18 @@
 package tutti.internal.diag.profile;
 
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.diag.Facts;
 import tutti.internal.diag.Facts.Kind;
-import tutti.internal.diag.Output;
-import tutti.internal.diag.Reports;
 import tutti.internal.diag.Words;
 import tutti.internal.op.Observer;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Retained;
+import tutti.internal.op.Site;
 import tutti.internal.op.Visit;
-import tutti.internal.runtime.Catalog;
 import tutti.internal.runtime.Communicator;
 import tutti.internal.runtime.Instance;
 import tutti.spi.Collective;
@@ -73,6 +70,7 @@ public final class Profiler implements Observer {
 
   private final Instance instance;
   private final RankProfile profile;
+  private final Publisher publisher;
 
   @SuppressWarnings("ThreadLocalUsage") // A process has one profiler.
   private final ThreadLocal<Stay> stays = new ThreadLocal<>();
@@ -87,11 +85,15 @@ public final class Profiler implements Observer {
 
   private Profiler(Instance instance) {
     this.instance = instance;
+    publisher = new Publisher(instance);
     profile = new RankProfile(instance.job().rank(), instance.job().size());
   }
 
   /** Starts to profile. The caller holds the lock. */
   public static void start(Instance instance) {
+    // Otherwise the time to load these would be counted in the program's first call.
+    Publisher.load(Profiler.class, Visit.class, Site.class, Facts.class, Words.class);
+    Publisher.load(Team.class, Series.class, Usage.class, Tally.class);
     instance.progress().observe(new Profiler(instance));
   }
 
@@ -112,6 +114,9 @@ public final class Profiler implements Observer {
   public void entered(Visit visit) {
     if (threadsInside++ == 0) {
       busySince = visit.since();
+    }
+    if (visit.call().equals("Finalize")) {
+      publisher.prepare();
     }
   }
 
@@ -317,11 +322,7 @@ public final class Profiler implements Observer {
       System.err.println("tutti: rank " + profile.rank + " is left out of the profile: " + e);
     }
     over = true;
-    if (profile.rank == 0) {
-      write(own);
-    } else {
-      Reports.send(instance, own);
-    }
+    publisher.publish(own);
   }
 
   /** Counts Finalize so far, which is a barrier in effect, and returns the rank's sums. */
@@ -336,29 +337,5 @@ public final class Profiler implements Observer {
     profile.host = Words.safe(instance.job().hostName());
     sampler.count(profile.tally(visit.call(), "", ""), now, now - visit.since(), 0);
     return profile.encode();
-  }
-
-  /** Hears every rank out whatever goes wrong, since each waits for its turn. */
-  private void write(byte[] own) {
-    Output output = new Output(Catalog.DIAG_PROFILE, instance.settings(), instance.job());
-    int next = 1;
-    try {
-      JobProfile job = new JobProfile(profile.size);
-      job.add(0, own);
-      while (next < profile.size) {
-        int rank = next++;
-        job.add(rank, Reports.receive(instance, rank));
-      }
-      String page = new Page(job, System.getProperty("sun.java.command", "")).render();
-      output.write(page.getBytes(StandardCharsets.UTF_8));
-    } catch (IOException | RuntimeException | OutOfMemoryError e) {
-      output.fail(e);
-    }
-    while (next < profile.size) {
-      Reports.receive(instance, next++);
-    }
-    if (output.commit()) {
-      System.err.println("tutti: the profile is in " + Words.safe(output.file().getPath()));
-    }
   }
 }

@@ -36,7 +36,7 @@ final class Style {
       .strip{width:96px;height:20px;fill:var(--mpi);border-bottom:1px solid var(--soft);vertical-align:top}
       .columns,.ticks{display:flex;gap:min(2px,.3%)}.columns{height:150px}.columns>*,.ticks>*{flex:1;min-width:0}
       .columns div{display:flex;flex-direction:column;justify-content:flex-end;background:var(--track)}
-      .marked:before{content:"▼";margin-bottom:auto;align-self:center}.marked:before,.key b{color:var(--late)}
+      .marked:before{content:"\\25BC";margin-bottom:auto;align-self:center}.marked:before,.key b{color:var(--late)}
       .ticks span{display:flex;justify-content:center}
       .rest{background:var(--mpi)}.wait{background:var(--wait)}.own{background:var(--track)}
       .key{display:flex;flex-wrap:wrap;gap:0 12px;margin-top:6px}

@@ -45,9 +45,9 @@ final class Merger {
   /** Every rank must call it, with why it stopped recording or else "". */
   static void merge(Instance instance, Timeline timeline, Clock clock, String stopped) {
     if (instance.job().rank() != 0) {
-      String gap = drain(timeline, clock, stopped, piece -> Reports.send(instance, piece));
-      Reports.send(instance, new byte[0]);
-      Reports.send(instance, gap.getBytes(UTF_8));
+      String gap = drain(timeline, clock, stopped, piece -> Reports.send(instance, 0, piece));
+      Reports.send(instance, 0, new byte[0]);
+      Reports.send(instance, 0, gap.getBytes(UTF_8));
       return;
     }
     Merger merger = new Merger(instance);

@@ -1,0 +1,125 @@
+package tutti.internal.diag.profile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import tutti.internal.diag.Output;
+import tutti.internal.diag.Reports;
+import tutti.internal.diag.Words;
+import tutti.internal.runtime.Catalog;
+import tutti.internal.runtime.Instance;
+import tutti.internal.runtime.Parley;
+
+/**
+ * Takes the ranks' sums to the file. The last rank, the editor, merges them and makes the page, and
+ * rank 0 writes it. Programs give rank 0 their last work, such as printing results, so the editor
+ * can usually load the page's classes while it would be waiting in Finalize anyway.
+ */
+final class Publisher {
+  /**
+   * So many ranks send their sums unasked, since each round trip may lose a time slice to the JIT
+   * compiler. The others wait their turn, which bounds the editor's memory.
+   */
+  private static final int UNASKED = 8;
+
+  private final Instance instance;
+  private final int rank;
+  private final int editor;
+
+  private byte[] page = {};
+  private String problem = "";
+
+  Publisher(Instance instance) {
+    this.instance = instance;
+    rank = instance.job().rank();
+    editor = instance.job().size() - 1;
+  }
+
+  /** Gets ready, before this rank waits for the others to reach Finalize. */
+  void prepare() {
+    if (rank == editor) {
+      load(JobProfile.class, Lateness.class, CallSite.class, Page.class, Html.class, Charts.class);
+    }
+  }
+
+  /** Loads classes and those nested in them. */
+  static void load(Class<?>... hosts) {
+    try {
+      for (Class<?> host : hosts) {
+        for (Class<?> member : host.getNestMembers()) {
+          Class.forName(member.getName());
+        }
+      }
+    } catch (ClassNotFoundException | LinkageError | OutOfMemoryError e) {
+      // If it matters, the code that needs the class will meet this too, and report it.
+    }
+  }
+
+  /** Takes this rank's sums, which are empty if it has none. Every rank calls it. */
+  void publish(byte[] own) {
+    String command = carry(System.getProperty("sun.java.command", ""), 0, editor);
+    if (rank == editor) {
+      edit(own, command);
+    } else if (rank < UNASKED) {
+      with(editor).tell(own);
+    } else {
+      Reports.send(instance, editor, own);
+    }
+    page = carry(page, editor, 0);
+    problem = carry(problem, editor, 0);
+    if (rank == 0) {
+      write();
+    }
+  }
+
+  /** Hears every rank out whatever goes wrong, since each waits for its turn. */
+  private void edit(byte[] own, String command) {
+    int next = 0;
+    try {
+      JobProfile job = new JobProfile(editor + 1);
+      while (next < editor) {
+        int other = next++;
+        job.add(other, sumsOf(other));
+      }
+      job.add(editor, own);
+      page = new Page(job, command).render().getBytes(UTF_8);
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      problem = "rank " + editor + " could not make the page: " + e;
+    }
+    while (next < editor) {
+      sumsOf(next++);
+    }
+  }
+
+  private byte[] sumsOf(int other) {
+    return other < UNASKED ? with(other).hear() : Reports.receive(instance, other);
+  }
+
+  private Parley with(int other) {
+    return new Parley(instance.world(), other, 0);
+  }
+
+  private void write() {
+    Output output = new Output(Catalog.DIAG_PROFILE, instance.settings(), instance.job());
+    if (problem.isEmpty()) {
+      output.write(page);
+    } else {
+      output.fail(problem);
+    }
+    if (output.commit()) {
+      System.err.println("tutti: the profile is in " + Words.safe(output.file().getPath()));
+    }
+  }
+
+  private String carry(String text, int from, int to) {
+    return new String(carry(text.getBytes(UTF_8), from, to), UTF_8);
+  }
+
+  /** Returns the bytes of rank {@code from} on rank {@code to}, and elsewhere those given. */
+  private byte[] carry(byte[] bytes, int from, int to) {
+    if (from != to && rank == from) {
+      with(to).tell(bytes);
+    }
+    return from != to && rank == to ? with(from).hear() : bytes;
+  }
+}
