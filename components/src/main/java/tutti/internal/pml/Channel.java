@@ -32,7 +32,9 @@ public final class Channel {
   /** Leaves the sender's rank and the tag's low eight bits free in an {@link #ASIDE}. */
   public static final long ASIDE_MASK = 0xffff_ff00_0000_ffffL;
 
-  private static final long INTERNAL = Long.MIN_VALUE;
+  /** The bit of a tag that is set in the runtime's own messages, and in none of the program's. */
+  public static final long INTERNAL = Long.MIN_VALUE;
+
   private static final long CROSSING = 1L << 62;
   private static final long TAG_BITS = 0x7fff_ffffL << 32;
   private static final long RANK_BITS = 0xffffL << 16;

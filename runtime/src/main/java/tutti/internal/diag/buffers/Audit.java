@@ -24,9 +24,6 @@ import tutti.internal.runtime.Instance;
  * that found something tell rank 0.
  */
 final class Audit {
-  /** Matches every message of the program's, and none of the runtime's collectives. */
-  private static final long INTERNAL_BIT = Long.MIN_VALUE;
-
   private record Stray(long envelope, long bytes) {}
 
   private final Instance instance;
@@ -68,7 +65,7 @@ final class Audit {
   /** Drops the messages that nothing matched, and returns them in the order of their arrival. */
   private List<Stray> takeStrays() {
     List<Stray> strays = new ArrayList<>();
-    for (Outcome found; (found = transport.probe(0, INTERNAL_BIT, true)) != null; ) {
+    for (Outcome found; (found = transport.probe(0, Channel.INTERNAL, true)) != null; ) {
       strays.add(new Stray(found.tag, found.bytes));
       drop(found.message);
     }
