@@ -17,12 +17,15 @@ public final class Diagnosis {
 
   /** Throws, while all ranks can still fail together, if rank 0 could not write a report. */
   public static void checkFiles(Settings settings, Job job) {
+    if (job.rank() != 0) {
+      return;
+    }
     Output profile = null;
-    if (job.rank() == 0 && settings.fileOf(Catalog.DIAG_PROFILE) != null) {
+    if (settings.fileOf(Catalog.DIAG_PROFILE) != null) {
       profile = new Output(Catalog.DIAG_PROFILE, settings, job);
       profile.check(null);
     }
-    if (job.rank() == 0 && settings.fileOf(Catalog.DIAG_TRACE) != null) {
+    if (settings.fileOf(Catalog.DIAG_TRACE) != null) {
       new Output(Catalog.DIAG_TRACE, settings, job).check(profile);
     }
   }

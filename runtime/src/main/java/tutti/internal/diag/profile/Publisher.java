@@ -8,7 +8,6 @@ import tutti.internal.diag.Reports;
 import tutti.internal.diag.Words;
 import tutti.internal.runtime.Catalog;
 import tutti.internal.runtime.Instance;
-import tutti.internal.runtime.Parley;
 
 /**
  * Takes the ranks' sums to the file. The last rank, the editor, merges them and makes the page, and
@@ -61,7 +60,7 @@ final class Publisher {
     if (rank == editor) {
       edit(own, command);
     } else if (rank < UNASKED) {
-      with(editor).tell(own);
+      Reports.with(instance, editor).tell(own);
     } else {
       Reports.send(instance, editor, own);
     }
@@ -92,11 +91,9 @@ final class Publisher {
   }
 
   private byte[] sumsOf(int other) {
-    return other < UNASKED ? with(other).hear() : Reports.receive(instance, other);
-  }
-
-  private Parley with(int other) {
-    return new Parley(instance.world(), other, 0);
+    return other < UNASKED
+        ? Reports.with(instance, other).hear()
+        : Reports.receive(instance, other);
   }
 
   private void write() {
@@ -118,8 +115,8 @@ final class Publisher {
   /** Returns the bytes of rank {@code from} on rank {@code to}, and elsewhere those given. */
   private byte[] carry(byte[] bytes, int from, int to) {
     if (from != to && rank == from) {
-      with(to).tell(bytes);
+      Reports.with(instance, to).tell(bytes);
     }
-    return from != to && rank == to ? with(from).hear() : bytes;
+    return from != to && rank == to ? Reports.with(instance, from).hear() : bytes;
   }
 }
