@@ -3,27 +3,14 @@
 #include <string.h>
 
 #include "tutti_internal_memory_Memory.h"
+#include "tutti_jni.h"
 #include "tutti_pin.h"
 
 #define MEMORY(name) JNICALL Java_tutti_internal_memory_Memory_##name
 
-/* Fields of the JDK's buffers. Reading the address costs a tenth of GetDirectBufferAddress. */
-static jfieldID address_field;
-
-JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, void *reserved) {
-  (void)reserved;
-  JNIEnv *env;
-  if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_10) != JNI_OK) return JNI_ERR;
-  jclass buffer = (*env)->FindClass(env, "java/nio/Buffer");
-  if (buffer != NULL) address_field = (*env)->GetFieldID(env, buffer, "address", "J");
-  (*env)->ExceptionClear(env);
-  return JNI_VERSION_10;
-}
-
 JNIEXPORT jlong MEMORY(addressOf)(JNIEnv *env, jclass type, jobject buffer) {
   (void)type;
-  if (address_field != NULL) return (*env)->GetLongField(env, buffer, address_field);
-  return (jlong)(uintptr_t)(*env)->GetDirectBufferAddress(env, buffer);
+  return (*env)->GetLongField(env, buffer, tutti_buffer_address);
 }
 
 JNIEXPORT jobject MEMORY(attachmentOf)(JNIEnv *env, jclass type, jobject buffer) {

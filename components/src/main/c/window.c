@@ -1,16 +1,10 @@
-/* The memory of one-sided windows: sharing it in a host, and reading and updating it. */
-#include <errno.h>
-#include <fcntl.h>
+/* The memory of one-sided windows: reading and updating it. */
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
 #include "tutti_internal_jni_WindowMemory.h"
 #include "tutti_internal_memory_Memory.h"
@@ -29,57 +23,6 @@ typedef struct {
   int64_t bytes;
 } run;
 
-JNIEXPORT jint WINDOW(create)(JNIEnv *env, jclass type, jlong bytes) {
-  (void)env, (void)type;
-  int descriptor = memfd_create("tutti-window", MFD_CLOEXEC);
-  if (descriptor < 0) return -1;
-  /* Pages that are reserved now cannot raise SIGBUS later. */
-  int status = fchmod(descriptor, 0600);
-  if (status == 0) {
-    do {
-      status = fallocate(descriptor, 0, 0, bytes);
-    } while (status != 0 && errno == EINTR);
-  }
-  if (status == 0) return descriptor;
-  close(descriptor);
-  return -1;
-}
-
-JNIEXPORT jint WINDOW(open)(JNIEnv *env, jclass type, jint pid, jint theirs, jlong bytes,
-                            jlong nonce) {
-  (void)env, (void)type;
-  char path[64];
-  snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)pid, (int)theirs);
-  /* In another PID namespace the path may name anything, so look before opening. */
-  struct stat file;
-  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size != bytes) return -1;
-  int descriptor = open(path, O_RDWR | O_CLOEXEC);
-  if (descriptor < 0) return -1;
-  jlong found;
-  if (pread(descriptor, &found, sizeof found, 0) == sizeof found && found == nonce) {
-    return descriptor;
-  }
-  close(descriptor);
-  return -1;
-}
-
-JNIEXPORT void WINDOW(close)(JNIEnv *env, jclass type, jint descriptor) {
-  (void)env, (void)type;
-  close(descriptor);
-}
-
-JNIEXPORT jlong WINDOW(map)(JNIEnv *env, jclass type, jint descriptor, jlong bytes) {
-  (void)env, (void)type;
-  int sharing = descriptor < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
-  void *at = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, sharing, descriptor, 0);
-  return at == MAP_FAILED ? 0 : (jlong)(uintptr_t)at;
-}
-
-JNIEXPORT void WINDOW(unmap)(JNIEnv *env, jclass type, jlong address, jlong bytes) {
-  (void)env, (void)type;
-  munmap(AT(address), (size_t)bytes);
-}
-
 JNIEXPORT jlong WINDOW(add)(JNIEnv *env, jclass type, jlong address, jlong amount) {
   (void)env, (void)type;
   return atomic_fetch_add((_Atomic int64_t *)AT(address), amount);
@@ -88,11 +31,6 @@ JNIEXPORT jlong WINDOW(add)(JNIEnv *env, jclass type, jlong address, jlong amoun
 JNIEXPORT jlong WINDOW(load)(JNIEnv *env, jclass type, jlong address) {
   (void)env, (void)type;
   return atomic_load((_Atomic int64_t *)AT(address));
-}
-
-JNIEXPORT jint WINDOW(pid)(JNIEnv *env, jclass type) {
-  (void)env, (void)type;
-  return getpid();
 }
 
 /* Copies between packed bytes and the runs of a process, or of this one if pid is 0. */

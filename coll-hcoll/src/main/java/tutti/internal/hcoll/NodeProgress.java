@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import tutti.internal.memory.Block;
+import tutti.internal.op.IdleStrategy;
 import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Operations;
@@ -77,7 +78,8 @@ final class NodeProgress implements Poller {
       outAt = outputBounce.address();
     }
     int spins =
-        progress.maySpinFor(operation) || (start && in.bytes() >= WORTH_A_WAIT && progress.spins())
+        (progress.spins() && progress.modeFor(operation, 0) != IdleStrategy.POLL)
+                || (start && in.bytes() >= WORTH_A_WAIT && progress.spins())
             ? SPINS
             : 0;
     int status;

@@ -24,12 +24,20 @@ public final class NativeLibrary {
   /** The places that have served. No other user can change them, so one check is enough. */
   private static final Map<String, File> trusted = new HashMap<>();
 
+  /** The address of the functions in tutti_core.h, which the other libraries read as they load. */
+  private static long core;
+
   private NativeLibrary() {}
 
   /** Loads the library of the {@code components} module, which needs nothing but libc. */
-  public static void loadCore() {
+  public static synchronized void loadCore() {
     load("core", "Rebuild Tutti on this machine");
+    if (core == 0) {
+      core = startCore(Integer.getInteger("java.specification.version", 0));
+    }
   }
+
+  private static native long startCore(int javaVersion);
 
   /**
    * Loads {@code libtutti_<name>.so} unless it is loaded.

@@ -3,8 +3,8 @@ package tutti.internal.jni;
 import java.nio.Buffer;
 
 /**
- * Shares, reads and updates the memory of one-sided windows. A process id of 0 names this process.
- * Nothing here checks a range. Needs the core library.
+ * Reads and updates the memory of one-sided windows. A process id of 0 names this process. Nothing
+ * here checks a range. Needs the core library.
  */
 public final class WindowMemory {
   /** Writes the given bytes. */
@@ -30,29 +30,11 @@ public final class WindowMemory {
 
   private WindowMemory() {}
 
-  /** Returns the descriptor of a new zeroed file that has no name, or -1. */
-  public static native int create(long bytes);
-
-  /** Opens another process's file if it has this size and starts with the nonce, or returns -1. */
-  public static native int open(int pid, int descriptor, long bytes, long nonce);
-
-  /** Closes a file. Its mappings stay. */
-  public static native void close(int descriptor);
-
-  /** Maps a file, or private zeroes if the descriptor is -1. Returns the address, or 0. */
-  public static native long map(int descriptor, long bytes);
-
-  /** Undoes {@link #map}. */
-  public static native void unmap(long address, long bytes);
-
   /** Adds to an aligned long atomically, and returns what it was. */
   public static native long add(long address, long amount);
 
   /** Reads an aligned long atomically. */
   public static native long load(long address);
-
-  /** Returns this process's id. */
-  public static native int pid();
 
   /** Writes or reads a process's memory, and returns whether the system allowed it. */
   public static native boolean copy(int pid, long theirs, long mine, long bytes, boolean writes);

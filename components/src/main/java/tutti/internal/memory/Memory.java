@@ -15,7 +15,45 @@ public final class Memory {
   /** The most bytes that one native call works on, since a pinned array holds up the collector. */
   public static final int PIN_LIMIT = 1 << 20;
 
+  // What holds some bytes, as tutti_core.h numbers it.
+  public static final int UNKNOWN = 0;
+  private static final int BYTES = 1;
+  private static final int BOOLEANS = 2;
+  private static final int SHORTS = 3;
+  private static final int CHARS = 4;
+  private static final int INTS = 5;
+  private static final int FLOATS = 6;
+  private static final int LONGS = 7;
+  private static final int DOUBLES = 8;
+  private static final int DIRECT = 9;
+
   private Memory() {}
+
+  /**
+   * Returns what tutti_buffer_of calls the type of an array or a direct buffer. Returns {@link
+   * #UNKNOWN} for anything else, and for one that is shorter than {@code bytes} or does not allow
+   * the access. With 0 bytes it only tells the type of an array.
+   */
+  public static int typeOf(@Nullable Object object, long bytes, boolean written) {
+    if (object instanceof double[] elements) {
+      return bytes <= (long) elements.length * Double.BYTES ? DOUBLES : UNKNOWN;
+    } else if (object instanceof int[] elements) {
+      return bytes <= (long) elements.length * Integer.BYTES ? INTS : UNKNOWN;
+    } else if (object instanceof byte[] elements) {
+      return bytes <= elements.length ? BYTES : UNKNOWN;
+    } else if (object instanceof long[] elements) {
+      return bytes <= (long) elements.length * Long.BYTES ? LONGS : UNKNOWN;
+    } else if (object instanceof float[] elements) {
+      return bytes <= (long) elements.length * Float.BYTES ? FLOATS : UNKNOWN;
+    } else if (object instanceof Buffer buffer) {
+      return UserBuffer.isUsableDirect(buffer, bytes, written) ? DIRECT : UNKNOWN;
+    } else if (object instanceof char[] elements) {
+      return bytes <= (long) elements.length * Character.BYTES ? CHARS : UNKNOWN;
+    } else if (object instanceof short[] elements) {
+      return bytes <= (long) elements.length * Short.BYTES ? SHORTS : UNKNOWN;
+    }
+    return object instanceof boolean[] elements && bytes <= elements.length ? BOOLEANS : UNKNOWN;
+  }
 
   /** Copies between ranges that do not overlap. */
   public static void copy(

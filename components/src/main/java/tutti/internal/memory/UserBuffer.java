@@ -238,6 +238,20 @@ public final class UserBuffer {
     }
   }
 
+  /** Returns whether a buffer is direct, holds so many bytes, and allows the access. */
+  static boolean isUsableDirect(Buffer buffer, long bytes, boolean written) {
+    if (!buffer.isDirect() || bytes > bytesOf(buffer) || (written && buffer.isReadOnly())) {
+      return false;
+    }
+    try {
+      readFirst(buffer);
+      return true;
+    } catch (RuntimeException e) {
+      // Its limit is 0 or its arena is closed, which the general path tells apart.
+      return false;
+    }
+  }
+
   private static double readFirst(Buffer buffer) {
     if (buffer instanceof DoubleBuffer doubles) {
       return doubles.get(0);

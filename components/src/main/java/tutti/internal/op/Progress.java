@@ -22,12 +22,16 @@ public final class Progress {
   /** Idle polls before a wait first looks at the clock. */
   private static final int BLIND_POLLS = 32;
 
-  private static final long SLEEP_AFTER_NANOS = 10_000_000;
   private static final long LONGEST_SLEEP_NANOS = 1_000_000;
 
   private final ReentrantLock lock = new ReentrantLock();
   private final long epoch = System.nanoTime() - 1;
-  private Poller[] pollers = {};
+  private Poller[] pollers = new Poller[4];
+  private int pollerCount;
+
+  /** The transport inside the host. It is no registered poller, since native waits drive it. */
+  private @Nullable Poller local;
+
   private @Nullable Operation awaited;
   private @Nullable ProgressThread thread;
   private @Nullable Observers observers;
@@ -36,7 +40,8 @@ public final class Progress {
   /** The threads that have let go of the lock in the midst of a wait. */
   private int standingAside;
 
-  private final Patience patience = new Patience();
+  /** What {@link IdleStrategy} last said. */
+  private long spinNanos;
 
   private @Nullable Vigil vigil;
   private long vigilAfterNanos;
@@ -51,15 +56,27 @@ public final class Progress {
   private long idleTests;
   private boolean closed;
 
-  /** Adds a poller. */
+  /** Adds a poller. While there is any, no native call waits for long. */
   public void register(Poller poller) {
-    pollers = Arrays.copyOf(pollers, pollers.length + 1);
-    pollers[pollers.length - 1] = poller;
+    if (pollerCount == pollers.length) {
+      pollers = Arrays.copyOf(pollers, 2 * pollerCount);
+    }
+    pollers[pollerCount++] = poller;
   }
 
-  /** Removes a poller, which a poll that is under way may still call. */
+  /** Removes a poller. A poll that is under way may then call another twice. */
   public void unregister(Poller poller) {
-    pollers = Arrays.stream(pollers).filter(other -> other != poller).toArray(Poller[]::new);
+    for (int i = 0; i < pollerCount; i++) {
+      if (pollers[i] == poller) {
+        System.arraycopy(pollers, i + 1, pollers, i, --pollerCount - i);
+        return;
+      }
+    }
+  }
+
+  /** Sets the poller whose work a native wait in mode {@link IdleStrategy#BLOCK} does too. */
+  public void registerLocal(Poller transport) {
+    local = transport;
   }
 
   /** Adds an observer. The caller holds the lock. */
@@ -136,6 +153,38 @@ public final class Progress {
     }
   }
 
+  /**
+   * Takes the lock for a call's fast path, which observers do not see. Returns false, without the
+   * lock, if the call must take the general path: when there are observers, when some thread holds
+   * the lock, and after Finalize.
+   */
+  public boolean tryEnter() {
+    if (lookout != null) {
+      lookout.run();
+    }
+    if (lock.isLocked() || !lock.tryLock()) {
+      return false;
+    }
+    if (observers != null || closed) {
+      lock.unlock();
+      return false;
+    }
+    entries++;
+    return true;
+  }
+
+  /** Takes the lock, having told any native wait that holds it to return. */
+  private void acquire() {
+    if (!lock.tryLock()) {
+      IdleStrategy.addQueuedThreads(1);
+      try {
+        lock.lock();
+      } finally {
+        IdleStrategy.addQueuedThreads(-1);
+      }
+    }
+  }
+
   /** Takes the lock to communicate on the runtime's own account. */
   public void enter() {
     if (lock.isHeldByCurrentThread()) {
@@ -147,7 +196,7 @@ public final class Progress {
 
   /** Takes the lock for a call that never polls, which a user operation may make. */
   public void enterLocally() {
-    lock.lock();
+    acquire();
     entries++;
     if (closed) {
       lock.unlock();
@@ -179,7 +228,7 @@ public final class Progress {
     try {
       work.run();
     } finally {
-      lock.lock();
+      acquire();
       entries++;
     }
     if (closed) {
@@ -218,9 +267,9 @@ public final class Progress {
 
   /** Polls everything once, and returns whether anything moved. */
   public boolean poll() {
-    boolean moved = false;
-    for (Poller poller : pollers) {
-      moved |= poller.poll();
+    boolean moved = local != null && local.poll();
+    for (int i = pollerCount - 1; i >= 0; i = Math.min(i, pollerCount) - 1) {
+      moved |= pollers[i].poll();
     }
     if (moved) {
       moves++;
@@ -231,9 +280,9 @@ public final class Progress {
   /** Polls for a call that only tests. A loop of such calls yields as a wait would. */
   public void test() {
     long now = idleTests < 0 ? System.nanoTime() - epoch : 0;
-    boolean due = idleTests < 0 && now + idleTests >= patience.spinNanos();
+    boolean due = idleTests < 0 && now + idleTests >= spinNanos;
     // A caller may have computed since its last test, which is no reason to sleep.
-    long idle = advance(null, due ? -Math.max(1, now - patience.spinNanos()) : idleTests);
+    long idle = advance(null, due ? -Math.max(1, now - spinNanos) : idleTests);
     idleTests = due ? 0 : idle;
   }
 
@@ -250,14 +299,14 @@ public final class Progress {
     test();
   }
 
-  /** Makes every wait yield at once, for a rank that shares its cores with too many others. */
-  public void neverSpin() {
-    patience.neverSpin();
+  /** Lets waits spin, unless this rank shares its cores with too many others. */
+  public void startIdleStrategy(boolean oversubscribed) {
+    spinNanos = IdleStrategy.reset(oversubscribed);
   }
 
   /** Returns whether this rank seems to have its core to itself. */
   public boolean spins() {
-    return patience.spinNanos() > 0;
+    return spinNanos > 0;
   }
 
   /** Starts an operation and waits for it. */
@@ -275,11 +324,34 @@ public final class Progress {
     awaited = null;
   }
 
+  /** Returns the {@link IdleStrategy}'s mode for the native call of a fast path that blocks. */
+  public int blockingMode() {
+    return pollerCount == 0 && ownsItsThread() ? IdleStrategy.BLOCK : IdleStrategy.SPIN;
+  }
+
   /**
-   * Returns whether a driver may spin for this operation for some microseconds before it returns.
+   * Returns the {@link IdleStrategy}'s mode for a native call that works on an operation.
+   *
+   * @param ownPollers how many of the registered pollers serve only that operation
    */
-  public boolean maySpinFor(Operation operation) {
-    return awaited != null && operation.isOrStandsFor(awaited) && spins();
+  public int modeFor(Operation operation, int ownPollers) {
+    if (awaited == null || !operation.isOrStandsFor(awaited)) {
+      return IdleStrategy.POLL;
+    }
+    return pollerCount == ownPollers && ownsItsThread() ? IdleStrategy.BLOCK : IdleStrategy.SPIN;
+  }
+
+  /** Returns the mode for the local transport's poll, which blocks if only it can end the wait. */
+  public int localMode() {
+    return awaited != null && pollerCount == 0 && ownsItsThread()
+        ? IdleStrategy.BLOCK
+        : IdleStrategy.POLL;
+  }
+
+  /** A virtual thread in a native call would keep the others from their shared carrier. */
+  private static boolean ownsItsThread() {
+    Class<?> kind = Thread.currentThread().getClass();
+    return kind == Thread.class || !kind.getName().equals("java.lang.VirtualThread");
   }
 
   /**
@@ -303,7 +375,7 @@ public final class Progress {
     }
     long now = System.nanoTime() - epoch;
     long since = idle < 0 && !moved ? -idle : now;
-    if (contended || now - since >= patience.spinNanos()) {
+    if (contended || now - since >= spinNanos) {
       standAside(operation, since, now - since);
     }
     return moved ? 0 : -since;
@@ -326,7 +398,7 @@ public final class Progress {
 
   /** Lets go of the lock and the core. */
   private void standAside(@Nullable Operation operation, long since, long idleNanos) {
-    boolean sleep = idleNanos > SLEEP_AFTER_NANOS;
+    boolean sleep = idleNanos > IdleStrategy.SLEEP_AFTER_NANOS;
     Vigil keeper = sleep && idleNanos > vigilAfterNanos ? vigil : null;
     if (keeper != null) {
       keeper.napping(epoch + since, operation, soughtOwner, soughtPeer, soughtTag);
@@ -345,7 +417,7 @@ public final class Progress {
       }
       away = System.nanoTime() - before;
     } finally {
-      lock.lock();
+      acquire();
       standingAside--;
     }
     if (keeper != null) {
@@ -355,7 +427,7 @@ public final class Progress {
       throw finalized();
     }
     if (!sleep) {
-      patience.yielded(away);
+      spinNanos = IdleStrategy.yielded(away);
     }
   }
 

@@ -10,11 +10,13 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.testng.annotations.Test;
+import tutti.internal.jni.NativeLibrary;
 
 /** What no job can provoke: a poller that throws. */
 public class ProgressThreadTest {
   @Test
   public void reportsAnExceptionOnceAndCarriesOn() throws InterruptedException {
+    NativeLibrary.loadCore();
     Operations operations = new Operations();
     Progress progress = operations.progress();
     CountDownLatch polls = new CountDownLatch(5);

@@ -98,9 +98,7 @@ final class Startup {
     }
 
     roster.join(catalog.selectionSettings(settings, tuning) + Catalog.reportSettings(settings));
-    if (roster.isOversubscribed()) {
-      progress.neverSpin();
-    }
+    progress.startIdleStrategy(roster.isOversubscribed());
     for (JobMember member : members) {
       member.connect();
     }

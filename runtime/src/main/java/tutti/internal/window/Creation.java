@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.coll.Placement;
+import tutti.internal.jni.SharedMemory;
 import tutti.internal.jni.WindowMemory;
 import tutti.internal.memory.Memory;
 import tutti.internal.memory.UserBuffer;
@@ -80,7 +81,7 @@ public final class Creation {
 
   private Window make(@Nullable Buffer given, long bytes, long unit) {
     boolean shares = team.nodeCount() < team.size() && !direct.equals("none");
-    int descriptor = shares ? WindowMemory.create(segmentBytes(bytes)) : -1;
+    int descriptor = shares ? Segment.createFile(segmentBytes(bytes)) : -1;
     Segment segment = Segment.map(descriptor, segmentBytes(bytes));
     Fabric fabric = communicator.channel().transport().fabric(instance.progress());
     long memory = 0;
@@ -90,7 +91,7 @@ public final class Creation {
       card[FLAVOR] = flavor.name().charAt(0);
       card[BYTES] = bytes;
       card[UNIT] = unit;
-      card[PID] = WindowMemory.pid();
+      card[PID] = SharedMemory.pid();
       card[DESCRIPTOR] = descriptor;
       card[NONCE] = ThreadLocalRandom.current().nextLong();
       if (segment != null) {
@@ -125,7 +126,7 @@ public final class Creation {
       throw failure;
     } finally {
       if (descriptor >= 0) {
-        WindowMemory.close(descriptor);
+        SharedMemory.close(descriptor);
       }
     }
   }
@@ -175,12 +176,12 @@ public final class Creation {
     int pid = (int) field(target.rank, PID);
     long bytes = segmentBytes(target.bytes);
     long nonce = field(target.rank, NONCE);
-    int descriptor = WindowMemory.open(pid, (int) field(target.rank, DESCRIPTOR), bytes, nonce);
+    int descriptor = SharedMemory.open(pid, (int) field(target.rank, DESCRIPTOR), bytes, nonce);
     if (descriptor < 0) {
       return;
     }
     Segment segment = Segment.map(descriptor, bytes);
-    WindowMemory.close(descriptor);
+    SharedMemory.close(descriptor);
     target.segment = segment;
     if (segment != null && flavor == Flavor.ALLOCATED) {
       target.direct = true;

@@ -1,6 +1,7 @@
 package tutti.internal.window;
 
 import org.jspecify.annotations.Nullable;
+import tutti.internal.jni.SharedMemory;
 import tutti.internal.jni.WindowMemory;
 
 /**
@@ -28,14 +29,24 @@ final class Segment {
     this.bytes = bytes;
   }
 
+  /** Returns the descriptor of a file whose pages are reserved, or -1 if there is no room. */
+  static int createFile(long bytes) {
+    int descriptor = SharedMemory.create(bytes);
+    if (descriptor >= 0 && SharedMemory.reserve(descriptor, 0, bytes) != 0) {
+      SharedMemory.close(descriptor);
+      return -1;
+    }
+    return Math.max(descriptor, -1);
+  }
+
   /** Maps a file, or private memory if the descriptor is -1. Returns null if there is no room. */
   static @Nullable Segment map(int descriptor, long bytes) {
-    long address = WindowMemory.map(descriptor, bytes);
-    return address == 0 ? null : new Segment(address, bytes);
+    long address = SharedMemory.map(descriptor, 0, bytes);
+    return address < 0 ? null : new Segment(address, bytes);
   }
 
   void unmap() {
-    WindowMemory.unmap(address, bytes);
+    SharedMemory.unmap(address, bytes);
   }
 
   /**

@@ -1,0 +1,23 @@
+/* Starts the core library, and offers its functions to the others. */
+#include "core.h"
+
+#include "tutti_internal_jni_NativeLibrary.h"
+
+static const tutti_core_functions functions = {
+    .read = arrays_read,
+    .write = arrays_write,
+    .pin = arrays_pin,
+    .unpin = arrays_unpin,
+    .idle = idle_wait,
+    .set_progress = idle_set_progress,
+};
+
+const tutti_core_functions *tutti_core = &functions;
+jfieldID tutti_buffer_address;
+
+JNIEXPORT jlong JNICALL Java_tutti_internal_jni_NativeLibrary_startCore(JNIEnv *env, jclass type,
+                                                                        jint java_version) {
+  (void)type;
+  bool started = tutti_find_buffer_address(env) && arrays_start(env, java_version < 25);
+  return started ? (jlong)(uintptr_t)tutti_core : 0;
+}

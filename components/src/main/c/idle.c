@@ -1,0 +1,107 @@
+/*
+ * Decides how long a wait spins before it yields, from how long yields have lasted.
+ *
+ * - A yield that returns at once found the core free: spin briefly.
+ * - One that lasts microseconds ran another rank, which soon yielded back: do not spin, since the
+ *   peer awaited may need this very core.
+ * - One that lasts a time slice ran something that never yields, such as the JIT compiler. Each
+ *   yield then costs a slice and helps no peer, so spin for longer and longer.
+ *
+ * Where ranks are known to outnumber their cores, waits never spin. Java's lock guards all but
+ * `queued_threads`.
+ */
+#include <sched.h>
+#include <stdatomic.h>
+#include <time.h>
+
+#include "core.h"
+#include "tutti_internal_op_IdleStrategy.h"
+
+#define IDLE(name) JNICALL Java_tutti_internal_op_IdleStrategy_##name
+#define IS(name) tutti_internal_op_IdleStrategy_##name
+
+_Static_assert(IS(POLL) == TUTTI_POLL && IS(SPIN) == TUTTI_SPIN && IS(BLOCK) == TUTTI_BLOCK,
+               "IdleStrategy.java");
+
+#define SWITCH_NANOS 2000
+#define SLICE_NANOS 1000000
+
+/* Quick yields in a row after which the core counts as free. */
+#define QUICK_YIELDS 32
+
+/* Polls between two looks at the clock, and in all of a wait in mode SPIN. */
+#define BLIND_POLLS 128
+
+static int64_t spin_nanos;
+static int quick_yields;
+static bool oversubscribed;
+static tutti_progress progress;
+static atomic_int queued_threads;
+
+static int64_t now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+static inline void relax(void) {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("yield");
+#endif
+}
+
+static void yielded(int64_t nanos) {
+  if (oversubscribed) return;
+  if (nanos >= SWITCH_NANOS) {
+    int64_t longer = 2 * spin_nanos + IS(USUAL_NANOS);
+    quick_yields = 0;
+    spin_nanos = nanos < SLICE_NANOS ? 0 : longer < IS(LONGEST_NANOS) ? longer : IS(LONGEST_NANOS);
+  } else if (++quick_yields == QUICK_YIELDS) {
+    quick_yields = 0;
+    spin_nanos = IS(USUAL_NANOS);
+  }
+}
+
+bool idle_wait(tutti_wait *wait) {
+  if (wait->mode == TUTTI_POLL) return false;
+  if (wait->polls++ == 0) wait->since = 0;
+  if (spin_nanos > 0 && wait->polls % BLIND_POLLS != 0) {
+    relax();
+    return true;
+  }
+  if (wait->mode == TUTTI_SPIN || atomic_load_explicit(&queued_threads, memory_order_relaxed) > 0 ||
+      (progress != NULL && progress(wait->env))) {
+    return false;
+  }
+  int64_t time = now();
+  if (wait->since == 0) wait->since = time;
+  if (time - wait->since < spin_nanos) return true;
+  if (time - wait->since > IS(SLEEP_AFTER_NANOS)) return false;
+  sched_yield();
+  yielded(now() - time);
+  /* From now on, each idle poll is followed by a yield. */
+  wait->polls = BLIND_POLLS - 1;
+  return true;
+}
+
+void idle_set_progress(tutti_progress given) { progress = given; }
+
+JNIEXPORT jlong IDLE(reset)(JNIEnv *env, jclass type, jboolean shares_cores) {
+  (void)env, (void)type;
+  oversubscribed = shares_cores;
+  quick_yields = 0;
+  return spin_nanos = shares_cores ? 0 : IS(USUAL_NANOS);
+}
+
+JNIEXPORT jlong IDLE(yielded)(JNIEnv *env, jclass type, jlong nanos) {
+  (void)env, (void)type;
+  yielded(nanos);
+  return spin_nanos;
+}
+
+JNIEXPORT void IDLE(addQueuedThreads)(JNIEnv *env, jclass type, jint change) {
+  (void)env, (void)type;
+  atomic_fetch_add(&queued_threads, change);
+}

@@ -1,0 +1,99 @@
+/*
+ * What the core library does for the others: it reaches the bytes of Java arrays, and it decides
+ * how a native call waits. Nothing here needs JNI's headers, so C tests can supply their own.
+ */
+#ifndef TUTTI_CORE_H
+#define TUTTI_CORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* What a buffer's array holds. The numbers are those of Memory.java. */
+typedef enum {
+  TUTTI_UNKNOWN, /* found out when it is needed, at the cost of some JNI calls */
+  TUTTI_BYTES,
+  TUTTI_BOOLEANS,
+  TUTTI_SHORTS,
+  TUTTI_CHARS,
+  TUTTI_INTS,
+  TUTTI_FLOATS,
+  TUTTI_LONGS,
+  TUTTI_DOUBLES,
+  TUTTI_DIRECT, /* only for tutti_buffer_of: the object is a direct buffer */
+} tutti_type;
+
+/* Bytes as Java names them: an array and an offset into it, or no array and an address. */
+typedef struct {
+  void *env;
+  void *array;
+  int64_t at;
+  tutti_type type;
+  bool written;
+  /* Where byte 0 lies. For an array it is NULL, except between pin and unpin. */
+  char *address;
+} tutti_buffer;
+
+/* How long a native call may wait for a peer. The numbers are those of IdleStrategy.java. */
+typedef enum {
+  TUTTI_POLL,  /* not at all */
+  TUTTI_SPIN,  /* for some microseconds, since Java has other things to poll */
+  TUTTI_BLOCK, /* until it is time to sleep, another thread wants the lock, or a transfer ends */
+} tutti_wait_mode;
+
+/* One wait. It starts with only the first two fields set. */
+typedef struct {
+  void *env;
+  tutti_wait_mode mode;
+  unsigned polls;
+  int64_t since;
+} tutti_wait;
+
+/* Moves messages along. Returns whether Java must hear of a transfer that has ended. */
+typedef bool (*tutti_progress)(void *env);
+
+typedef struct {
+  /* Use tutti_read and tutti_write. No array may be pinned meanwhile. */
+  void (*read)(tutti_buffer *from, int64_t offset, void *to, size_t bytes);
+  void (*write)(tutti_buffer *to, int64_t offset, const void *from, size_t bytes);
+
+  /*
+   * Sets the address of each buffer, or returns false if arrays must now be copied with read and
+   * write. Until unpin, make no JNI call, wait for nobody, and work on at most a mebibyte or so.
+   */
+  bool (*pin)(tutti_buffer *buffers, int count);
+  void (*unpin)(tutti_buffer *buffers, int count);
+
+  /* Follows a poll that found nothing. Returns false if the call must return to Java. */
+  bool (*idle)(tutti_wait *wait);
+
+  /* Sets what a wait in mode BLOCK calls before each yield, or NULL. */
+  void (*set_progress)(tutti_progress progress);
+} tutti_core_functions;
+
+extern const tutti_core_functions *tutti_core;
+
+/* Copies bytes that start `offset` bytes into a buffer. */
+static inline void tutti_read(tutti_buffer *from, int64_t offset, void *to, size_t bytes) {
+  if (bytes == 0) return;
+  if (from->address != NULL) {
+    memcpy(to, from->address + offset, bytes);
+  } else {
+    tutti_core->read(from, offset, to, bytes);
+  }
+}
+
+static inline void tutti_write(tutti_buffer *to, int64_t offset, const void *from, size_t bytes) {
+  if (bytes == 0) return;
+  if (to->address != NULL) {
+    memcpy(to->address + offset, from, bytes);
+  } else {
+    tutti_core->write(to, offset, from, bytes);
+  }
+}
+
+/* Follows a poll that found work, so that the wait starts afresh. */
+static inline void tutti_wait_reset(tutti_wait *wait) { wait->polls = 0; }
+
+#endif
