@@ -10,6 +10,7 @@
 
   <modules>
     <module>components</module>
+    <module>pml-shm</module>
     <module>pml-ucx</module>
     <module>coll-base</module>
     <module>coll-hcoll</module>

@@ -23,6 +23,11 @@
     </dependency>
     <dependency>
       <groupId>dev.tutti</groupId>
+      <artifactId>tutti-pml-shm</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tutti</groupId>
       <artifactId>tutti-pml-ucx</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -9,6 +9,7 @@ static const tutti_core_functions functions = {
     .pin = arrays_pin,
     .unpin = arrays_unpin,
     .idle = idle_wait,
+    .may_go_on = idle_may_go_on,
     .set_progress = idle_set_progress,
 };
 

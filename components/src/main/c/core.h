@@ -12,6 +12,7 @@ bool arrays_pin(tutti_buffer *buffers, int count);
 void arrays_unpin(tutti_buffer *buffers, int count);
 
 bool idle_wait(tutti_wait *wait);
+bool idle_may_go_on(void);
 void idle_set_progress(tutti_progress progress);
 
 #endif

@@ -64,6 +64,10 @@ static void yielded(int64_t nanos) {
   }
 }
 
+bool idle_may_go_on(void) {
+  return atomic_load_explicit(&queued_threads, memory_order_relaxed) == 0;
+}
+
 bool idle_wait(tutti_wait *wait) {
   if (wait->mode == TUTTI_POLL) return false;
   if (wait->polls++ == 0) wait->since = 0;
@@ -71,8 +75,8 @@ bool idle_wait(tutti_wait *wait) {
     relax();
     return true;
   }
-  if (wait->mode == TUTTI_SPIN || atomic_load_explicit(&queued_threads, memory_order_relaxed) > 0 ||
-      (progress != NULL && progress(wait->env))) {
+  if (wait->mode == TUTTI_SPIN || !idle_may_go_on() ||
+      (progress != NULL && !wait->polls_messages && progress(wait->env))) {
     return false;
   }
   int64_t time = now();

@@ -42,10 +42,11 @@ typedef enum {
   TUTTI_BLOCK, /* until it is time to sleep, another thread wants the lock, or a transfer ends */
 } tutti_wait_mode;
 
-/* One wait. It starts with only the first two fields set. */
+/* One wait. It starts with at most the first three fields set. */
 typedef struct {
   void *env;
   tutti_wait_mode mode;
+  bool polls_messages; /* whether the caller's polls do what set_progress would */
   unsigned polls;
   int64_t since;
 } tutti_wait;
@@ -67,6 +68,9 @@ typedef struct {
 
   /* Follows a poll that found nothing. Returns false if the call must return to Java. */
   bool (*idle)(tutti_wait *wait);
+
+  /* Follows a poll that found work. Returns false if another thread wants the lock. */
+  bool (*may_go_on)(void);
 
   /* Sets what a wait in mode BLOCK calls before each yield, or NULL. */
   void (*set_progress)(tutti_progress progress);

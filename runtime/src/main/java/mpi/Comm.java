@@ -15,6 +15,7 @@ import tutti.internal.Failure;
 import tutti.internal.graph.VirtualTopology;
 import tutti.internal.op.Operation;
 import tutti.internal.runtime.Communicator;
+import tutti.internal.runtime.FastMessages;
 import tutti.internal.runtime.Instance;
 import tutti.internal.runtime.Parting;
 import tutti.spi.Collective;
@@ -309,13 +310,17 @@ public class Comm implements Freeable, Cloneable {
   /** Sends a message, and returns once the buffer may be reused. */
   public void send(@Nullable Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    PointToPoint.send(this, "send", BLOCKING, Mode.STANDARD, buf, count, type, dest, tag);
+    if (!FastPointToPoint.send(this, buf, count, type, dest, tag)) {
+      PointToPoint.send(this, "send", BLOCKING, Mode.STANDARD, buf, count, type, dest, tag);
+    }
   }
 
   /** Starts {@link #send}. */
   public Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    return PointToPoint.send(this, "iSend", IMMEDIATE, Mode.STANDARD, buf, count, type, dest, tag);
+    return FastPointToPoint.send(this, buf, count, type, dest, tag)
+        ? new Request(this, "iSend", null, dest == MPI.PROC_NULL)
+        : PointToPoint.send(this, "iSend", IMMEDIATE, Mode.STANDARD, buf, count, type, dest, tag);
   }
 
   /** Starts {@link #send}. */
@@ -437,13 +442,17 @@ public class Comm implements Freeable, Cloneable {
   /** Receives a message of at most {@code count} items. The source and tag may be wildcards. */
   public Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag)
       throws MPIException {
-    return PointToPoint.receive(this, buf, count, type, source, tag);
+    Status status = FastPointToPoint.receive(this, buf, count, type, source, tag);
+    return status != null ? status : PointToPoint.receive(this, buf, count, type, source, tag);
   }
 
   /** Starts {@link #recv}. */
   public Request iRecv(@Nullable Object buf, int count, Datatype type, int source, int tag)
       throws MPIException {
-    return PointToPoint.post(this, "iRecv", IMMEDIATE, buf, count, type, source, tag);
+    Request request = FastPointToPoint.post(this, buf, count, type, source, tag);
+    return request != null
+        ? request
+        : PointToPoint.post(this, "iRecv", IMMEDIATE, buf, count, type, source, tag);
   }
 
   /** Starts {@link #recv}. */
@@ -478,7 +487,7 @@ public class Comm implements Freeable, Cloneable {
       int source,
       int recvtag)
       throws MPIException {
-    return PointToPoint.exchange(
+    return FastPointToPoint.exchange(
         this,
         "sendRecv",
         sendbuf,
@@ -503,7 +512,7 @@ public class Comm implements Freeable, Cloneable {
       int source,
       int recvtag)
       throws MPIException {
-    return PointToPoint.exchange(
+    return FastPointToPoint.exchange(
         this,
         "sendRecvReplace",
         buf,
@@ -520,7 +529,10 @@ public class Comm implements Freeable, Cloneable {
 
   /** Waits for a matching message, and describes it without receiving it. */
   public Status probe(int source, int tag) throws MPIException {
-    return Objects.requireNonNull(PointToPoint.probe(this, "probe", source, tag, true, null));
+    Status status = FastPointToPoint.probe(this, source, tag);
+    return status != null
+        ? status
+        : Objects.requireNonNull(PointToPoint.probe(this, "probe", source, tag, true, null));
   }
 
   /** Describes a matching message without receiving it, or returns null if there is none. */
@@ -2762,6 +2774,11 @@ public class Comm implements Freeable, Cloneable {
       made.expose();
     }
     return child;
+  }
+
+  final @Nullable FastMessages fastMessages() {
+    Communicator live = communicator;
+    return live == null ? null : live.fastMessages();
   }
 
   /** Makes a predefined handle usable. */

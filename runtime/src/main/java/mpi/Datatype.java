@@ -18,6 +18,7 @@ public final class Datatype implements Freeable, Cloneable {
   private final Layout layout;
   private final Element base;
   private final @Nullable Element predefined;
+  private final long plainSize;
 
   // Freeing discards nothing, because a user function may still be handed this object.
   private volatile boolean freed;
@@ -33,6 +34,7 @@ public final class Datatype implements Freeable, Cloneable {
     this.base = base;
     this.predefined = predefined;
     this.committed = predefined != null;
+    plainSize = layout.isPlain() ? layout.size() : 0;
   }
 
   static Datatype predefined(Element element) {
@@ -246,6 +248,11 @@ public final class Datatype implements Freeable, Cloneable {
       throw new Failure(ErrorClass.TYPE, label() + " is not committed; call commit() first");
     }
     return layout();
+  }
+
+  /** Returns the size of some items if the type is usable and plain, or else a negative number. */
+  long plainBytes(int count) {
+    return freed || !committed || plainSize == 0 ? -1 : count * plainSize;
   }
 
   /** Returns the layout for a query, which a freed type still answers inside a user function. */

@@ -149,7 +149,7 @@ final class PointToPoint {
         if (claimant != null) {
           claimant.hold(comm, communicator, Message.NO_PROC);
         }
-        return new Status(MPI.PROC_NULL, MPI.ANY_TAG, 0);
+        return Status.fromNobody();
       }
       Channel channel = communicator.peers();
       Outcome found = Messaging.probe(channel, source, tag, claimant != null);

@@ -22,9 +22,11 @@ public class Request implements Freeable {
   /** Gives the error handler, where that is not a communicator's. */
   private @Nullable Supplier<Errhandler> handler;
 
-  // These change only under the runtime's lock.
+  // These change only under the runtime's lock. A request that was complete from its start is
+  // pending with no operation.
   private @Nullable Operation operation;
   private boolean pending;
+  private boolean withNobody;
 
   /** Makes a null request. */
   Request() {
@@ -40,6 +42,20 @@ public class Request implements Freeable {
     operation.keep();
   }
 
+  /**
+   * Makes the request of a call's fast path.
+   *
+   * @param started the active operation, or null if the transfer is complete
+   * @param withNobody whether the peer is {@link MPI#PROC_NULL}
+   */
+  Request(Comm comm, String origin, @Nullable Operation started, boolean withNobody) {
+    this.comm = comm;
+    this.origin = origin;
+    this.withNobody = withNobody;
+    operation = started;
+    pending = true;
+  }
+
   /** Takes over a bound operation whose errors go to the handler of a file or a window. */
   Request(String origin, Operation operation, Supplier<Errhandler> handler) {
     this(null, origin, operation);
@@ -48,7 +64,7 @@ public class Request implements Freeable {
 
   /** Returns whether this request has been completed or freed. */
   public boolean isNull() {
-    return operation == null;
+    return operation == null && !pending;
   }
 
   /** Waits for the operation. */
@@ -83,8 +99,8 @@ public class Request implements Freeable {
       if (isRunning()) {
         return null;
       }
-      if (pending) {
-        operation().inspect();
+      if (pending && operation != null) {
+        operation.inspect();
       }
       return status();
     } catch (Failure failure) {
@@ -98,7 +114,9 @@ public class Request implements Freeable {
   public void cancel() throws MPIException {
     Progress progress = enter("cancel");
     try {
-      operation().cancel();
+      if (operation != null || !pending) {
+        operation().cancel();
+      }
     } catch (Failure failure) {
       throw raise("cancel", failure);
     } finally {
@@ -114,6 +132,7 @@ public class Request implements Freeable {
       if (operation != null) {
         drop(operation);
       }
+      pending = false;
     } finally {
       progress.leave();
     }
@@ -275,22 +294,26 @@ public class Request implements Freeable {
   }
 
   final Status status() {
-    return pending ? Status.of(operation()) : Status.empty();
+    if (pending && operation != null) {
+      return Status.of(operation);
+    }
+    return pending && withNobody ? Status.fromNobody() : Status.empty();
   }
 
   /** Completes a request that is not running, and returns its operation's error. */
   final @Nullable Throwable retire() {
-    if (!pending) {
+    Operation finished = pending ? operation : null;
+    pending = false;
+    if (finished == null) {
       return null;
     }
-    pending = false;
-    operation().collect();
-    Throwable failure = operation().failure();
+    finished.collect();
+    Throwable failure = finished.failure();
     if (failure != null) {
-      operation().driver().reported();
+      finished.driver().reported();
     }
     if (!isPersistent()) {
-      drop(operation());
+      drop(finished);
     }
     return failure;
   }

@@ -28,6 +28,11 @@ public final class Status {
     return new Status(MPI.ANY_SOURCE, MPI.ANY_TAG, 0);
   }
 
+  /** Returns the status of a transfer with {@link MPI#PROC_NULL}. */
+  static Status fromNobody() {
+    return new Status(MPI.PROC_NULL, MPI.ANY_TAG, 0);
+  }
+
   /** Describes a finished operation. Only a receive has a source and a size. */
   static Status of(Operation operation) {
     int source = operation.source();

@@ -140,7 +140,9 @@ abstract class Lane implements Transport.Listener {
         Channel channel = operation.channel();
         long tag = channel.tagFrom(peer, operation.tag(), true);
         inTransit = true;
-        channel.transport().receive(tag, -1, null, posted.address(), full, this);
+        channel
+            .transport()
+            .receive(channel.process(peer), tag, -1, null, posted.address(), full, this);
       }
       return messages.isEmpty();
     }

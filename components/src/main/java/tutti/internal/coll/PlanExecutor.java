@@ -107,7 +107,10 @@ final class PlanExecutor implements Transport.Listener, Operation.Listener {
     } else if (kind == Steps.RECEIVE) {
       long tag = channel.tagFrom((int) other, operation.tag(), true);
       channel.pace().awaiting((int) other);
-      channel.transport().receive(tag, -1, call.arrayOf(to), locate(to), bytes, this);
+      channel
+          .transport()
+          .receive(
+              channel.process((int) other), tag, -1, call.arrayOf(to), locate(to), bytes, this);
       pending++;
     } else if (kind == Steps.COPY && !failed) {
       Memory.copy(call.arrayOf(from), locate(from), call.arrayOf(to), locate(to), bytes);

@@ -163,6 +163,12 @@ public final class Operand {
     bytes = blockBytes * blocks;
   }
 
+  /** Notes only how many bytes it holds, where the transport already has the buffer. */
+  void setRoom(long room) {
+    bytes = room;
+    blockBytes = room;
+  }
+
   /** Borrows the next rank's block. The first that is not empty names the array for all. */
   public void borrowBlock(@Nullable Object array, long at, int access, long blockBytes) {
     if (!tabulated) {

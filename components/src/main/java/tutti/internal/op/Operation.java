@@ -196,6 +196,29 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   }
 
   /**
+   * Does the work of binding and of {@link #start} for a receive that a fast path has already
+   * posted, and whose buffer the transport keeps.
+   */
+  public void adoptReceive(
+      String call, Retained owner, Channel channel, Driver driver, int peer, int tag, long room) {
+    this.call = call;
+    this.owner = owner;
+    this.channel = channel;
+    this.driver = driver;
+    this.peer = peer;
+    this.tag = tag;
+    output.setRoom(room);
+    owner.retain();
+    pool.started();
+    active = true;
+    cancelled = false;
+    usesDevice = false;
+    path = null;
+    source = Channel.ANY;
+    sourceTag = Channel.ANY;
+  }
+
+  /**
    * For {@link Observer#starting}: has the operation, with its operands unopened, go first to
    * something other than its driver. That must later let it {@link #proceed}, or finish it.
    */

@@ -35,10 +35,14 @@ public final class Channel {
   /** The bit of a tag that is set in the runtime's own messages, and in none of the program's. */
   public static final long INTERNAL = Long.MIN_VALUE;
 
-  private static final long CROSSING = 1L << 62;
-  private static final long TAG_BITS = 0x7fff_ffffL << 32;
-  private static final long RANK_BITS = 0xffffL << 16;
+  public static final int TAG_SHIFT = 32;
+  public static final int RANK_SHIFT = 16;
+  public static final long TAG_BITS = 0x7fff_ffffL << TAG_SHIFT;
+  public static final long RANK_BITS = 0xffffL << RANK_SHIFT;
 
+  private static final long CROSSING = 1L << 62;
+
+  private final Router router;
   private final Transport transport;
   private final int rank;
   private final int[] processes;
@@ -54,19 +58,21 @@ public final class Channel {
   private @Nullable Pace pace;
 
   /** Makes a communicator's channel from each rank's process and context id. */
-  public Channel(Transport transport, int rank, int[] processes, int[] contexts) {
-    this(transport, rank, processes, contexts, null, contexts[rank], INTERNAL);
+  public Channel(Router router, int rank, int[] processes, int[] contexts) {
+    this(router, rank, processes, contexts, null, contexts[rank], INTERNAL);
   }
 
   private Channel(
-      Transport transport,
+      Router router,
       int rank,
       int[] processes,
       int[] contexts,
       int @Nullable [] labels,
       int context,
       long mark) {
-    this.transport = transport;
+    this.router = router;
+    Transport local = router.localAmong(processes);
+    transport = local != null ? local : router;
     this.rank = rank;
     this.processes = processes;
     this.contexts = contexts;
@@ -81,7 +87,7 @@ public final class Channel {
    */
   public Channel toward(int[] theirProcesses, int[] theirContexts) {
     return new Channel(
-        transport, rank, theirProcesses, theirContexts, null, context, INTERNAL | CROSSING);
+        router, rank, theirProcesses, theirContexts, null, context, INTERNAL | CROSSING);
   }
 
   /** Returns a channel among some ranks, this one included, renumbered in the order given. */
@@ -96,10 +102,15 @@ public final class Channel {
       theirLabels[i] = label(ranks[i]);
       newRank = ranks[i] == rank ? i : newRank;
     }
-    return new Channel(
-        transport, newRank, theirProcesses, theirContexts, theirLabels, context, mark);
+    return new Channel(router, newRank, theirProcesses, theirContexts, theirLabels, context, mark);
   }
 
+  /** Returns the transport to all processes, and not only to these ranks. */
+  public Router router() {
+    return router;
+  }
+
+  /** Returns the most direct transport that reaches all these ranks. */
   public Transport transport() {
     return transport;
   }
@@ -123,6 +134,11 @@ public final class Channel {
   /** Returns each rank's process. The array must not be changed. */
   public int[] processes() {
     return processes;
+  }
+
+  /** Returns a rank's process, or {@link #ANY} for that. */
+  public int process(int peer) {
+    return peer == ANY ? ANY : processes[peer];
   }
 
   /** Returns this rank's context id. */
@@ -152,12 +168,12 @@ public final class Channel {
 
   /** Returns the sender's rank in its communicator. */
   public static int sourceOf(long bits) {
-    return (int) ((bits & RANK_BITS) >>> 16);
+    return (int) ((bits & RANK_BITS) >>> RANK_SHIFT);
   }
 
   /** Returns the sender's tag. */
   public static int tagOf(long bits) {
-    return (int) ((bits & TAG_BITS) >>> 32);
+    return (int) ((bits & TAG_BITS) >>> TAG_SHIFT);
   }
 
   private int label(int member) {
@@ -165,6 +181,6 @@ public final class Channel {
   }
 
   private long bits(boolean internal, int tag, int sender, int context) {
-    return (internal ? mark : 0) | (long) tag << 32 | (long) sender << 16 | context;
+    return (internal ? mark : 0) | (long) tag << TAG_SHIFT | (long) sender << RANK_SHIFT | context;
   }
 }

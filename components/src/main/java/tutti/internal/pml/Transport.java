@@ -2,7 +2,6 @@ package tutti.internal.pml;
 
 import org.jspecify.annotations.Nullable;
 import tutti.internal.op.Poller;
-import tutti.internal.op.Progress;
 
 /**
  * Moves contiguous bytes between the job's processes, matched by 64-bit tag in the order sent.
@@ -32,8 +31,19 @@ public interface Transport extends Poller {
       boolean synchronous,
       Listener listener);
 
-  /** Posts a receive for tags equal to {@code tag} under {@code mask}, and returns its ticket. */
-  long receive(long tag, long mask, @Nullable Object array, long at, long room, Listener listener);
+  /**
+   * Posts a receive for tags equal to {@code tag} under {@code mask}, and returns its ticket.
+   *
+   * @param process the only process whose messages can match, or {@link Channel#ANY}
+   */
+  long receive(
+      int process,
+      long tag,
+      long mask,
+      @Nullable Object array,
+      long at,
+      long room,
+      Listener listener);
 
   /** Receives the message that {@link #probe} claimed. */
   void receiveClaimed(long message, @Nullable Object array, long at, long room, Listener listener);
@@ -52,25 +62,10 @@ public interface Transport extends Poller {
   /** Moves bytes as a poll does, but leaves listeners to the next. Returns whether any moved. */
   boolean pump();
 
-  /** Returns what a process of another job needs to reach this process, or a peer of it. */
-  byte[] addressOf(int process);
-
-  /** Learns where a process of another job is. Its number is the job's size or more. */
-  void admit(int process, byte[] address);
-
-  /** Forgets an admitted process, and starts to flush and close the connection to it. */
-  void dismiss(int process);
-
-  /** Returns the way to other processes' memory, which adds itself to the pollers as needed. */
-  Fabric fabric(Progress progress);
-
-  /** Returns the way to send active messages, which adds itself to the pollers as needed. */
-  Courier courier(Progress progress);
-
   /** Cancels receives, drops unreceived messages, and starts to flush and close connections. */
   void disconnect();
 
-  /** Returns whether {@link #disconnect} and {@link #dismiss} have finished. It needs polling. */
+  /** Returns whether the connections that began to close have closed. It needs polling. */
   boolean isDisconnected();
 
   /** Frees everything, once no peer will send to this process again. */

@@ -6,14 +6,14 @@ import tutti.internal.jni.Environment;
 import tutti.internal.jni.NativeLibrary;
 import tutti.internal.job.Job;
 import tutti.internal.memory.BlockPool;
+import tutti.internal.pml.NetworkTransport;
 import tutti.internal.pml.PmlComponent;
-import tutti.internal.pml.Transport;
 import tutti.internal.topology.Topology;
 import tutti.spi.Parameter;
 import tutti.spi.Parameters;
 
 /** Loads UCX in a way that a JVM survives. UCX's own {@code UCX_*} variables configure it. */
-public final class UcxComponent implements PmlComponent {
+public final class UcxComponent implements PmlComponent.Network {
   static final String INTERFACES = "/sys/class/net";
   static final String ADAPTERS = "/sys/class/infiniband";
   static final String NET_DEVICES = "UCX_NET_DEVICES";
@@ -59,7 +59,7 @@ public final class UcxComponent implements PmlComponent {
 
   /** UCX has read its variables when this ends, so however it ends they are given back. */
   @Override
-  public Transport open(Job job, Parameters parameters, BlockPool blocks) {
+  public NetworkTransport open(Job job, Parameters parameters, BlockPool blocks) {
     int interfaces = count(INTERFACES);
     int adapters = count(ADAPTERS);
     Prerequisites.check(job, Math.max(0, interfaces), Math.max(0, adapters));
@@ -79,7 +79,7 @@ public final class UcxComponent implements PmlComponent {
       if (names != null) {
         Environment.force(NET_DEVICES, names);
       }
-      Transport transport = UcxTransport.open(job, blocks);
+      NetworkTransport transport = UcxTransport.open(job, blocks);
       if (selection.warning() != null && job.rank() == job.localProcesses()[0]) {
         System.err.println("tutti: warning: on " + job.hostName() + ", " + selection.warning());
       }

@@ -11,6 +11,7 @@ import tutti.internal.op.Progress;
 import tutti.internal.pml.Channel;
 import tutti.internal.pml.Courier;
 import tutti.internal.pml.Fabric;
+import tutti.internal.pml.NetworkTransport;
 import tutti.internal.pml.Outcome;
 import tutti.internal.pml.Transport;
 import tutti.internal.ucx.Slots.Slot;
@@ -19,7 +20,7 @@ import tutti.internal.ucx.Slots.Slot;
  * The transport on UCP tag matching. Native memory goes to UCX as it is. A small piece of an array
  * goes through a native copy, and a large one through the datatype in array_type.c.
  */
-final class UcxTransport implements Transport, Transport.Listener {
+final class UcxTransport implements NetworkTransport, Transport.Listener {
   private static final int BOUNCE_LIMIT = 2048;
 
   private final BlockPool blocks;
@@ -35,7 +36,7 @@ final class UcxTransport implements Transport, Transport.Listener {
     endpoints = new Endpoints(job);
   }
 
-  static Transport open(Job job, BlockPool blocks) {
+  static NetworkTransport open(Job job, BlockPool blocks) {
     int status = Ucp.open(job.size(), job.localProcesses().length, Channel.SENDER_BITS);
     if (status != 0) {
       throw new Failure(
@@ -82,7 +83,13 @@ final class UcxTransport implements Transport, Transport.Listener {
 
   @Override
   public long receive(
-      long tag, long mask, @Nullable Object array, long at, long room, Listener listener) {
+      int process,
+      long tag,
+      long mask,
+      @Nullable Object array,
+      long at,
+      long room,
+      Listener listener) {
     return post(0, tag, mask, array, at, room, listener);
   }
 

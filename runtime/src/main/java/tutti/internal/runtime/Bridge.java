@@ -97,7 +97,7 @@ public final class Bridge implements Driver {
     boolean low = high == (wishes[0] != 0) ? first : !high;
     Channel both =
         new Channel(
-            own.transport(),
+            own.router(),
             own.rank() + (low ? 0 : processes.length),
             low ? joined(own.processes(), processes) : joined(processes, own.processes()),
             low ? joined(own.contexts(), contexts) : joined(contexts, own.contexts()));

@@ -28,7 +28,9 @@ import tutti.spi.Parameters;
 public final class Catalog {
   static final Parameter<String> PML =
       Parameter.text(
-          "pml", "", "The transports to choose from: a,b for those, ^a,b for all others.");
+          "pml",
+          "",
+          "The transports to choose from: a,b for those, ^a,b for all others. With ucx alone, messages inside a host go through UCX too.");
   static final Parameter<String> COLL =
       Parameter.text(
           "coll",
@@ -207,19 +209,14 @@ public final class Catalog {
     return priority == null ? component.priority() : values.get(priority);
   }
 
-  /** Returns the transport's component. */
-  PmlComponent pml(Settings settings) {
-    List<PmlComponent> admitted = inUse(PmlComponent.class, PML, settings);
-    if (admitted.isEmpty()) {
-      throw new Failure(
-          ErrorClass.ARG,
-          "pml="
-              + settings.get(PML)
-              + " leaves no transport among "
-              + namesOf(PmlComponent.class)
-              + "; unset it");
+  /** Returns the transport's component of one kind, if the parameters leave any. */
+  <C extends PmlComponent> @Nullable C pml(Class<C> kind, Settings settings) {
+    for (PmlComponent component : inUse(PmlComponent.class, PML, settings)) {
+      if (kind.isInstance(component)) {
+        return kind.cast(component);
+      }
     }
-    return admitted.get(0);
+    return null;
   }
 
   /** Returns the collective components in use by falling priority, which ends with the fallback. */

@@ -16,6 +16,7 @@ import tutti.internal.op.Observers;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Retained;
 import tutti.internal.pml.Channel;
+import tutti.internal.pml.LocalTransport;
 import tutti.internal.reduce.Kernel;
 import tutti.internal.reduce.Reducer;
 import tutti.internal.tuning.Candidates;
@@ -43,6 +44,7 @@ public final class Communicator extends Retained {
   private @Nullable Channel channel;
   private @Nullable SelectionTable table;
   private @Nullable Bridge bridge;
+  private @Nullable FastMessages fastMessages;
   private @Nullable Driver exchange;
   private volatile String name = "";
   private @Nullable Neighbourhood neighbours;
@@ -88,6 +90,11 @@ public final class Communicator extends Retained {
 
   public Channel channel() {
     return Objects.requireNonNull(channel);
+  }
+
+  /** Returns the fast path of its messages, if it is formed and has one. */
+  public @Nullable FastMessages fastMessages() {
+    return fastMessages;
   }
 
   /** Returns whether it joins two groups. Its team and its channel are then the local group's. */
@@ -283,6 +290,7 @@ public final class Communicator extends Retained {
 
   void join(Bridge remote) {
     bridge = remote;
+    fastMessages = null;
   }
 
   /** Returns the place of the last collective that this rank began. */
@@ -314,6 +322,9 @@ public final class Communicator extends Retained {
     this.table = table;
     this.offers = offers;
     this.modules.addAll(modules);
+    if (bridge == null && channel.transport() instanceof LocalTransport local) {
+      fastMessages = new FastMessages(this, home.executors().operations(), local);
+    }
   }
 
   @Override

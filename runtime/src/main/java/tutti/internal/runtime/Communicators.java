@@ -20,7 +20,7 @@ import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
 import tutti.internal.op.Operations;
 import tutti.internal.pml.Channel;
-import tutti.internal.pml.Transport;
+import tutti.internal.pml.Router;
 import tutti.internal.tuning.TuningFile;
 import tutti.internal.type.Element;
 import tutti.internal.type.Layout;
@@ -83,7 +83,7 @@ public final class Communicators {
 
   /** Makes a communicator that has no parent. */
   Communicator predefined(
-      Operation vote, Transport transport, int rank, int[] processes, @Nullable String name) {
+      Operation vote, Router transport, int rank, int[] processes, @Nullable String name) {
     return form(
         vote, null, new Channel(transport, rank, processes, new int[processes.length]), 0, name);
   }

@@ -135,8 +135,7 @@ final class Formation implements Operation.Listener {
       contexts[rank] = (int) ids[rank];
     }
     Channel members = vote.channel();
-    Channel channel =
-        new Channel(members.transport(), members.rank(), members.processes(), contexts);
+    Channel channel = new Channel(members.router(), members.rank(), members.processes(), contexts);
     List<CollModule> elected = new ArrayList<>();
     List<Offer> offered = new ArrayList<>();
     for (int i = 0; i < modules.length; i++) {

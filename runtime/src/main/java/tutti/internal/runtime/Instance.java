@@ -14,7 +14,7 @@ import tutti.internal.op.Observers;
 import tutti.internal.op.Operations;
 import tutti.internal.op.Progress;
 import tutti.internal.param.Settings;
-import tutti.internal.pml.Transport;
+import tutti.internal.pml.NetworkTransport;
 
 /** The MPI library in this process, from Init to Finalize. */
 public final class Instance {
@@ -35,7 +35,7 @@ public final class Instance {
   private final boolean checksLeaks;
   private final Launcher launcher;
   private final Death death;
-  private final Transport transport;
+  private final Transports transports;
   private final Communicators communicators;
   private final Communicator world;
   private final Communicator self;
@@ -80,14 +80,14 @@ public final class Instance {
       Launcher launcher,
       Catalog catalog,
       Settings settings,
-      Transport transport,
+      Transports transports,
       List<JobMember> members,
       Communicator world,
       Communicator self) {
     this.launcher = launcher;
     this.catalog = catalog;
     this.settings = settings;
-    this.transport = transport;
+    this.transports = transports;
     this.members = members;
     this.world = world;
     this.self = self;
@@ -124,8 +124,8 @@ public final class Instance {
       for (JobMember member : members) {
         member.disconnect();
       }
-      transport.disconnect();
-      for (long idle = 0; !transport.isDisconnected(); ) {
+      transports.router().disconnect();
+      for (long idle = 0; !transports.router().isDisconnected(); ) {
         idle = progress.advance(null, idle);
       }
       if (parting != null) {
@@ -142,7 +142,7 @@ public final class Instance {
         leaks += count(member.leases(), "leases");
         member.leave();
       }
-      transport.close();
+      transports.close();
       operations.blocks().trim();
     } finally {
       progress.leave();
@@ -184,11 +184,18 @@ public final class Instance {
     return devices == null ? 0 : devices.close();
   }
 
+  /**
+   * Returns the transport to other hosts and jobs, opened if need be. The caller holds the lock.
+   */
+  public NetworkTransport network() {
+    return transports.network();
+  }
+
   /** Returns the table of processes in this job and others. The caller holds the lock. */
   public Processes processes() {
     if (processes == null) {
       String selection = catalog.selectionSettings(settings, communicators.tuning());
-      processes = new Processes(launcher.size(), selection, transport, communicators);
+      processes = new Processes(launcher.size(), selection, network(), communicators);
     }
     return processes;
   }

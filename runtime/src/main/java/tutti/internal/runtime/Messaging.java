@@ -51,6 +51,7 @@ public enum Messaging implements Driver {
           channel
               .transport()
               .receive(
+                  channel.process(peer),
                   channel.tagFrom(peer, tag, false),
                   Channel.mask(peer, tag),
                   room.array(),

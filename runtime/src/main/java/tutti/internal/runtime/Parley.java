@@ -45,7 +45,8 @@ public final class Parley implements Joining.Exchange, Transport.Listener {
     byte[] theirs = new byte[due];
     Transport transport = channel.transport();
     inFlight = 2;
-    transport.receive(channel.tagFrom(leader, tag, true), -1, theirs, 0, due, this);
+    transport.receive(
+        channel.process(leader), channel.tagFrom(leader, tag, true), -1, theirs, 0, due, this);
     send(ours);
     return theirs;
   }
@@ -66,7 +67,7 @@ public final class Parley implements Joining.Exchange, Transport.Listener {
     }
     byte[] theirs = new byte[Math.toIntExact(found.bytes)];
     inFlight = 1;
-    transport.receive(from, -1, theirs, 0, theirs.length, this);
+    transport.receive(channel.process(leader), from, -1, theirs, 0, theirs.length, this);
     await();
     return theirs;
   }

@@ -9,6 +9,7 @@ import tutti.internal.Failure;
 import tutti.internal.launch.Services;
 import tutti.internal.pml.Channel;
 import tutti.internal.pml.Outcome;
+import tutti.internal.pml.Router;
 import tutti.internal.pml.Transport;
 
 /**
@@ -31,7 +32,7 @@ public final class Parting implements Transport.Listener {
 
   private final Instance instance;
   private final Processes processes;
-  private final Transport transport;
+  private final Router transport;
   private final long number;
   private final List<Peer> peers = new ArrayList<>();
   private int inFlight;
@@ -41,7 +42,7 @@ public final class Parting implements Transport.Listener {
     this.instance = instance;
     this.number = number;
     processes = instance.processes();
-    transport = instance.world().channel().transport();
+    transport = instance.world().channel().router();
   }
 
   /**
@@ -119,7 +120,8 @@ public final class Parting implements Transport.Listener {
     }
     services().publish(key(instance.job().rank(), number), new byte[1]);
     for (Peer peer : peers) {
-      transport.receive(peer.tagFrom, Channel.mask(0, 0), peer.heard, 0, Long.BYTES, this);
+      transport.receive(
+          peer.process, peer.tagFrom, Channel.mask(0, 0), peer.heard, 0, Long.BYTES, this);
       inFlight++;
       if (!transport.send(peer.process, peer.tagTo, peer.said, 0, Long.BYTES, false, this)) {
         inFlight++;

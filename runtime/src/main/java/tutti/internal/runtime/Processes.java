@@ -8,7 +8,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import tutti.internal.pml.Transport;
+import tutti.internal.pml.NetworkTransport;
 
 /**
  * Translates process ids, which mean something only in one process, to and from bytes that mean the
@@ -28,7 +28,7 @@ public final class Processes {
   private final int jobSize;
   private final long job;
   private final String selection;
-  private final Transport transport;
+  private final NetworkTransport transport;
   private final Communicators communicators;
   private final Map<Name, Integer> ids = new HashMap<>();
   private final Map<Name, Integer> hosts = new HashMap<>();
@@ -39,7 +39,8 @@ public final class Processes {
   private final List<Integer> homes = new ArrayList<>();
   private final BitSet connected = new BitSet();
 
-  Processes(int jobSize, String selection, Transport transport, Communicators communicators) {
+  Processes(
+      int jobSize, String selection, NetworkTransport transport, Communicators communicators) {
     this.jobSize = jobSize;
     this.selection = selection;
     this.transport = transport;

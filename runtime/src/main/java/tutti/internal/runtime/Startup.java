@@ -17,7 +17,7 @@ import tutti.internal.op.Progress;
 import tutti.internal.op.ProgressThread;
 import tutti.internal.param.Settings;
 import tutti.internal.pml.Channel;
-import tutti.internal.pml.Transport;
+import tutti.internal.pml.Router;
 import tutti.internal.tuning.TuningFile;
 import tutti.spi.CollComponent;
 
@@ -36,7 +36,7 @@ final class Startup {
   private final Progress progress = operations.progress();
   private final Executors executors = new Executors(operations);
   private final List<JobMember> members = new ArrayList<>();
-  private @Nullable Transport opened;
+  private @Nullable Transports opened;
   private @Nullable Communicators formed;
   private @Nullable Operation worldVote;
 
@@ -84,9 +84,9 @@ final class Startup {
     TuningFile tuning = Catalog.tuning(settings);
     List<CollComponent> components = catalog.colls(settings);
 
-    Transport transport = catalog.pml(settings).open(roster, settings, operations.blocks());
-    opened = transport;
-    progress.register(transport);
+    Transports transports = new Transports(roster, catalog, settings, operations);
+    opened = transports;
+    transports.open();
     for (CollComponent component : components) {
       if (component instanceof JobMember member) {
         members.add(member);
@@ -97,7 +97,11 @@ final class Startup {
       ProgressThread.start(operations, roster.rank(), Catalog.progressCpus(settings));
     }
 
-    roster.join(catalog.selectionSettings(settings, tuning) + Catalog.reportSettings(settings));
+    roster.join(
+        catalog.selectionSettings(settings, tuning)
+            + Catalog.reportSettings(settings)
+            + transports.describe());
+    transports.connect();
     progress.startIdleStrategy(roster.isOversubscribed());
     for (JobMember member : members) {
       member.connect();
@@ -105,7 +109,7 @@ final class Startup {
 
     formed = new Communicators(executors, components, settings, roster.hosts(), tuning);
     Operation vote = operations.take();
-    Communicator world = startWorld(formed, vote, transport, roster);
+    Communicator world = startWorld(formed, vote, transports.router(), roster);
     // A peer that fails now sends nothing more, so the wait is cut into rounds in which it can say
     // so.
     while (!finishesInARound(vote)) {
@@ -113,8 +117,8 @@ final class Startup {
     }
     worldVote = null;
     vote.dispose();
-    Communicator self = formSelf(formed, transport, roster.rank());
-    Instance instance = new Instance(launcher, catalog, settings, transport, members, world, self);
+    Communicator self = formSelf(formed, transports.router(), roster.rank());
+    Instance instance = new Instance(launcher, catalog, settings, transports, members, world, self);
     while (!roster.allReady(true)) {
       progress.poll();
     }
@@ -129,7 +133,7 @@ final class Startup {
   }
 
   private Communicator startWorld(
-      Communicators communicators, Operation vote, Transport transport, Roster roster) {
+      Communicators communicators, Operation vote, Router transport, Roster roster) {
     int[] everyone = new int[roster.size()];
     for (int process = 0; process < everyone.length; process++) {
       everyone[process] = process;
@@ -141,7 +145,7 @@ final class Startup {
     return world;
   }
 
-  private Communicator formSelf(Communicators communicators, Transport transport, int process) {
+  private Communicator formSelf(Communicators communicators, Router transport, int process) {
     Operation vote = operations.take();
     Communicator self = communicators.predefined(vote, transport, 0, new int[] {process}, null);
     vote.run();

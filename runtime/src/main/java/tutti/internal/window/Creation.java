@@ -83,7 +83,7 @@ public final class Creation {
     boolean shares = team.nodeCount() < team.size() && !direct.equals("none");
     int descriptor = shares ? Segment.createFile(segmentBytes(bytes)) : -1;
     Segment segment = Segment.map(descriptor, segmentBytes(bytes));
-    Fabric fabric = communicator.channel().transport().fabric(instance.progress());
+    Fabric fabric = instance.network().fabric(instance.progress());
     long memory = 0;
     long page = 0;
     try {

@@ -55,7 +55,7 @@ final class Mailbox implements Courier.Box, Poller {
   Mailbox(Window window, Channel channel) {
     this.window = window;
     this.channel = channel;
-    courier = channel.transport().courier(window.progress);
+    courier = tutti.internal.runtime.Instance.running().network().courier(window.progress);
   }
 
   /** Starts to take messages. That must precede the first that any peer sends. */

@@ -124,7 +124,10 @@ final class Tree {
     long tag = channel.tagFrom(peer, sequence, true);
     try {
       ticket =
-          channel.transport().receive(tag, -1, bytes, from, bytes.length - from, resuming(then));
+          channel
+              .transport()
+              .receive(
+                  channel.process(peer), tag, -1, bytes, from, bytes.length - from, resuming(then));
     } catch (Failure failure) {
       broken.accept(failure);
     }

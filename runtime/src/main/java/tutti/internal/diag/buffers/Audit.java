@@ -42,7 +42,7 @@ final class Audit {
     this.instance = instance;
     this.ledger = ledger;
     this.claims = claims;
-    transport = instance.world().channel().transport();
+    transport = instance.world().channel().router();
     rank = instance.job().rank();
     jobSize = instance.job().size();
   }

@@ -42,8 +42,7 @@ final class Post {
   Post(Instance instance) {
     this.instance = instance;
     Channel world = instance.world().channel();
-    channel =
-        new Channel(world.transport(), world.rank(), world.processes(), new int[world.size()]);
+    channel = new Channel(world.router(), world.rank(), world.processes(), new int[world.size()]);
   }
 
   /** Runs one round, on all ranks. */

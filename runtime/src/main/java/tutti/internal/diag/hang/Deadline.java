@@ -44,7 +44,7 @@ final class Deadline extends Waits implements Runnable, Inquest.Rank {
     super(instance.operations());
     this.instance = instance;
     this.limitNanos = limitNanos;
-    transport = instance.world().channel().transport();
+    transport = instance.world().channel().router();
     post = new Post(transport, instance.job().rank());
     inquest = new Inquest(instance.job().rank(), instance.job().size(), this);
     enteredAt = System.nanoTime();

@@ -53,7 +53,7 @@ final class RollCall extends Waits {
     this.patienceNanos = patienceNanos;
     rank = instance.job().rank();
     size = instance.job().size();
-    post = new Post(instance.world().channel().transport(), rank);
+    post = new Post(instance.world().channel().router(), rank);
     nextTurn = System.nanoTime();
     nextCall = nextTurn;
     long grace = Math.min(patienceNanos / 4, LONGEST_GRACE_NANOS);

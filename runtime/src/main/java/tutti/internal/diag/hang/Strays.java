@@ -37,7 +37,7 @@ final class Strays {
 
   Strays(Instance instance) {
     this.instance = instance;
-    transport = instance.world().channel().transport();
+    transport = instance.world().channel().router();
   }
 
   /** Returns those that nearly match the receives among these, and then a few of any kind. */

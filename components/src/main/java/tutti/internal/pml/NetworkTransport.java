@@ -1,0 +1,21 @@
+package tutti.internal.pml;
+
+import tutti.internal.op.Progress;
+
+/** A transport that reaches any process, on any host and in any job. */
+public interface NetworkTransport extends Transport {
+  /** Returns what a process of another job needs to reach this process, or a peer of it. */
+  byte[] addressOf(int process);
+
+  /** Learns where a process of another job is. Its number is the job's size or more. */
+  void admit(int process, byte[] address);
+
+  /** Forgets an admitted process, and starts to flush and close the connection to it. */
+  void dismiss(int process);
+
+  /** Returns the way to other processes' memory, which adds itself to the pollers as needed. */
+  Fabric fabric(Progress progress);
+
+  /** Returns the way to send active messages, which adds itself to the pollers as needed. */
+  Courier courier(Progress progress);
+}

@@ -1,0 +1,246 @@
+package tutti.internal.pml;
+
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.op.Progress;
+
+/**
+ * The transport to every process: the local one for this job's processes on this host, and the
+ * network for all others. A pair of processes uses one of the two, so its messages stay in order.
+ *
+ * <p>A receive from any process is posted to neither. It is <em>deferred</em>: it stays here, and
+ * claims the first message that a probe of either finds. So does any later receive that could take
+ * the same message, until those before it have matched.
+ */
+public final class Router implements Transport {
+  // The low bits of a ticket say who has the receive.
+  private static final int LOCAL = 0;
+  private static final int NETWORK = 1;
+  private static final int DEFERRED = 2;
+  private static final int OWNER_BITS = 2;
+
+  private record Deferred(
+      long tag, long mask, @Nullable Object array, long at, long room, Listener listener) {}
+
+  private final Progress progress;
+  private final BitSet localProcesses = new BitSet();
+  private final Map<Long, Deferred> deferred = new LinkedHashMap<>();
+  private final ArrayDeque<Deferred> cancelled = new ArrayDeque<>();
+  private @Nullable LocalTransport local;
+  private @Nullable NetworkTransport network;
+  private boolean registered;
+  private long lastDeferred;
+  private boolean probesNetworkFirst;
+
+  public Router(Progress progress) {
+    this.progress = progress;
+  }
+
+  /** Takes over an attached transport, before any message is sent. */
+  public void add(LocalTransport transport, int[] processes) {
+    local = transport;
+    for (int process : processes) {
+      localProcesses.set(process);
+    }
+    progress.registerLocal(registered ? null : transport);
+  }
+
+  /** Takes over the network. Until then, only local processes can be reached. */
+  public void add(NetworkTransport transport) {
+    network = transport;
+    pollFromJava();
+  }
+
+  /** From now on, a native wait in the local transport alone could miss what ends it. */
+  private void pollFromJava() {
+    if (!registered) {
+      registered = true;
+      progress.registerLocal(null);
+      progress.register(this);
+    }
+  }
+
+  /** Returns the network, if it is open. */
+  public @Nullable NetworkTransport network() {
+    return network;
+  }
+
+  /** Returns the local transport if it serves all of these processes. */
+  @Nullable LocalTransport localAmong(int[] processes) {
+    for (int process : processes) {
+      if (!localProcesses.get(process)) {
+        return null;
+      }
+    }
+    return local;
+  }
+
+  private Transport to(int process) {
+    return Objects.requireNonNull(localProcesses.get(process) ? local : network);
+  }
+
+  @Override
+  public boolean send(
+      int process,
+      long tag,
+      @Nullable Object array,
+      long at,
+      long bytes,
+      boolean synchronous,
+      Listener listener) {
+    return to(process).send(process, tag, array, at, bytes, synchronous, listener);
+  }
+
+  @Override
+  public long receive(
+      int process,
+      long tag,
+      long mask,
+      @Nullable Object array,
+      long at,
+      long room,
+      Listener listener) {
+    if (process == Channel.ANY ? local != null : followsDeferred(tag, mask)) {
+      deferred.put(++lastDeferred, new Deferred(tag, mask, array, at, room, listener));
+      pollFromJava();
+      return lastDeferred << OWNER_BITS | DEFERRED;
+    }
+    Transport owner = process == Channel.ANY ? Objects.requireNonNull(network) : to(process);
+    long ticket = owner.receive(process, tag, mask, array, at, room, listener);
+    return ticket << OWNER_BITS | (owner == local ? LOCAL : NETWORK);
+  }
+
+  private boolean followsDeferred(long tag, long mask) {
+    if (deferred.isEmpty()) {
+      return false;
+    }
+    for (Deferred earlier : deferred.values()) {
+      if (((earlier.tag ^ tag) & earlier.mask & mask) == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Probes do not poll, so no message arrives between an earlier receive's and a later one's. */
+  private boolean matchDeferred() {
+    if (deferred.isEmpty() || probeBoth(0, 0, false) == null) {
+      return false;
+    }
+    boolean matched = false;
+    Deferred unmatched = null;
+    for (Iterator<Deferred> each = deferred.values().iterator(); each.hasNext(); ) {
+      Deferred it = each.next();
+      if (unmatched != null && unmatched.tag == it.tag && unmatched.mask == it.mask) {
+        continue;
+      }
+      Outcome found = probeBoth(it.tag, it.mask, true);
+      if (found == null) {
+        unmatched = it;
+      } else {
+        each.remove();
+        receiveClaimed(found.message, it.array, it.at, it.room, it.listener);
+        matched = true;
+      }
+    }
+    return matched;
+  }
+
+  @Override
+  public @Nullable Outcome probe(long tag, long mask, boolean claim) {
+    matchDeferred();
+    return probeBoth(tag, mask, claim);
+  }
+
+  /** The two take turns at coming first, so that neither's senders starve the other's. */
+  private @Nullable Outcome probeBoth(long tag, long mask, boolean claim) {
+    Transport first = probesNetworkFirst ? network : local;
+    Transport second = probesNetworkFirst ? local : network;
+    Transport finder = first;
+    Outcome found = first == null ? null : first.probe(tag, mask, claim);
+    if (found == null && second != null) {
+      finder = second;
+      found = second.probe(tag, mask, claim);
+    }
+    if (found != null && claim) {
+      probesNetworkFirst = finder == local;
+      found.message |= finder == local ? LOCAL : NETWORK;
+    }
+    return found;
+  }
+
+  /** A handle is an aligned address, whose low bit a probe has set if it is the network's. */
+  @Override
+  public void receiveClaimed(
+      long message, @Nullable Object array, long at, long room, Listener listener) {
+    Objects.requireNonNull((message & NETWORK) == 0 ? local : network)
+        .receiveClaimed(message & ~NETWORK, array, at, room, listener);
+  }
+
+  @Override
+  public void cancel(long ticket) {
+    int owner = (int) ticket & ((1 << OWNER_BITS) - 1);
+    if (owner != DEFERRED) {
+      Objects.requireNonNull(owner == LOCAL ? local : network).cancel(ticket >> OWNER_BITS);
+      return;
+    }
+    Deferred removed = deferred.remove(ticket >> OWNER_BITS);
+    if (removed != null) {
+      cancelled.add(removed);
+    }
+  }
+
+  @Override
+  public boolean poll() {
+    boolean moved = (local != null && local.poll()) | (network != null && network.poll());
+    moved |= matchDeferred();
+    while (!cancelled.isEmpty()) {
+      Deferred receive = cancelled.remove();
+      Outcome outcome = new Outcome();
+      outcome.received = true;
+      outcome.cancelled = true;
+      outcome.room = receive.room;
+      receive.listener.completed(outcome);
+      moved = true;
+    }
+    return moved;
+  }
+
+  @Override
+  public boolean pump() {
+    return (local != null && local.pump()) | (network != null && network.pump());
+  }
+
+  @Override
+  public void disconnect() {
+    cancelled.addAll(deferred.values());
+    deferred.clear();
+    if (local != null) {
+      local.disconnect();
+    }
+    if (network != null) {
+      network.disconnect();
+    }
+  }
+
+  @Override
+  public boolean isDisconnected() {
+    return (local == null || local.isDisconnected())
+        && (network == null || network.isDisconnected());
+  }
+
+  @Override
+  public void close() {
+    if (local != null) {
+      local.close();
+    }
+    if (network != null) {
+      network.close();
+    }
+  }
+}

@@ -1,0 +1,2 @@
+NAME := shm
+include ../../../../native/library.mk

@@ -1,0 +1,235 @@
+/* Reads the rings, and matches what arrives with the receives. */
+#include <stdlib.h>
+
+#include "shm.h"
+
+/* Bounds a poll, so that one sender does not keep the others and this rank's sends waiting. */
+#define BYTES_PER_READ 65536
+#define CELLS_PER_READ 64
+
+static void link_message(message_list *list, int which, message *it) {
+  it->links[which].older = list->newest;
+  it->links[which].newer = NULL;
+  *(list->newest == NULL ? &list->oldest : &list->newest->links[which].newer) = it;
+  list->newest = it;
+}
+
+static void unlink_message(message_list *list, int which, message *it) {
+  message *older = it->links[which].older, *newer = it->links[which].newer;
+  *(older == NULL ? &list->oldest : &older->links[which].newer) = newer;
+  *(newer == NULL ? &list->newest : &newer->links[which].older) = older;
+}
+
+message *find_message(peer *from, uint64_t tag, uint64_t mask) {
+  int which = from == NULL ? OF_ALL : OF_SENDER;
+  message *it = (from == NULL ? shm.unexpected : from->unexpected).oldest;
+  while (it != NULL && ((it->tag ^ tag) & mask) != 0) it = it->links[which].newer;
+  return it;
+}
+
+void claim_message(message *it) {
+  unlink_message(&shm.unexpected, OF_ALL, it);
+  unlink_message(&it->from->unexpected, OF_SENDER, it);
+  backlog_shrank(it->from, sizeof *it + it->capacity);
+}
+
+static inline void unlink_posted(request *before, request *it) {
+  *(before == NULL ? &shm.posted.first : &before->next) = it->next;
+  if (shm.posted.last == it) shm.posted.last = before;
+}
+
+static inline request *take_posted(uint64_t tag) {
+  for (request *before = NULL, *it = shm.posted.first; it != NULL; before = it, it = it->next) {
+    if (((it->tag ^ tag) & it->mask) == 0) {
+      unlink_posted(before, it);
+      return it;
+    }
+  }
+  return NULL;
+}
+
+void cancel_receive(request *receive) {
+  for (request *before = NULL, *it = shm.posted.first; it != NULL; before = it, it = it->next) {
+    if (it == receive) {
+      unlink_posted(before, it);
+      it->status = IS(CANCELLED);
+      complete(it);
+      return;
+    }
+  }
+}
+
+static inline void copy_out(JNIEnv *env, request *receive, const char *payload, size_t length) {
+  tutti_write(open_buffer(env, receive), (int64_t)receive->done, payload, length);
+  close_buffer(env, receive);
+  receive->done += length;
+}
+
+/* A message that is too long delivers nothing. Returns whether an eager one has more to come. */
+static inline bool match(JNIEnv *env, request *receive, peer *from, uint64_t tag, size_t bytes,
+                         int32_t sender_ticket, const char *payload, size_t length) {
+  bool fits = bytes <= receive->room;
+  receive->tag = tag;
+  receive->bytes = fits ? bytes : 0;
+  receive->status = fits ? IS(RECEIVED) : IS(TRUNCATED);
+  if (sender_ticket != NO_TICKET) {
+    /* First, so that the sender goes on while this rank copies. */
+    receive->remote_ticket = sender_ticket;
+    acknowledge(from, receive);
+    if (receive->ended) return false;
+  }
+  if (fits) copy_out(env, receive, payload, length);
+  if (receive->done < receive->bytes) return sender_ticket == NO_TICKET;
+  if (!receive->owes_ack) complete(receive);
+  return false;
+}
+
+void receive_message(JNIEnv *env, request *receive, message *claimed) {
+  peer *from = claimed->from;
+  bool more = match(env, receive, from, claimed->tag, claimed->bytes, claimed->sender_ticket,
+                    claimed->payload, claimed->arrived);
+  if (from->arriving_message == claimed) {
+    from->arriving_message = NULL;
+    from->arriving_request = more ? receive : NULL;
+  }
+  free(claimed);
+}
+
+/* Returns false if there is no memory, and the cell must stay in the ring. */
+static bool keep_unexpected(peer *from, uint64_t tag, size_t bytes, int32_t sender_ticket,
+                            const char *payload, uint32_t length) {
+  uint32_t capacity = sender_ticket == NO_TICKET ? (uint32_t)bytes : length;
+  message *it = malloc(sizeof *it + capacity);
+  if (it == NULL) {
+    shm.out_of_memory = true;
+    return false;
+  }
+  it->tag = tag;
+  it->from = from;
+  it->bytes = bytes;
+  it->arrived = length;
+  it->capacity = capacity;
+  it->sender_ticket = sender_ticket;
+  memcpy(it->payload, payload, length);
+  if (length < capacity) from->arriving_message = it;
+  link_message(&shm.unexpected, OF_ALL, it);
+  link_message(&from->unexpected, OF_SENDER, it);
+  backlog_grew(from, sizeof *it + capacity);
+  return true;
+}
+
+/* Returns whether the receive has all its bytes. */
+static inline bool continue_receive(JNIEnv *env, request *receive, const char *payload,
+                                    size_t length) {
+  copy_out(env, receive, payload, length);
+  if (receive->done == receive->bytes) complete(receive);
+  return receive->ended;
+}
+
+static inline void continue_eager(JNIEnv *env, peer *from, const char *payload, uint32_t length) {
+  message *kept = from->arriving_message;
+  if (from->arriving_request != NULL) {
+    if (continue_receive(env, from->arriving_request, payload, length)) {
+      from->arriving_request = NULL;
+    }
+  } else if (kept != NULL) {
+    memcpy(kept->payload + kept->arrived, payload, length);
+    kept->arrived += length;
+    if (kept->arrived == kept->capacity) from->arriving_message = NULL;
+  }
+}
+
+typedef enum { LEFT, KEPT, CONSUMED } reading;
+
+/* With `patient`, a message that no receive awaits is left, since its receive may come soon. */
+static inline reading read_cell(JNIEnv *env, peer *from, const cell *it, const char *payload,
+                                bool patient) {
+  if (it->kind == ACK) {
+    acknowledged(from, it);
+  } else if (it->kind == DATA) {
+    continue_receive(env, shm.requests[it->receiver], payload, it->length);
+  } else if (it->kind == MORE) {
+    continue_eager(env, from, payload, it->length);
+  } else {
+    size_t bytes = it->kind == SMALL ? it->length : it->bytes;
+    int32_t ticket = it->kind == RENDEZVOUS ? it->sender : NO_TICKET;
+    request *receive = take_posted(it->tag);
+    if (receive == NULL) {
+      return !patient && keep_unexpected(from, it->tag, bytes, ticket, payload, it->length) ? KEPT
+                                                                                            : LEFT;
+    }
+    if (match(env, receive, from, it->tag, bytes, ticket, payload, it->length)) {
+      from->arriving_request = receive;
+    }
+  }
+  return CONSUMED;
+}
+
+static inline const cell *arrived_cell(const peer *from) {
+  const cell *it = &from->in->cells[from->read.cells % CELLS];
+  uint32_t number = atomic_load_explicit(&it->number, memory_order_acquire);
+  return number == from->read.cells + 1 ? it : NULL;
+}
+
+static bool read_ring(JNIEnv *env, peer *from) {
+  cursor start = from->read;
+  bool patient = false;
+  for (const cell *it; from->read.cells - start.cells < CELLS_PER_READ &&
+                       from->read.bytes - start.bytes < BYTES_PER_READ &&
+                       (it = arrived_cell(from)) != NULL;) {
+    cursor next = from->read;
+    next.cells++;
+    const char *payload =
+        it->kind == SMALL
+            ? it->small
+            : from->in->payloads + pass_payload(&next, it->length, shm.payload_capacity);
+    reading result = read_cell(env, from, it, payload, patient);
+    if (result == LEFT) break;
+    patient |= result == CONSUMED;
+    from->read = next;
+    atomic_store_explicit(&from->in->consumed_bytes, next.bytes, memory_order_release);
+    atomic_store_explicit(&from->in->consumed_cells, next.cells, memory_order_release);
+  }
+  if (from->read.cells == start.cells) return false;
+  from->last_heard = ++shm.cells_heard;
+  return true;
+}
+
+static void answer_doorbell(segment_header *own) {
+  for (uint64_t bits = atomic_exchange(&own->doorbell, 0); bits != 0; bits &= bits - 1) {
+    for (int sender = __builtin_ctzll(bits); sender < shm.size; sender += 64) {
+      peer *from = &shm.peers[sender];
+      if (atomic_exchange(&own->announced[sender], false) && !from->is_polled) {
+        from->is_polled = true;
+        atomic_store_explicit(&from->in->polled, true, memory_order_relaxed);
+        shm.polled[shm.polled_count++] = from;
+      }
+    }
+  }
+}
+
+/* Either the sender sees that it must ring the doorbell, or this rank sees its next cell. */
+static void stop_polling_the_quietest(void) {
+  int quietest = 0;
+  for (int i = 1; i < shm.polled_count; i++) {
+    if (shm.polled[i]->last_heard < shm.polled[quietest]->last_heard) quietest = i;
+  }
+  peer *from = shm.polled[quietest];
+  atomic_store_explicit(&from->in->polled, false, memory_order_relaxed);
+  atomic_thread_fence(memory_order_seq_cst);
+  if (arrived_cell(from) != NULL) {
+    atomic_store_explicit(&from->in->polled, true, memory_order_relaxed);
+  } else {
+    from->is_polled = false;
+    shm.polled[quietest] = shm.polled[--shm.polled_count];
+  }
+}
+
+bool read_all(JNIEnv *env) {
+  segment_header *own = shm.peers[shm.self].header;
+  if (atomic_load_explicit(&own->doorbell, memory_order_relaxed) != 0) answer_doorbell(own);
+  bool moved = false;
+  for (int i = 0; i < shm.polled_count; i++) moved |= read_ring(env, shm.polled[i]);
+  if (!moved && shm.polled_count > MOST_POLLED) stop_polling_the_quietest();
+  return moved;
+}

@@ -1,0 +1,216 @@
+/* Writes messages and ACKs into the rings, and queues what does not fit yet. */
+#include <errno.h>
+#include <fcntl.h>
+
+#include "shm.h"
+
+/*
+ * The receiver can start once the first fragment is written, so that one is short. The others grow
+ * with what is left, to spare cells and JNI calls, and shrink again so that the last is short too.
+ */
+#define LEAST_FRAGMENT 4096
+#define MOST_FRAGMENT 32768
+
+/* Bounds a poll, so that one long message does not keep the others waiting. */
+#define CELLS_PER_PUSH 4
+
+static inline uint32_t fragment_of(size_t bytes, size_t done) {
+  size_t left = bytes - done;
+  size_t length = done < left / 2 ? done : left / 2;
+  length = length < LEAST_FRAGMENT  ? LEAST_FRAGMENT
+           : length > MOST_FRAGMENT ? MOST_FRAGMENT
+                                    : length;
+  length = length / LINE * LINE;
+  return (uint32_t)(left < length + LEAST_FRAGMENT / 2 ? left : length);
+}
+
+int reserve_ring(peer *to) {
+  off_t at = (off_t)(shm.header_bytes + (size_t)(to - shm.peers) * shm.ring_bytes);
+  while (fallocate(shm.descriptor, 0, at, (off_t)shm.ring_bytes) != 0) {
+    if (errno != EINTR) return errno;
+  }
+  to->reserved = true;
+  return 0;
+}
+
+static inline bool fits(const peer *to, const cursor *end) {
+  return end->cells - to->consumed.cells <= CELLS &&
+         end->bytes - to->consumed.bytes <= shm.payload_capacity;
+}
+
+/* Returns whether the ring can be written up to a cursor. It asks the peer only if in doubt. */
+static inline bool has_room(peer *to, const cursor *end) {
+  if (fits(to, end)) return true;
+  to->consumed.cells = atomic_load_explicit(&to->out->consumed_cells, memory_order_acquire);
+  to->consumed.bytes = atomic_load_explicit(&to->out->consumed_bytes, memory_order_acquire);
+  return fits(to, end);
+}
+
+static inline bool has_room_for_cell(peer *to, uint32_t length) {
+  cursor end = to->written;
+  end.cells++;
+  pass_payload(&end, length, shm.payload_capacity);
+  return has_room(to, &end);
+}
+
+static inline cell *next_cell(const peer *to) { return &to->out->cells[to->written.cells % CELLS]; }
+
+/* The fence pairs with that of a receiver which stops polling the ring, in receive.c. */
+static inline void publish(peer *to, cell *it, cell_kind kind, uint32_t length) {
+  it->kind = kind;
+  it->length = length;
+  atomic_store_explicit(&it->number, ++to->written.cells, memory_order_release);
+  if (shm.size > MOST_POLLED) atomic_thread_fence(memory_order_seq_cst);
+  if (!atomic_load_explicit(&to->out->polled, memory_order_relaxed)) {
+    atomic_store(&to->header->announced[shm.self], true);
+    atomic_fetch_or(&to->header->doorbell, UINT64_C(1) << shm.self % 64);
+  }
+}
+
+/* The receiver is polling the cell's line, so it is written all at once, after the slow copy. */
+static inline void write_small(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes) {
+  cell *it = next_cell(to);
+  alignas(16) char payload[sizeof it->small] = {0};
+  tutti_read(from, 0, payload, bytes);
+  memcpy(it->small, payload, sizeof payload);
+  it->tag = tag;
+  publish(to, it, SMALL, (uint32_t)bytes);
+}
+
+static inline void write_fragment(peer *to, cell_kind kind, request *send, uint32_t length) {
+  uint32_t offset = pass_payload(&to->written, length, shm.payload_capacity);
+  tutti_read(&send->buffer, (int64_t)send->done, to->out->payloads + offset, length);
+  send->done += length;
+  cell *it = next_cell(to);
+  it->tag = send->tag;
+  it->bytes = send->bytes;
+  it->sender = send->ticket;
+  it->receiver = send->remote_ticket;
+  publish(to, it, kind, length);
+}
+
+static inline bool may_start(const peer *to) {
+  return !atomic_load_explicit(&to->out->held, memory_order_relaxed);
+}
+
+bool try_send(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes) {
+  if (!to->reserved || to->unstarted.first != NULL || !may_start(to)) return false;
+  cursor end = to->written;
+  if (bytes <= sizeof(((cell *)NULL)->small)) {
+    end.cells++;
+    if (!has_room(to, &end)) return false;
+    write_small(to, tag, from, bytes);
+    return true;
+  }
+  if (bytes > IS(EAGER_BYTES)) return false;
+  for (size_t done = 0; done < bytes; done += fragment_of(bytes, done)) {
+    end.cells++;
+    pass_payload(&end, fragment_of(bytes, done), shm.payload_capacity);
+  }
+  if (!has_room(to, &end)) return false;
+  request send = {.tag = tag, .buffer = *from, .bytes = bytes};
+  while (send.done < bytes) {
+    write_fragment(to, send.done == 0 ? EAGER : MORE, &send, fragment_of(bytes, send.done));
+  }
+  return true;
+}
+
+/* Writes a send's next fragment, if there is room. */
+static bool push_fragment(JNIEnv *env, peer *to, cell_kind kind, request *send) {
+  uint32_t length = fragment_of(send->bytes, send->done);
+  if (!has_room_for_cell(to, length)) return false;
+  open_buffer(env, send);
+  write_fragment(to, kind, send, length);
+  close_buffer(env, send);
+  return true;
+}
+
+static bool push_ack(peer *to) {
+  if (to->acks.first == NULL || !has_room_for_cell(to, 0)) return false;
+  request *receive = dequeue(&to->acks);
+  cell *it = next_cell(to);
+  it->bytes = receive->bytes;
+  it->sender = receive->remote_ticket;
+  it->receiver = receive->ticket;
+  publish(to, it, ACK, 0);
+  receive->owes_ack = false;
+  if (receive->done == receive->bytes) complete(receive);
+  return true;
+}
+
+static bool push_start(JNIEnv *env, peer *to) {
+  request *send = to->unstarted.first;
+  if (send == NULL || (send->done == 0 && !may_start(to))) return false;
+  cell_kind kind = send->rendezvous ? RENDEZVOUS : send->done == 0 ? EAGER : MORE;
+  if (!push_fragment(env, to, kind, send)) return false;
+  if (send->rendezvous) {
+    dequeue(&to->unstarted);
+  } else if (send->done == send->bytes) {
+    complete(dequeue(&to->unstarted));
+  }
+  return true;
+}
+
+static bool push_data(JNIEnv *env, peer *to) {
+  request *send = to->streaming.first;
+  if (send == NULL || !push_fragment(env, to, DATA, send)) return false;
+  if (send->done == send->bytes) complete(dequeue(&to->streaming));
+  return true;
+}
+
+static bool push(JNIEnv *env, peer *to) {
+  int cells = 0;
+  while (cells < CELLS_PER_PUSH && (push_ack(to) || push_start(env, to) || push_data(env, to))) {
+    cells++;
+  }
+  return cells > 0;
+}
+
+static void add_to_sending(peer *to, queue *which, request *it) {
+  enqueue(which, it);
+  if (!to->is_sending) {
+    to->is_sending = true;
+    to->next_sending = shm.sending;
+    shm.sending = to;
+  }
+}
+
+void start_send(JNIEnv *env, peer *to, request *send) {
+  add_to_sending(to, &to->unstarted, send);
+  while (push_start(env, to)) continue;
+}
+
+void acknowledge(peer *to, request *receive) {
+  receive->owes_ack = true;
+  add_to_sending(to, &to->acks, receive);
+  if (to->reserved || reserve_ring(to) == 0) push_ack(to);
+}
+
+void acknowledged(peer *by, const cell *ack) {
+  request *send = shm.requests[ack->sender];
+  if (ack->bytes <= send->done) {
+    complete(send);
+  } else {
+    send->remote_ticket = ack->receiver;
+    add_to_sending(by, &by->streaming, send);
+  }
+}
+
+bool push_all(JNIEnv *env) {
+  bool moved = false;
+  for (peer **link = &shm.sending; *link != NULL;) {
+    peer *to = *link;
+    if (to->reserved || reserve_ring(to) == 0) {
+      moved |= push(env, to);
+    } else {
+      shm.out_of_memory = true;
+    }
+    to->is_sending = to->acks.first || to->unstarted.first || to->streaming.first;
+    if (to->is_sending) {
+      link = &to->next_sending;
+    } else {
+      *link = to->next_sending;
+    }
+  }
+  return moved;
+}

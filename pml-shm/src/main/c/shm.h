@@ -1,0 +1,190 @@
+/*
+ * The transport's private state. Java's lock guards all of it, and a process has one transport.
+ *
+ * A message of up to EAGER_BYTES goes into the ring at once, in fragments, so that the receiver
+ * copies one out while the sender copies the next in. A longer or synchronous one sends its first
+ * fragment and waits for the ACK of a matching receive. A message that arrives before its receive
+ * is copied out of the ring, so a ring never waits for the program.
+ */
+#ifndef SHM_H
+#define SHM_H
+
+#include "ring.h"
+#include "tutti_internal_shm_Shm.h"
+#include "tutti_jni.h"
+
+#define IS(name) tutti_internal_shm_Shm_##name
+
+/* The most rings that a poll reads when they are empty. Other senders ring the doorbell. */
+#define MOST_POLLED 8
+
+/* A send or a receive. */
+typedef struct request {
+  struct request *next;
+  uint64_t tag, mask;
+  /* Its array is a local reference while the call that started it lasts. Then Java keeps it. */
+  tutti_buffer buffer;
+  size_t room;  /* of a receive */
+  size_t bytes; /* of the message, or 0 once that has proved too long for its receive */
+  size_t done;
+  int32_t ticket;
+  int32_t remote_ticket;
+  int status; /* see Shm.java */
+  bool array_in_table;
+  bool rendezvous;
+  bool owes_ack;
+  bool awaited; /* by the native call under way, which reports its end by itself */
+  bool ended;
+} request;
+
+typedef struct {
+  request *first, *last;
+} queue;
+
+/* A message that no receive has matched yet. It is in two lists: all, and its sender's. */
+enum { OF_ALL, OF_SENDER };
+typedef struct message {
+  struct {
+    struct message *older, *newer;
+  } links[2];
+  uint64_t tag;
+  struct peer *from;
+  size_t bytes;
+  uint32_t arrived;
+  uint32_t capacity;
+  int32_t sender_ticket; /* or NO_TICKET if no ACK is due */
+  alignas(16) char payload[];
+} message;
+
+#define NO_TICKET (-1)
+
+typedef struct {
+  message *oldest, *newest;
+} message_list;
+
+typedef struct peer {
+  /* To the peer. */
+  ring *out;
+  cursor written;
+  cursor consumed; /* what the peer had consumed when this rank last looked */
+  bool reserved;
+  bool is_sending;
+  queue acks, streaming, unstarted;
+  struct peer *next_sending;
+  segment_header *header;
+
+  /* From the peer. */
+  ring *in;
+  cursor read;
+  bool is_polled;
+  uint64_t last_heard;
+  /* Where MORE goes: one of these, or nowhere. */
+  request *arriving_request;
+  message *arriving_message;
+  message_list unexpected;
+
+  /* See flow_control.c. */
+  size_t backlog, backlog_limit;
+  int64_t held_since;
+  bool is_held;
+  struct peer *next_held;
+} peer;
+
+typedef struct {
+  int self, size;
+  int descriptor;
+  size_t header_bytes, ring_bytes;
+  uint32_t payload_capacity;
+  peer *peers;
+  peer **polled;
+  int polled_count;
+  uint64_t cells_heard;
+  peer *sending;
+  peer *held;
+  queue posted, completed;
+  message_list unexpected;
+  request **requests;
+  int request_count;
+  request *free_requests;
+  jobjectArray arrays;
+  bool out_of_memory;
+  bool moved_unreported;
+  /* Of the last receive or probe that Java was told of. */
+  uint64_t last_tag, last_bytes;
+  message *last_message;
+} transport;
+
+extern transport shm;
+
+static inline void enqueue(queue *it, request *added) {
+  added->next = NULL;
+  *(it->first == NULL ? &it->first : &it->last->next) = added;
+  it->last = added;
+}
+
+static inline request *dequeue(queue *it) {
+  request *first = it->first;
+  it->first = first->next;
+  return first;
+}
+
+static inline void complete(request *it) {
+  it->ended = true;
+  if (!it->awaited) enqueue(&shm.completed, it);
+}
+
+/* Brackets the copies to or from a request's buffer. */
+static inline tutti_buffer *open_buffer(JNIEnv *env, request *it) {
+  it->buffer.env = env;
+  if (it->array_in_table) {
+    it->buffer.array = (*env)->GetObjectArrayElement(env, shm.arrays, it->ticket);
+  }
+  return &it->buffer;
+}
+
+static inline void close_buffer(JNIEnv *env, request *it) {
+  if (it->array_in_table) (*env)->DeleteLocalRef(env, it->buffer.array);
+}
+
+/* send.c */
+
+/* Gives the ring to a peer its pages, and returns 0 or an errno. */
+int reserve_ring(peer *to);
+
+/* Sends a whole eager message if that needs no waiting, and returns whether it did. */
+bool try_send(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes);
+
+void start_send(JNIEnv *env, peer *to, request *send);
+
+/* Queues a receive's ACK. The receive does not end before that is in the ring. */
+void acknowledge(peer *to, request *receive);
+
+/* Hears of an ACK from a peer. */
+void acknowledged(peer *by, const cell *ack);
+
+/* Writes what is queued for any peer, and returns whether anything moved. */
+bool push_all(JNIEnv *env);
+
+/* receive.c */
+
+/* Returns the oldest unexpected message that matches, from one peer or, given NULL, from any. */
+message *find_message(peer *from, uint64_t tag, uint64_t mask);
+
+/* Takes a message out of matching. */
+void claim_message(message *it);
+
+/* Starts to receive a claimed message, and frees that. */
+void receive_message(JNIEnv *env, request *receive, message *claimed);
+
+void cancel_receive(request *receive);
+
+/* Reads the rings, and returns whether anything moved. */
+bool read_all(JNIEnv *env);
+
+/* flow_control.c */
+
+void backlog_grew(peer *from, size_t bytes);
+void backlog_shrank(peer *from, size_t bytes);
+void review_held_peers(void);
+
+#endif

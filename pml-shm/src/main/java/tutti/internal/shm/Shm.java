@@ -1,0 +1,107 @@
+package tutti.internal.shm;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The C half of the transport. A peer is an index among the host's processes, or -1 for any. A type
+ * is what {@link tutti.internal.memory.Memory#typeOf} returns, and a mode one of {@link
+ * tutti.internal.op.IdleStrategy}'s.
+ */
+final class Shm {
+  /** The longest message that can be sent before its receive is posted. */
+  static final int EAGER_BYTES = 64 << 10;
+
+  /** What a rank keeps of one sender's unexpected messages before it first holds that back. */
+  static final int FIRST_BACKLOG_LIMIT = 1 << 20;
+
+  /** Where a segment's flag for each sender begins. */
+  static final int FLAGS_OFFSET = 256;
+
+  // Results that are neither a ticket nor a size.
+  static final int NOTHING = -1;
+  static final int MOVED = -2;
+  static final int NO_MEMORY = -3;
+
+  /** {@link #receive} returns this less its ticket. */
+  static final int FIRST_TICKET = -4;
+
+  // How a transfer ended, in the low bits of what poll returns.
+  static final int SENT = 0;
+  static final int RECEIVED = 1;
+  static final int TRUNCATED = 2;
+  static final int CANCELLED = 3;
+  static final int STATUS_BITS = 3;
+
+  /** The bit by which {@link #poll} says that another transfer has ended too. */
+  static final int MORE = 4;
+
+  static final int TICKET_SHIFT = 3;
+
+  private Shm() {}
+
+  /** Returns false if out of memory. {@link #close} must follow either way. */
+  static native boolean open(int self, int size, int descriptor, long headerBytes, long ringBytes);
+
+  /** Takes the addresses of a peer's segment, and of the rings from and to that peer. */
+  static native void connect(int peer, long header, long in, long out);
+
+  /** Sets the table in which Java keeps each transfer's array, by ticket. */
+  static native boolean grow(@Nullable Object[] arrays, int capacity);
+
+  static native void close();
+
+  static native boolean trySend(int peer, long tag, Object buffer, int type, long bytes);
+
+  /** Returns a ticket, {@link #NOTHING} if the send is complete, or {@link #NO_MEMORY}. */
+  static native int send(
+      int peer,
+      long tag,
+      @Nullable Object array,
+      int type,
+      long at,
+      long bytes,
+      boolean synchronous);
+
+  /**
+   * Receives a claimed message, or with {@code claimed} 0 the first that matches. Returns its size
+   * if the mode allows waiting and it came whole meanwhile; otherwise see {@link #FIRST_TICKET} and
+   * {@link #NO_MEMORY}.
+   */
+  static native long receive(
+      int peer,
+      long tag,
+      long mask,
+      long claimed,
+      @Nullable Object buffer,
+      int type,
+      long at,
+      long room,
+      int mode);
+
+  static native void cancel(int ticket);
+
+  /** Returns a message's size, or {@link #NOTHING}. In mode POLL it does not read the rings. */
+  static native long probe(int peer, long tag, long mask, boolean claim, int mode);
+
+  static native boolean pump();
+
+  /**
+   * Returns the shifted ticket and the status of a transfer that has ended, or a negative result.
+   */
+  static native int poll(int mode);
+
+  /** Returns the tag of the message that receive, probe or poll last reported. */
+  static native long lastTag();
+
+  /** Returns the size of the message that poll last reported. */
+  static native long lastBytes();
+
+  /** Returns the handle of the message that probe last found. */
+  static native long lastMessage();
+
+  /** Returns whether anything waits for room in a ring. */
+  static native boolean isSending();
+
+  /** Returns how many rings a poll reads. */
+  static native int polledRings();
+}
