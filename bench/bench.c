@@ -1,6 +1,7 @@
 // The C twin of `java -jar mpi.jar bench --csv`: the same options, method and rows. A change here
 // needs its counterpart in package tutti.internal.cli, whose class Benchmark explains the method.
 
+#include <float.h>
 #include <getopt.h>
 #include <limits.h>
 #include <mpi.h>
@@ -20,6 +21,7 @@ long buffer_bytes;
 static double *original;
 static int rewrite, report_memory;
 static double cell_seconds = 0.040;
+static double warm_up_seconds;  // A cell's limit, or 0 to warm all cells up before timing any.
 
 static void fail(const char *complaint, const char *value) {
   fprintf(stderr, "bench on rank %d: %s: %s\n", rank, complaint, value);
@@ -193,6 +195,22 @@ static double rehearse(const operation *op, int count, double seconds, long leas
   return before < latest ? before : latest;
 }
 
+// Like rehearse, but ends before the time is up: after the first batch, each is sized to take at
+// most half of what is left.
+static double rehearse_at_most(const operation *op, int count, double seconds) {
+  double left = seconds, latest = DBL_MAX, before;
+  long calls = ranks;
+  do {
+    double batch = time_calls(op, count, calls);
+    before = latest;
+    latest = batch / calls;
+    left -= batch;
+    long fitting = (long)(left / 2 / latest);
+    calls = 2 * calls < fitting ? 2 * calls : fitting;
+  } while (calls >= ranks && left > seconds / 10);
+  return before < latest ? before : latest;
+}
+
 static void warm_up(const operation *op, long bytes) {
   int count = (int)(bytes / sizeof(double));
   reset(op, count);
@@ -206,7 +224,9 @@ static void warm_up_if_small(const operation *op, long bytes) {
 
 static void measure(const operation *op, long bytes) {
   int count = (int)(bytes / sizeof(double));
-  double estimate = rehearse(op, count, cell_seconds / 4, 0);
+  if (warm_up_seconds > 0) reset(op, count);
+  double estimate = warm_up_seconds > 0 ? rehearse_at_most(op, count, warm_up_seconds)
+                                        : rehearse(op, count, cell_seconds / 4, 0);
   long calls = ((long)(cell_seconds / estimate / ranks) + 1) * ranks;
   reset(op, count);
   double seconds = time_calls(op, count, calls);
@@ -255,23 +275,30 @@ static void add_each(char *list, void (*add)(const char *)) {
   while (list != NULL) add(strsep(&list, ","));
 }
 
+static double parse_seconds(const char *millis) {
+  char *end;
+  double seconds = strtol(millis, &end, 10) / 1e3;
+  if (*end != '\0' || seconds <= 0) fail("not a number of milliseconds", millis);
+  return seconds;
+}
+
 static void read_options(int argc, char **argv) {
-  static const struct option OPTIONS[] = {
-      {"cells", required_argument, NULL, 'c'},    {"sizes", required_argument, NULL, 's'},
-      {"time", required_argument, NULL, 't'},     {"rewrite", no_argument, &rewrite, 1},
-      {"memory", no_argument, &report_memory, 1}, {NULL, 0, NULL, 0}};
+  static const struct option OPTIONS[] = {{"cells", required_argument, NULL, 'c'},
+                                          {"sizes", required_argument, NULL, 's'},
+                                          {"time", required_argument, NULL, 't'},
+                                          {"warm-up", required_argument, NULL, 'w'},
+                                          {"rewrite", no_argument, &rewrite, 1},
+                                          {"memory", no_argument, &report_memory, 1},
+                                          {NULL, 0, NULL, 0}};
   int option;
   while ((option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1 && option != '?') {
     if (option == 'c') add_each(optarg, add_cell);
     if (option == 's') add_each(optarg, add_size);
-    if (option == 't') {
-      char *end;
-      cell_seconds = strtol(optarg, &end, 10) / 1e3;
-      if (*end != '\0' || cell_seconds <= 0) fail("not a number of milliseconds", optarg);
-    }
+    if (option == 't') cell_seconds = parse_seconds(optarg);
+    if (option == 'w') warm_up_seconds = parse_seconds(optarg);
   }
   if (option == '?' || optind < argc) {
-    fail("usage", "[--cells A,B] [--sizes A,B] [--time MS] [--rewrite] [--memory]");
+    fail("usage", "[--cells A,B] [--sizes A,B] [--time MS] [--warm-up MS] [--rewrite] [--memory]");
   }
   if (cell_count == 0) {
     for (int i = 0; i < OPERATION_COUNT; i++) {
@@ -350,8 +377,10 @@ int main(int argc, char **argv) {
   allocate();
   long baseline = report_memory ? start_footprint() : 0;
   if (rank == 0) puts("operation,bytes,calls,microseconds");
-  for_each_cell(warm_up);
-  for_each_cell(warm_up_if_small);
+  if (warm_up_seconds == 0) {
+    for_each_cell(warm_up);
+    for_each_cell(warm_up_if_small);
+  }
   for_each_cell(measure);
   if (report_memory) print_footprint(baseline);
   free_patterns();

@@ -7,6 +7,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import mpi.MPI;
 import mpi.MPIException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -64,6 +65,14 @@ final class BenchCommand implements Callable<Integer> {
   int millis = 40;
 
   @Option(
+      names = "--warm-up",
+      paramLabel = "MS",
+      description =
+          "Time each cell after at most so many milliseconds of its own calls (default: warm all"
+              + " cells up first, until the JIT compiler is idle).")
+  @Nullable Integer warmUpMillis;
+
+  @Option(
       names = "--rewrite",
       description = "Write the send buffer before each call, as programs do. The time includes it.")
   boolean rewrite;
@@ -98,6 +107,9 @@ final class BenchCommand implements Callable<Integer> {
     if (millis < 1) {
       throw new Failure(ErrorClass.ARG, "--time is " + millis + "; give 1 or more");
     }
+    if (warmUpMillis != null && warmUpMillis < 1) {
+      throw new Failure(ErrorClass.ARG, "--warm-up is " + warmUpMillis + "; give 1 or more");
+    }
     if ((rewrite || kind == Workspace.Kind.DEVICE)
         && operations.stream().anyMatch(Operation::isPattern)) {
       throw new Failure(
@@ -114,11 +126,16 @@ final class BenchCommand implements Callable<Integer> {
       System.out.println(heading(ranks));
     }
     long baseline = memory ? Footprint.start() : 0;
-    benchmark.warmUp(cells);
+    if (warmUpMillis == null) {
+      benchmark.warmUp(cells);
+    }
     // Formatting wakes the JIT, which shares the rank's core, so it waits until all is timed.
     List<Timing> timings = new ArrayList<>();
     for (Cell cell : cells) {
-      timings.add(benchmark.measure(cell));
+      timings.add(
+          warmUpMillis == null
+              ? benchmark.measure(cell)
+              : benchmark.measureAfter(cell, warmUpMillis / 1e3));
     }
     long[] growth = {memory ? Footprint.growthSince(baseline) : 0};
     MPI.COMM_WORLD.allReduce(growth, 1, MPI.LONG, MPI.MAX);

@@ -13,7 +13,8 @@ import mpi.MPIException;
  * <p>Calls run back to back in batches, with the root rotating, and a batch takes as long as its
  * slowest rank. All ranks know that time, so all make the same number of calls. Every cell is
  * warmed up before any is timed: a path first taken in a later cell would otherwise send compiled
- * code back to the interpreter while the clock runs. A cell's result is the mean of one batch.
+ * code back to the interpreter while the clock runs. A cell's result is the mean of one batch. With
+ * a limit on warming up, each cell is instead timed right after its own warm-up.
  */
 final class Benchmark {
   // Enough calls for the JIT's last tier. Only small blocks can afford them, or need them.
@@ -87,7 +88,17 @@ final class Benchmark {
   }
 
   Timing measure(Cell cell) throws MPIException {
-    double estimate = rehearse(cell, cellSeconds / 4, 0);
+    return timeBatch(cell, rehearse(cell, cellSeconds / 4, 0));
+  }
+
+  /** Times a cell that has had no warm-up, after at most so many seconds of one. */
+  Timing measureAfter(Cell cell, double warmUpSeconds) throws MPIException {
+    reset(cell);
+    return timeBatch(cell, rehearseAtMost(cell, warmUpSeconds));
+  }
+
+  /** Times one batch, whose length follows from an estimate of the seconds a call. */
+  private Timing timeBatch(Cell cell, double estimate) throws MPIException {
     long calls = ((long) (cellSeconds / estimate / workspace.ranks) + 1) * workspace.ranks;
     reset(cell);
     double seconds = timeCalls(cell, calls);
@@ -121,6 +132,25 @@ final class Benchmark {
       spent += batch;
       done += calls;
     }
+    return Math.min(before, latest);
+  }
+
+  /**
+   * Like {@link #rehearse}, but ends before the time is up: after the first batch, each is sized to
+   * take at most half of what is left.
+   */
+  private double rehearseAtMost(Cell cell, double seconds) throws MPIException {
+    double left = seconds;
+    double latest = Double.MAX_VALUE;
+    double before;
+    long calls = workspace.ranks;
+    do {
+      double batch = timeCalls(cell, calls);
+      before = latest;
+      latest = batch / (double) calls;
+      left -= batch;
+      calls = Math.min(2 * calls, (long) (left / 2 / latest));
+    } while (calls >= workspace.ranks && left > seconds / 10);
     return Math.min(before, latest);
   }
 

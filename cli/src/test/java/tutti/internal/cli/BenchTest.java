@@ -69,6 +69,7 @@ public class BenchTest {
       {"--sizes=big", "\"big\" is not a size"},
       {"--cells=gather", "REDUCE_SCATTER_BLOCK"},
       {"--time=0", "bench: --time is 0; give 1 or more"},
+      {"--warm-up=0", "bench: --warm-up is 0; give 1 or more"},
       {"allreduce", "See java -jar mpi.jar bench --help"},
       {"-Dtutti.coll=base", "set TUTTI_NAME=VALUE"},
     };
