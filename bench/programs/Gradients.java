@@ -3,7 +3,9 @@ package programs;
 import mpi.MPI;
 import mpi.MPIException;
 
-/** Data-parallel training: an allreduce of the gradients in place, which then update the weights. */
+/**
+ * Data-parallel training: an allreduce of the gradients in place, which then update the weights.
+ */
 final class Gradients extends Program {
   private final double[] data = data(count);
   private final double[] gradients = new double[count];

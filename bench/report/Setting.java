@@ -1,6 +1,7 @@
 package report;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -13,6 +14,8 @@ import report.Sample.Role;
 
 /** Each contender's best times in one row of bench/settings.conf. */
 final class Setting {
+  static final String PROGRAMS = "programs";
+  static final String PING_PONG = "pingpong";
   static final String TWO_RANKS = "2-ranks";
   static final String FOUR_RANKS = "4-ranks";
   static final String TWO_HOSTS = "2-hosts";
@@ -29,6 +32,8 @@ final class Setting {
 
   private static final Map<String, String> TITLES =
       Map.of(
+          PROGRAMS, "Whole programs, 2 ranks",
+          PING_PONG, "Ping-pong after a short warm-up",
           TWO_RANKS, "2 ranks",
           FOUR_RANKS, "4 ranks on 2 cores",
           TWO_HOSTS, "2 hosts of 2 ranks, over TCP",
@@ -39,8 +44,8 @@ final class Setting {
           START_UP, "Start-up, 2 ranks");
   private static final Set<String> TWO_BLOCKS = Set.of("allgather", "alltoall");
 
-  /** How some cells compare with the peers. */
-  record Summary(double mean, long atPar, int cells) {
+  /** How some cells compare with the peers, and which of them has the lowest ratio. */
+  record Summary(double mean, long atPar, int cells, Cell worst, double worstRatio) {
     String share() {
       return "%d of %d (%d%%)".formatted(atPar, cells, 100 * atPar / cells);
     }
@@ -131,8 +136,11 @@ final class Setting {
   }
 
   private double ratio(Cell cell, String contender, List<String> peers) {
-    return peers.stream().mapToDouble(peer -> best(cell, peer)).min().orElseThrow()
-        / best(cell, contender);
+    return best(cell, fastest(cell, peers)) / best(cell, contender);
+  }
+
+  String fastest(Cell cell, List<String> contenders) {
+    return Collections.min(contenders, Comparator.comparing(who -> best(cell, who)));
   }
 
   /** Returns the time of one line transfer and of copying what a rank of two receives. */
@@ -141,9 +149,18 @@ final class Setting {
     return limits.get(LINE) + copy * (TWO_BLOCKS.contains(cell.operation()) ? 2 : 1);
   }
 
-  /** Sums up the collectives against the fastest peer in each. */
+  /** Tells whether a cell counts in the setting's summary: a collective, except in ping-pong's. */
+  boolean counts(Cell cell) {
+    return cell.isCollective() != name.equals(PING_PONG);
+  }
+
+  /** Sums up the cells that count against the fastest peer in each. */
   Optional<Summary> summary(String contender) {
-    return summary(contender, Cell::isCollective, contenders(Role.PEER));
+    return summary(contender, this::counts);
+  }
+
+  Optional<Summary> summary(String contender, Predicate<Cell> filter) {
+    return summary(contender, filter, contenders(Role.PEER));
   }
 
   /** Is empty if no such cell ran, or not all of the peers. */
@@ -155,7 +172,9 @@ final class Setting {
     List<Double> ratios = cells.stream().map(cell -> ratio(cell, contender, peers)).toList();
     double mean = Math.exp(ratios.stream().mapToDouble(Math::log).sum() / ratios.size());
     long atPar = ratios.stream().filter(ratio -> ratio >= PAR).count();
-    return Optional.of(new Summary(mean, atPar, ratios.size()));
+    double lowest = Collections.min(ratios);
+    Cell worst = cells.get(ratios.indexOf(lowest));
+    return Optional.of(new Summary(mean, atPar, ratios.size(), worst, lowest));
   }
 
   /**

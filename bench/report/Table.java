@@ -14,6 +14,8 @@ final class Table {
       cache-line transfer plus one core's copy of the bytes that a rank receives; "over limit" is
       Tutti's time over it, and can fall below 1 where both cores share the work. A cliff is the
       factor by which time grows faster than size, or falls, from one size to the next.
+      A program's times are microseconds a step: "whole run" counts from its first step in a new
+      process, and "warm" over further steps that follow.
       """;
 
   private final StringBuilder text = new StringBuilder();
@@ -33,7 +35,10 @@ final class Table {
   }
 
   private void setting(Setting setting) {
-    if (setting.name.equals(Setting.SWEEP)) {
+    if (setting.name.equals(Setting.PROGRAMS)) {
+      programs(setting);
+      programSummaries(setting);
+    } else if (setting.name.equals(Setting.SWEEP)) {
       cliffs(setting);
     } else if (setting.name.equals(Setting.START_UP)) {
       Cell launch = setting.cells().get(0);
@@ -50,6 +55,61 @@ final class Table {
       memory(setting);
       limits(setting);
     }
+  }
+
+  private void programs(Setting setting) {
+    List<String> tutti = setting.contenders(Sample.Role.TUTTI);
+    List<String> peers = setting.contenders(Sample.Role.PEER);
+    List<List<String>> rows = rows("program", "size");
+    for (Phase phase : Phase.values()) {
+      tutti.forEach(who -> rows.get(0).add(who + ", " + phase.label));
+      if (!peers.isEmpty()) {
+        rows.get(0).addAll(List.of("fastest C", "library"));
+      }
+      setting.rated().forEach(who -> rows.get(0).add(phase.label + " ratio"));
+    }
+    for (Cell program : Phase.programs(setting)) {
+      List<String> row = new ArrayList<>(List.of(program.operation(), program.size()));
+      for (Phase phase : Phase.values()) {
+        Cell cell = phase.cell(program);
+        tutti.forEach(who -> row.add("%.2f".formatted(setting.best(cell, who))));
+        if (!peers.isEmpty()) {
+          String fastest = setting.fastest(cell, peers);
+          row.addAll(List.of("%.2f".formatted(setting.best(cell, fastest)), fastest));
+        }
+        setting.rated().forEach(who -> row.add("%.2fx".formatted(setting.ratio(cell, who))));
+      }
+      rows.add(row);
+    }
+    align(rows, 1);
+  }
+
+  /** Writes each program's geometric means over its sizes, and then those of all programs. */
+  private void programSummaries(Setting setting) {
+    List<Cell> programs = Phase.programs(setting);
+    for (String who : setting.rated()) {
+      List<List<String>> rows = rows("geometric mean");
+      for (Phase phase : Phase.values()) {
+        rows.get(0).addAll(List.of(phase.label, "the worst"));
+      }
+      for (String name : programs.stream().map(Cell::operation).distinct().toList()) {
+        rows.add(programSummary(setting, who, name, cell -> cell.operation().equals(name)));
+      }
+      rows.add(programSummary(setting, who, "all programs", cell -> true));
+      align(rows, 1);
+    }
+  }
+
+  private static List<String> programSummary(
+      Setting setting, String who, String label, Predicate<Cell> programs) {
+    List<String> row = new ArrayList<>(List.of(label));
+    for (Phase phase : Phase.values()) {
+      Predicate<Cell> cells = cell -> phase.includes(cell) && programs.test(phase.program(cell));
+      Setting.Summary s = setting.summary(who, cells).orElseThrow();
+      row.add("%.2fx".formatted(s.mean()));
+      row.add("%s: %.2fx".formatted(phase.program(s.worst()), s.worstRatio()));
+    }
+    return row;
   }
 
   private void cells(Setting setting) {
@@ -80,12 +140,14 @@ final class Table {
   }
 
   private void summaries(Setting setting) {
+    String cells = setting.name.equals(Setting.PING_PONG) ? "ping-pong" : "collectives";
     List<List<String>> rows =
-        rows("collectives", "geometric mean", "at " + Setting.PAR + "x or better");
+        rows(cells, "geometric mean", "at " + Setting.PAR + "x or better", "the worst");
     for (String who : setting.rated()) {
-      setting
-          .summary(who)
-          .ifPresent(s -> rows.add(List.of(who, "%.2fx".formatted(s.mean()), s.share())));
+      for (Setting.Summary s : setting.summary(who).stream().toList()) {
+        String worst = "%s: %.2fx".formatted(s.worst(), s.worstRatio());
+        rows.add(List.of(who, "%.2fx".formatted(s.mean()), s.share(), worst));
+      }
     }
     align(rows, 1);
   }

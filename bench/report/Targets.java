@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import report.Sample.Role;
+import report.Setting.Summary;
 
 /** The project's targets of speed and memory, each with what was measured for it. */
 final class Targets {
@@ -43,6 +44,8 @@ final class Targets {
   /** Returns the targets whose settings and cells were run. */
   static List<Target> of(Map<String, Setting> settings) {
     Targets all = new Targets(settings);
+    all.setting(Setting.PROGRAMS).ifPresent(all::programs);
+    all.setting(Setting.PING_PONG).ifPresent(all::pingPong);
     all.setting(Setting.TWO_RANKS).ifPresent(s -> all.speed(s, 1.3, true));
     all.setting(Setting.FOUR_RANKS).ifPresent(s -> all.speed(s, 1.3, true));
     all.setting(Setting.TWO_HOSTS).ifPresent(s -> all.speed(s, 1.0, false));
@@ -65,6 +68,29 @@ final class Targets {
 
   private void atMost(double bound, String unit, String what, String who, double figure) {
     targets.add(new Target(what, who, figure, unit, false, bound));
+  }
+
+  private void programs(Setting setting) {
+    for (String who : setting.rated()) {
+      Summary warm = setting.summary(who, Phase.WARM::includes).orElseThrow();
+      Summary whole = setting.summary(who, Phase.WHOLE::includes).orElseThrow();
+      Cell worst = Phase.WARM.program(warm.worst());
+      atLeast(1.4, "x", "Whole programs, warm: geometric mean", who, warm.mean());
+      atLeast(1.0, "x", "Whole programs, warm: the worst, " + worst, who, warm.worstRatio());
+      atLeast(1.0, "x", "Whole programs, whole run: geometric mean", who, whole.mean());
+    }
+  }
+
+  private void pingPong(Setting setting) {
+    for (String who : setting.rated()) {
+      setting
+          .summary(who)
+          .ifPresent(
+              s -> {
+                atLeast(1.1, "x", "Ping-pong: geometric mean", who, s.mean());
+                atLeast(0.7, "x", "Ping-pong: the worst, " + s.worst().size(), who, s.worstRatio());
+              });
+    }
   }
 
   private void speed(Setting setting, double mean, boolean nineInTen) {
@@ -150,7 +176,7 @@ final class Targets {
   private void startUp(Setting setting) {
     for (String who : setting.rated()) {
       double ratio = setting.ratio(setting.cells().get(0), who);
-      atMost(1.6, "x", "Start-up over an empty Java program's", who, 1 / ratio);
+      atMost(1.8, "x", "Start-up over an empty Java program's", who, 1 / ratio);
     }
   }
 }

@@ -2,16 +2,21 @@ package tutti.tests.tools;
 
 import static org.testng.Assert.assertEquals;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import javax.tools.ToolProvider;
+import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.NativeMpi;
 import tutti.tests.launch.OnDevice;
+import tutti.tests.launch.Project;
 
-/** What scripts/compare runs: the benchmark and its C twin. */
+/** What scripts/compare runs: the benchmark, the whole programs and their C twins. */
 public class ComparisonTest {
   private static final List<String> SIZED =
       List.of(
@@ -29,6 +34,20 @@ public class ComparisonTest {
   private static final String[] FOR_PATTERNS = {
     "--cells=" + String.join(",", PATTERNS), "--sizes=24,10k", "--time=1"
   };
+
+  private Path programs;
+
+  @BeforeClass
+  void compileThePrograms() throws IOException {
+    programs = Files.createDirectories(Project.built("tests/target").resolve("programs"));
+    List<String> options = new ArrayList<>(List.of("-Xlint:all", "-Werror", "-proc:none"));
+    options.addAll(List.of("-cp", "" + Project.mpiJar(), "-d", "" + programs));
+    try (var sources = Files.list(Project.built("bench/programs"))) {
+      sources.map(Path::toString).forEach(options::add);
+    }
+    var compiler = ToolProvider.getSystemJavaCompiler();
+    assertEquals(compiler.run(null, null, null, options.toArray(String[]::new)), 0);
+  }
 
   private static List<String> cellsOf(String csv) {
     String figures = "(?m),[1-9]\\d*,\\d+\\.\\d{4}$|(?<=^memory),\\d+,0,0$";
@@ -62,7 +81,7 @@ public class ComparisonTest {
     Launch job = Launch.of(InfoTest.MAIN).ranks(3);
     job.args("bench", "--csv", "--sizes=24,64k", "--time=1", "--buffer", kind);
     if (options) {
-      job.args("--rewrite", "--memory");
+      job.args("--rewrite", "--memory", "--warm-up=2");
     }
     assertAllCells(job.run().assertSuccess().stdout(), 24, options);
   }
@@ -86,7 +105,35 @@ public class ComparisonTest {
     Path twin = NativeMpi.compile("twin", "bench/bench.c", "bench/patterns.c");
     assertAllCells(run(twin, "--sizes=24,64k", "--time=1"), 24, false);
     assertAllCells(run(twin, "--sizes=24,64k", "--time=1", "--rewrite", "--memory"), 24, true);
+    assertAllCells(run(twin, "--sizes=24,64k", "--time=1", "--warm-up=2"), 24, false);
     assertAllPatterns(run(twin, FOR_PATTERNS));
+  }
+
+  @DataProvider
+  Object[] programNames() throws IOException {
+    return Files.readAllLines(Project.built("bench/programs.conf")).stream()
+        .filter(line -> !line.startsWith("#"))
+        .map(line -> line.substring(0, line.indexOf(' ')))
+        .toArray();
+  }
+
+  @Test(dataProvider = "programNames")
+  public void aProgramPassesItsCheck(String name) {
+    Launch job = Launch.of("programs.Programs").classPath(programs).ranks(3).args(name, 40, 5);
+    assertBothPhases(job.run().assertSuccess().stdout(), name);
+  }
+
+  @Test
+  public void theProgramsTwinsPassTheirChecks() throws IOException {
+    Path twin = NativeMpi.compile("programs-twin", "bench/programs.c");
+    for (Object name : programNames()) {
+      assertBothPhases(run(twin, (String) name, "40", "5"), (String) name);
+    }
+  }
+
+  private static void assertBothPhases(String csv, String name) {
+    List<String> rows = csv.replaceAll("(?m),\\d+\\.\\d{4}$", "").lines().toList();
+    assertEquals(rows, List.of(name + "_whole,40,5", name + "_warm,40,3"));
   }
 
   private static String run(Path twin, String... options) {

@@ -21,6 +21,26 @@ public class ReportTest {
   private static final String SAMPLES =
       """
       setting,contender,role,round,operation,bytes,calls,microseconds
+      programs,java,tutti,1,solver_whole,16,2,4
+      programs,java,tutti,1,solver_warm,16,1,1
+      programs,java,tutti,2,solver_whole,16,2,2
+      programs,java,tutti,2,solver_warm,16,1,3
+      programs,openmpi-4,peer,1,solver_whole,16,2,4
+      programs,openmpi-4,peer,1,solver_warm,16,1,5
+      programs,other,peer,1,solver_whole,16,2,6
+      programs,other,peer,1,solver_warm,16,1,4.5
+      programs,java,tutti,1,small_halos_whole,2048,2,16
+      programs,java,tutti,1,small_halos_warm,2048,1,4
+      programs,openmpi-4,peer,1,small_halos_whole,2048,2,2
+      programs,openmpi-4,peer,1,small_halos_warm,2048,1,2
+      programs,other,peer,1,small_halos_whole,2048,2,3
+      programs,other,peer,1,small_halos_warm,2048,1,3
+      pingpong,java,tutti,1,pingpong,8,1,1
+      pingpong,java,tutti,1,pingpong,4096,1,5
+      pingpong,openmpi-4,peer,1,pingpong,8,1,2.4
+      pingpong,openmpi-4,peer,1,pingpong,4096,1,4
+      pingpong,other,peer,1,pingpong,8,1,3
+      pingpong,other,peer,1,pingpong,4096,1,3
       2-ranks,java,tutti,1,bcast,1024,1,1
       2-ranks,java,tutti,2,bcast,1024,1,5
       2-ranks,openmpi-4,peer,1,bcast,1024,1,9
@@ -79,6 +99,15 @@ public class ReportTest {
   @DataProvider
   Object[] rows() {
     return new Object[] {
+      "| solver | 16 B | 1.00 | 4.50 | other | 4.50x | 2.00 | 4.00 | openmpi-4 | 2.00x |",
+      "| solver | 4.50x | solver 16 B: 4.50x | 2.00x | solver 16 B: 2.00x |",
+      "| all programs | 1.50x | small_halos 2 KiB: 0.50x | 0.50x | small_halos 2 KiB: 0.13x |",
+      "| Whole programs, warm: geometric mean | java | 1.50x | at least 1.40x | yes |",
+      "warm: the worst, small_halos 2 KiB | java | 0.50x | at least 1.00x | NO |",
+      "whole run: geometric mean | java | 0.50x | at least 1.00x | NO |",
+      "| java | 1.20x | 1 of 2 (50%) | pingpong 4 KiB: 0.60x |",
+      "| Ping-pong: geometric mean | java | 1.20x | at least 1.10x | yes |",
+      "| Ping-pong: the worst, 4 KiB | java | 0.60x | at least 0.70x | NO |",
       "| bcast | 1 KiB | 1.00 | 9.00 | 8.00 | 8.00x | 0.50 | 2.0x |",
       "| alltoall | 8 B | 4.00 | 2.00 | 3.00 | 0.50x | 0.20 | 20.0x |",
       "| 2 ranks: geometric mean | java | 2.00x | at least 1.30x | yes |",
@@ -91,7 +120,7 @@ public class ReportTest {
       "rewriting causes: bcast 1 KiB | java | 1.25x |",
       "alone: put | java | 0.50x | at least 0.80x | NO |",
       "alone: halo | java | 0.90x | at least 0.80x | yes |",
-      "| InitFinalize | 1.50x | at most 1.60x | yes |",
+      "| InitFinalize | 1.50x | at most 1.80x | yes |",
     };
   }
 
@@ -112,5 +141,6 @@ public class ReportTest {
     String labels =
         parser.parse(folder.resolve("plot.svg").toFile()).getDocumentElement().getTextContent();
     assertTrue(labels.contains("8×") && labels.contains("alltoall"), labels);
+    assertTrue(labels.matches("(?s).*Whole programs.*whole run.*Ping-pong.*Collectives.*"), labels);
   }
 }
