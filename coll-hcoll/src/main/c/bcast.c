@@ -1,9 +1,7 @@
 /* Barrier and broadcast. */
-#include <string.h>
-
 #include "team.h"
 
-static void post_nothing(const step *s) { (void)s; }
+static void post_nothing(step *s) { (void)s; }
 
 /* Every rank raises a flag and waits for all the others'. */
 void hcoll_plan_barrier(const hcoll_team *team, call *c) {
@@ -12,12 +10,13 @@ void hcoll_plan_barrier(const hcoll_team *team, call *c) {
   c->from = FROM_ALL;
 }
 
-static void post_message(const step *s) {
-  memcpy(payload(s, s->team->rank), s->output + s->offset, s->bytes);
+static void post_message(step *s) {
+  reach(s, OUTPUT);
+  tutti_read(s->output, (int64_t)s->offset, payload(s, s->team->rank), s->bytes);
 }
 
-static void collect_message(const step *s) {
-  deliver(s, s->output + s->offset, payload(s, s->team->current.root), s->bytes);
+static void collect_message(step *s) {
+  deliver(s, (int64_t)s->offset, payload(s, s->team->current.root), s->bytes);
 }
 
 /* The root copies pieces in while the others copy earlier ones out. */

@@ -7,77 +7,83 @@
 
 #include "team.h"
 
-static inline void put(const step *s, char *lane, span block) {
+static inline void put(step *s, char *lane, span block) {
   size_t header = header_of(&s->team->current);
-  if (header != 0 && !s->recalls) memcpy(lane, &(uint64_t){block.block_bytes}, sizeof(uint64_t));
-  if (block.bytes != 0) memcpy(lane + header, s->input + block.at, block.bytes);
+  if (header != 0) memcpy(lane, &(uint64_t){block.block_bytes}, sizeof(uint64_t));
+  fetch(s, block.at, lane + header, block.bytes);
 }
 
-static inline void take(const step *s, const char *lane, span block) {
+static inline void take(step *s, const char *lane, span block) {
   size_t header = header_of(&s->team->current);
   if (header != 0 && memcmp(lane, &(uint64_t){block.block_bytes}, sizeof(uint64_t)) != 0) {
-    *s->spoiled = true;
-  } else if (block.bytes != 0) {
-    deliver(s, s->output + block.at, lane + header, block.bytes);
+    s->team->spoiled = true;
+  } else {
+    deliver(s, block.at, lane + header, block.bytes);
   }
 }
 
 /* Copies the block that this rank sends to itself, unless the call is in place. */
-static inline void keep(const step *s, bool input_for_each, bool output_for_each) {
+static inline void keep(step *s, bool input_for_each, bool output_for_each) {
   span from = span_of(s, INPUT, s->team->rank, input_for_each);
   span to = span_of(s, OUTPUT, s->team->rank, output_for_each);
-  if (to.bytes != 0) deliver(s, s->output + to.at, s->input + from.at, to.bytes);
+  if (to.bytes == 0 || is_in_place(s, from.at, to.at)) return;
+  if (reach(s, INPUT | OUTPUT)) {
+    deliver(s, to.at, s->input->address + from.at, to.bytes);
+    return;
+  }
+  alignas(64) char tile[TILE];
+  for (size_t at = 0; at < to.bytes; at += TILE) {
+    size_t length = to.bytes - at < TILE ? to.bytes - at : TILE;
+    fetch(s, from.at + (int64_t)at, tile, length);
+    deliver(s, to.at + (int64_t)at, tile, length);
+  }
 }
 
-static void post_one(const step *s) {
+static void post_one(step *s) {
   put(s, payload(s, s->team->rank), span_of(s, INPUT, s->team->rank, false));
 }
 
-static void post_nothing(const step *s) { (void)s; }
+static void post_nothing(step *s) { (void)s; }
 
-static void post_each(const step *s) {
+static void post_each(step *s) {
   int self = s->team->rank;
   for (int rank = 0; rank < s->team->size; rank++) {
     if (rank != self) put(s, lane_of(s, self, rank), span_of(s, INPUT, rank, true));
   }
 }
 
-static void collect_slots(const step *s) {
+static void collect_slots(step *s) {
+  keep(s, false, true);
   for (int rank = 0; rank < s->team->size; rank++) {
     if (rank != s->team->rank) take(s, payload(s, rank), span_of(s, OUTPUT, rank, true));
   }
-  keep(s, false, true);
 }
 
-static void collect_lanes(const step *s) {
+static void collect_lanes(step *s) {
   int self = s->team->rank;
-  for (int rank = 0; rank < s->team->size; rank++) {
-    if (rank == self || s->borrowed != NULL) continue;
-    take(s, lane_of(s, rank, self), span_of(s, OUTPUT, rank, true));
-  }
   keep(s, true, true);
+  for (int rank = 0; rank < s->team->size; rank++) {
+    if (rank != self) take(s, lane_of(s, rank, self), span_of(s, OUTPUT, rank, true));
+  }
 }
 
-static void collect_roots_lane(const step *s) {
+static void collect_roots_lane(step *s) {
   int self = s->team->rank;
   take(s, lane_of(s, s->team->current.root, self), span_of(s, OUTPUT, self, false));
 }
 
-static void keep_roots_block(const step *s) { keep(s, true, false); }
+static void keep_roots_block(step *s) { keep(s, true, false); }
 
 void hcoll_plan_allgather(const hcoll_team *team, call *c) {
   (void)team;
   c->post = post_one;
   c->collect = collect_slots;
-  c->most_lent = MOST_CACHED;
-  c->output_for_each = true;
   c->from = FROM_ALL;
 }
 
 /* In a gatherv all ranks see each other's first flags, to learn how many steps the call takes. */
 void hcoll_plan_gather(const hcoll_team *team, call *c) {
   hcoll_plan_allgather(team, c);
-  c->most_lent = 0;
   if (team->rank == c->root) {
     c->post = c->negotiated ? post_nothing : NULL;
   } else {
@@ -102,7 +108,5 @@ void hcoll_plan_alltoall(const hcoll_team *team, call *c) {
   c->lanes = true;
   c->post = post_each;
   c->collect = collect_lanes;
-  c->most_lent = MOST_CACHED;
-  c->input_for_each = c->output_for_each = true;
   c->from = FROM_ALL;
 }

@@ -8,8 +8,6 @@
 #define LEAST_PIECE 8192
 #define MOST_PIECE 32768
 
-_Static_assert(SLOT_BYTES / (HCOLL_MAX_RANKS - 1) >= HCOLL_ONE_STEP_BYTES, "hcoll.h");
-
 static planner *const planners[HCOLL_ALGORITHMS] = {
     [HCOLL_BARRIER] = hcoll_plan_barrier,
     [HCOLL_BCAST] = hcoll_plan_bcast,
@@ -32,7 +30,6 @@ static inline void count_steps(hcoll_team *team) {
   call *c = &team->current;
   c->steps = c->bytes <= c->piece ? 1 : (c->bytes + c->piece - 1) / c->piece;
   team->next_step = c->first_step + c->steps;
-  c->streams = c->bytes > MOST_CACHED;
   if (c->post == NULL) c->posted = c->steps;
   if (c->from == FROM_NOBODY && c->relay == NULL && c->collect == NULL) {
     c->collected = c->steps;
@@ -64,36 +61,29 @@ static inline void cut(const hcoll_team *team, call *c) {
     c->small = c->bytes * lanes <= sizeof(((slot *)NULL)->small);
     return;
   }
-  /* In a negotiated call only the lender knows whether its block is of a size to lend. */
-  c->loans = team->size == 2 &&
-             (c->negotiated ? c->most_lent != 0
-                            : !c->tabulated && c->bytes >= LEAST_LOAN && c->bytes <= c->most_lent);
   size_t best = c->negotiated ? MOST_PIECE : c->bytes / 4;
-  best = c->loans             ? SLOT_BYTES
-         : best < LEAST_PIECE ? LEAST_PIECE
-         : best > MOST_PIECE  ? MOST_PIECE
-                              : best;
+  best = best < LEAST_PIECE ? LEAST_PIECE : best > MOST_PIECE ? MOST_PIECE : best;
   if (c->relay != NULL) best *= (size_t)team->size;
   size_t widest = SLOT_BYTES / lanes;
   c->lane = (uint32_t)((best < widest ? best : widest) / 64 * 64);
   c->piece = (c->lane - header_of(c)) / c->unit * c->unit;
 }
 
-void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t bytes,
-                 tutti_kernel kernel, size_t unit) {
+void hcoll_start(hcoll_team *team, const hcoll_request *request) {
   if (team->out_of_step) return;
   call *c = &team->current;
   *c = team->blank;
-  c->kernel = kernel;
-  c->signature = (++team->calls * 0x9e3779b97f4a7c15u) ^ bytes ^ (uint64_t)root << 48 ^
-                 (uint64_t)unit << 42 ^ (uint64_t)algorithm << 57;
+  c->kernel = request->kernel;
+  c->signature = (++team->calls * 0x9e3779b97f4a7c15u) ^ request->label * 0xc2b2ae3d27d4eb4fu ^
+                 request->bytes ^ (uint64_t)request->root << 48 ^ (uint64_t)request->unit << 42 ^
+                 (uint64_t)request->algorithm << 57;
   c->first_step = team->next_step;
-  c->bytes = bytes;
-  c->unit = (uint32_t)unit;
-  c->root = root;
-  team->spoiled = false;
-  if (bytes == HCOLL_TABULATED) read_table(team, algorithm);
-  planners[algorithm](team, c);
+  c->bytes = request->bytes;
+  c->unit = request->unit;
+  c->root = request->root;
+  team->spoiled = request->spoiled;
+  if (request->bytes == HCOLL_TABULATED) read_table(team, request->algorithm);
+  planners[request->algorithm](team, c);
   cut(team, c);
   if (c->negotiated && c->from != FROM_NOBODY) {
     c->steps = 1;
@@ -104,12 +94,6 @@ void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t b
   }
   c->signature = c->signature << 2 | (c->steps > 1 || c->negotiated ? SEVERAL_STEPS : 0);
 }
-
-void hcoll_label(hcoll_team *team, uint32_t label) {
-  team->current.signature ^= (uint64_t)label * 0xc2b2ae3d27d4eb4fu << 2;
-}
-
-void hcoll_spoil(hcoll_team *team) { team->spoiled = true; }
 
 /* Learns the longest block of all from the sources' first slots. */
 void hcoll_negotiate(hcoll_team *team) {

@@ -1,21 +1,14 @@
 /* Runs a call's phases over its steps as a pipeline. The protocol is in team.h. */
 #include "team.h"
 
-/* What bounds the time for which arrays stay pinned. */
+/* What an advance moves before it lets Java poll others, or hand the lock to another thread. */
 #define BYTES_PER_ADVANCE (3 << 20)
+#define BYTES_PER_BLOCKING_ADVANCE (64 << 20)
 
-/* A lender waits this many times longer, since the peer needs some microseconds for a piece. */
-#define LENDERS_PATIENCE 4
+/* What bounds the time for which arrays stay pinned. */
+#define BYTES_PER_PIN (1 << 20)
 
 #define PREPARED_BYTES 2048
-
-static inline void relax(void) {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  __asm__ volatile("yield");
-#endif
-}
 
 /* Ends a call that a peer's does not match. If either takes several steps, their counts may part.
  */
@@ -73,10 +66,9 @@ static inline void go_to(step *s, size_t index) {
   s->number = c->first_step + index;
   s->offset = index * c->piece;
   s->bytes = c->bytes - s->offset < c->piece ? c->bytes - s->offset : c->piece;
-  s->borrowed = NULL;
 }
 
-static inline void run(phase action, const step *s) {
+static inline void run(phase action, step *s) {
   if (action != NULL && (s->bytes != 0 || s->team->current.negotiated)) action(s);
 }
 
@@ -102,16 +94,10 @@ static inline void prepare_slot(hcoll_team *team, uint64_t step_number) {
   }
 }
 
-static inline void post(hcoll_team *team, step *s, bool lends) {
+static inline void post(hcoll_team *team, step *s) {
   call *c = &team->current;
   go_to(s, c->posted++);
-  if (lends) {
-    hcoll_lend(s);
-  } else {
-    run(c->post, s);
-    slot *own = slot_of(team, team->rank, s->number);
-    if (c->loans) atomic_store_explicit(&own->loan, 0, memory_order_relaxed);
-  }
+  run(c->post, s);
   raise_flag(team, 2 * s->number);
   if (c->steps == 1) prepare_slot(team, s->number + 2);
 }
@@ -134,8 +120,6 @@ static inline hcoll_status collect(hcoll_team *team, step *s) {
   if (c->negotiated && c->collected == 0 && c->from != FROM_NOBODY) hcoll_negotiate(team);
   if (c->collected == c->steps) return HCOLL_MOVED;
   go_to(s, c->collected);
-  if (c->loans && !hcoll_borrow(s)) return HCOLL_STALLED;
-  if (c->loans && s->borrowed != NULL) mark_consumed(team, s->number);
   run(c->collect, s);
   c->collected++;
   mark_consumed(team, s->number);
@@ -146,12 +130,12 @@ static inline hcoll_status collect(hcoll_team *team, step *s) {
  * Takes each phase at most one step further, short of step `end`, and returns DONE if all are
  * there. A step is posted, relayed and collected in that order.
  */
-static inline hcoll_status turn(hcoll_team *team, step *s, size_t end, bool lends) {
+static inline hcoll_status turn(hcoll_team *team, step *s, size_t end) {
   call *c = &team->current;
   bool moved = false;
   if (c->posted < c->steps && c->posted < end && c->posted < c->collected + SLOTS &&
       slot_is_free(team, c->first_step + c->posted)) {
-    post(team, s, lends);
+    post(team, s);
     /* Keeping a step ahead lets the peers copy one piece while this rank copies another. */
     if (c->posted < c->steps && c->posted == c->collected + 1) return HCOLL_MOVED;
     moved = true;
@@ -170,55 +154,76 @@ static inline hcoll_status turn(hcoll_team *team, step *s, size_t end, bool lend
   return behind == c->steps || behind == end ? HCOLL_DONE : moved ? HCOLL_MOVED : HCOLL_STALLED;
 }
 
-/* Waits for the peer to read what it was lent for as long as it keeps reading, and recalls the
- * rest. */
-static void settle_loans(hcoll_team *team, step *s, unsigned patience) {
-  const call *c = &team->current;
-  const region *peer = team->regions[1 - team->rank];
-  uint64_t last = c->first_step + c->posted - 1;
-  uint64_t consumed = 0;
-  for (unsigned idle = 0; consumed < last && idle <= patience; idle++) {
-    uint64_t now = atomic_load_explicit(&peer->consumed, memory_order_acquire);
-    if (now != consumed) idle = 0;
-    consumed = now;
-    if (consumed < last) relax();
-  }
-  s->recalls = true;
-  /* The newest first, since the peer may be about to read the oldest. */
-  for (uint64_t n = last; n > consumed && n >= c->first_step; n--) {
-    go_to(s, n - c->first_step);
-    hcoll_recall(s);
-  }
-}
-
 /* A step may move a piece for every rank. A negotiated call may yet turn out to have more steps. */
-static inline size_t steps_per_advance(const hcoll_team *team) {
+static inline size_t steps_per_advance(const hcoll_team *team, tutti_wait_mode mode) {
   const call *c = &team->current;
-  if (c->steps == 1) return 2;
-  return 2 + BYTES_PER_ADVANCE / (c->piece * (size_t)team->size);
+  if (c->steps == 1 && !c->negotiated) return 2;
+  size_t bytes = mode == TUTTI_BLOCK ? BYTES_PER_BLOCKING_ADVANCE : BYTES_PER_ADVANCE;
+  return 2 + bytes / (c->piece * (size_t)team->size);
 }
 
-hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, unsigned spins) {
-  if (team->out_of_step) return HCOLL_MISMATCH;
+/* Arrays stay pinned from one piece to the next, but only while no peer is waited for. */
+static hcoll_status take_turns(hcoll_team *team, step *s, tutti_wait *wait) {
   call *c = &team->current;
-  step s = {.team = team, .input = input, .output = output, .spoiled = &team->spoiled};
-  bool lends = c->loans && c->post != NULL && spins > 0 && hcoll_can_lend(team, &s);
-  unsigned patience = c->loans ? LENDERS_PATIENCE * spins : spins;
-  size_t end = (c->posted < c->collected ? c->posted : c->collected) + steps_per_advance(team);
+  size_t behind = c->posted < c->collected ? c->posted : c->collected;
+  size_t end = behind + steps_per_advance(team, wait->mode);
+  size_t pinned_for = 0;
   bool moved = false;
   hcoll_status status;
-  for (unsigned idle = 0; (status = turn(team, &s, end, lends)) != HCOLL_MISMATCH;) {
-    if (status == HCOLL_DONE || (status == HCOLL_STALLED && idle++ == patience)) break;
-    if (status == HCOLL_STALLED) {
-      relax();
-    } else {
+  while ((status = turn(team, s, end)) == HCOLL_MOVED || status == HCOLL_STALLED) {
+    pinned_for += c->piece * (size_t)team->size;
+    if (s->pinned != 0 && (status == HCOLL_STALLED || pinned_for >= BYTES_PER_PIN)) hcoll_unpin(s);
+    if (s->pinned == 0) pinned_for = 0;
+    if (status == HCOLL_MOVED) {
       moved = true;
-      idle = 0;
+      tutti_wait_reset(wait);
+    } else if (!tutti_core->idle(wait)) {
+      return moved ? HCOLL_MOVED : HCOLL_STALLED;
     }
   }
-  if (lends) settle_loans(team, &s, status == HCOLL_DONE ? patience : 0);
-  if (c->streams) hcoll_finish_streams();
-  if (status != HCOLL_DONE) return status == HCOLL_STALLED && moved ? HCOLL_MOVED : status;
+  if (s->pinned != 0) hcoll_unpin(s);
+  if (status == HCOLL_MISMATCH) return status;
   if (c->posted < c->steps || c->collected < c->steps) return HCOLL_MOVED;
   return team->spoiled ? HCOLL_MISMATCH : HCOLL_DONE;
+}
+
+/*
+ * Runs a call that writes all its output as it ends on copies of its arrays, so that each takes one
+ * JNI call however many blocks it has.
+ */
+static hcoll_status advance_on_stack(hcoll_team *team, hcoll_operands *given, tutti_wait *wait) {
+  alignas(64) char copies[2][MOST_UNPINNED];
+  tutti_buffer sides[2];
+  for (hcoll_side side = HCOLL_INPUT; side <= HCOLL_OUTPUT; side++) {
+    tutti_buffer *it = &given->sides[side];
+    sides[side] = native_buffer(it->array == NULL ? it->address : copies[side]);
+    if (it->array != NULL && !it->written) tutti_read(it, 0, copies[side], given->bytes[side]);
+  }
+  step s = {.team = team, .input = &sides[HCOLL_INPUT], .output = &sides[HCOLL_OUTPUT]};
+  hcoll_status status = take_turns(team, &s, wait);
+  tutti_buffer *output = &given->sides[HCOLL_OUTPUT];
+  if (status == HCOLL_DONE && output->array != NULL && output->written &&
+      team->current.collect != NULL) {
+    tutti_write(output, 0, copies[HCOLL_OUTPUT], given->bytes[HCOLL_OUTPUT]);
+  }
+  return status;
+}
+
+hcoll_status hcoll_advance(hcoll_team *team, hcoll_operands *operands, tutti_wait *wait) {
+  if (team->out_of_step) return HCOLL_MISMATCH;
+  const call *c = &team->current;
+  size_t in = operands->bytes[HCOLL_INPUT], out = operands->bytes[HCOLL_OUTPUT];
+  bool small = in <= MOST_UNPINNED && out <= MOST_UNPINNED;
+  if (small && c->steps == 1 && !c->tabulated && c->relay == NULL) {
+    return advance_on_stack(team, operands, wait);
+  }
+  step s = {.team = team,
+            .input = &operands->sides[HCOLL_INPUT],
+            .output = &operands->sides[HCOLL_OUTPUT],
+            .may_pin = !small};
+  s.arrays = (s.input->array != NULL ? INPUT : 0) | (s.output->array != NULL ? OUTPUT : 0);
+  s.streams = hcoll_exceeds_cache(out, team->size);
+  hcoll_status status = take_turns(team, &s, wait);
+  if (s.streams) hcoll_finish_streams();
+  return status;
 }

@@ -1,6 +1,6 @@
 /*
- * Collectives among the ranks of one host, through shared memory. Nothing here knows of Java, waits
- * for long, or keeps a pointer to the caller's buffers between calls.
+ * Collectives among the ranks of one host, through shared memory. Nothing here needs JNI, waits
+ * with an array pinned, or keeps a pointer to the caller's buffers between calls.
  */
 #ifndef HCOLL_H
 #define HCOLL_H
@@ -9,13 +9,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "tutti_core.h"
 #include "tutti_kernel.h"
 
 /* The most ranks in a team: each needs a slice of a slot that holds an element. */
 #define HCOLL_MAX_RANKS 256
 
-/* A call whose blocks are regular and no larger writes all its output as it ends. */
-#define HCOLL_ONE_STEP_BYTES 256
+/* The longest message that a tree takes. */
+#define HCOLL_TREE_BYTES 16384
+
+/* The most levels in a tree. */
+#define HCOLL_MAX_LEVELS 4
 
 typedef enum {
   HCOLL_BARRIER,
@@ -51,6 +55,36 @@ typedef struct {
 /* Passed as a call's size to say that its blocks are in the team's table. */
 #define HCOLL_TABULATED SIZE_MAX
 
+/* A call, as this rank makes it. All ranks pass the same, but for `kernel` and `spoiled`. */
+typedef struct {
+  hcoll_algorithm algorithm;
+  int root;
+  /* The size of a block, or HCOLL_TABULATED, as it always is for the V algorithms. */
+  size_t bytes;
+  tutti_kernel kernel;
+  /* The size of the kernel's elements, or 1. Other sizes are multiples of it. */
+  uint32_t unit;
+  /* The caller's count of calls: a rank that dropped one gets a mismatch, not the next's bytes. */
+  uint32_t label;
+  /*
+   * Whether this rank's input is no good. The call runs as usual, and ends in HCOLL_MISMATCH on
+   * every rank whose result depends on that input.
+   */
+  bool spoiled;
+} hcoll_request;
+
+typedef enum { HCOLL_INPUT, HCOLL_OUTPUT } hcoll_side;
+
+/*
+ * A call's input and output. In a call in place they have the same `array`, and otherwise share no
+ * bytes. A broadcast has only an output, which on the root is not `written`.
+ */
+typedef struct {
+  tutti_buffer sides[2];
+  /* Of all blocks. In a tabulated call these only tell how best to reach them. */
+  size_t bytes[2];
+} hcoll_operands;
+
 /* One rank's view of a group of ranks, each of which lends it one region of shared memory. */
 typedef struct hcoll_team hcoll_team;
 
@@ -65,15 +99,6 @@ hcoll_team *hcoll_team_create(int rank, int size);
 
 void hcoll_team_attach(hcoll_team *team, int rank, void *region);
 
-/* Keeps this rank from reading its peer's memory through the kernel. Call it after attaching. */
-void hcoll_team_refuse_loans(hcoll_team *team);
-
-/*
- * Makes this rank lend only an input that looks as it did in the call before. The peer's cache may
- * still hold such a one. One that was just written is up to a third faster through the slots.
- */
-void hcoll_team_lend_only_unchanged(hcoll_team *team);
-
 /*
  * Returns the table to fill before a tabulated call: the input's block for each rank, then the
  * output's. Where a side is one block, that is this rank's entry. Unused entries are empty.
@@ -83,32 +108,36 @@ hcoll_block *hcoll_team_table(hcoll_team *team);
 /* Leaves the team, if regions were attached, and frees it. */
 void hcoll_team_destroy(hcoll_team *team);
 
-/*
- * Sets up the team's next call; the previous one must be over. Every rank passes the same values.
- * `bytes` is the size of a block, or HCOLL_TABULATED, as it always is for the V algorithms. Sizes
- * are multiples of `unit`, the size of the kernel's elements, or 1.
- */
-void hcoll_start(hcoll_team *team, hcoll_algorithm algorithm, int root, size_t bytes,
-                 tutti_kernel kernel, size_t unit);
+/* Sets up the team's next call. The previous one must be over. */
+void hcoll_start(hcoll_team *team, const hcoll_request *request);
 
 /*
- * Adds a number to what ranks must agree on in the call just started. With the caller's own count
- * of calls, a rank that dropped one gets a mismatch instead of pairing the next with it.
+ * Works on the call until it is over, has moved some mebibytes, or may wait no longer. If ranks
+ * have made different calls and that has put them out of step, all later calls on the team end in
+ * HCOLL_MISMATCH too, as may earlier ones on a rank that lags. The buffers may move between calls.
  */
-void hcoll_label(hcoll_team *team, uint32_t label);
+hcoll_status hcoll_advance(hcoll_team *team, hcoll_operands *operands, tutti_wait *wait);
+
+/* One rank's view of a host whose ranks form levels of teams. A team's rank 0 is in the next. */
+typedef struct hcoll_tree hcoll_tree;
+
+/* Returns NULL if out of memory. */
+hcoll_tree *hcoll_tree_create(int rank, int size);
 
 /*
- * Says that this rank's input to the call just started is no good. The call runs as usual, and ends
- * in HCOLL_MISMATCH on every rank whose result depends on that input.
+ * Adds this rank's next team, from the bottom, and returns a table to fill: for each rank of the
+ * tree, the member of the team that it is or lies under, or else -1.
  */
-void hcoll_spoil(hcoll_team *team);
+int32_t *hcoll_tree_add(hcoll_tree *tree, hcoll_team *team, bool is_top);
+
+/* Frees the tree, but not its teams. */
+void hcoll_tree_destroy(hcoll_tree *tree);
 
 /*
- * Works on the call until it is over, has moved a few mebibytes, or has found nothing to do
- * `spins` times in a row. If ranks have made different calls and that has put them out of step, all
- * later calls on the team end in HCOLL_MISMATCH too, as may earlier ones on a rank that lags. The
- * buffers may move between calls. A reduction's may be the same.
+ * These do as hcoll_start and hcoll_advance, for a barrier, broadcast, reduce or allreduce of at
+ * most HCOLL_TREE_BYTES. No team of the tree may have another call meanwhile.
  */
-hcoll_status hcoll_advance(hcoll_team *team, const void *input, void *output, unsigned spins);
+void hcoll_tree_start(hcoll_tree *tree, const hcoll_request *request);
+hcoll_status hcoll_tree_advance(hcoll_tree *tree, hcoll_operands *operands, tutti_wait *wait);
 
 #endif

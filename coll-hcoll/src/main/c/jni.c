@@ -5,14 +5,18 @@
 #include "arena.h"
 #include "hcoll.h"
 #include "tutti_internal_hcoll_Hcoll.h"
-#include "tutti_pin.h"
+#include "tutti_jni.h"
+
+TUTTI_IMPORT_CORE
 
 #define HCOLL(name) JNICALL Java_tutti_internal_hcoll_Hcoll_##name
 #define POINTER(address) ((void *)(uintptr_t)(address))
-#define SAME(name) _Static_assert(tutti_internal_hcoll_Hcoll_##name == HCOLL_##name, "Hcoll.java")
+#define JAVA(name) tutti_internal_hcoll_Hcoll_##name
+#define SAME(name) _Static_assert(JAVA(name) == HCOLL_##name, "Hcoll.java")
 
 SAME(MAX_RANKS);
-SAME(ONE_STEP_BYTES);
+SAME(MAX_LEVELS);
+SAME(TREE_BYTES);
 SAME(MISMATCH);
 SAME(STALLED);
 SAME(DONE);
@@ -30,7 +34,6 @@ SAME(SCATTERV);
 SAME(ALLGATHER);
 SAME(ALLTOALL);
 SAME(ALLTOALLV);
-_Static_assert((size_t)tutti_internal_hcoll_Hcoll_TABULATED == HCOLL_TABULATED, "Hcoll.java");
 
 JNIEXPORT jlong HCOLL(regionBytes)(JNIEnv *env, jclass type) {
   (void)env, (void)type;
@@ -81,45 +84,80 @@ JNIEXPORT void HCOLL(attach)(JNIEnv *env, jclass type, jlong team, jint rank, jl
   hcoll_team_attach(POINTER(team), rank, POINTER(region));
 }
 
-JNIEXPORT void HCOLL(refuseLoans)(JNIEnv *env, jclass type, jlong team) {
-  (void)env, (void)type;
-  hcoll_team_refuse_loans(POINTER(team));
-}
-
-JNIEXPORT void HCOLL(lendOnlyUnchanged)(JNIEnv *env, jclass type, jlong team) {
-  (void)env, (void)type;
-  hcoll_team_lend_only_unchanged(POINTER(team));
-}
-
-JNIEXPORT jlong HCOLL(table)(JNIEnv *env, jclass type, jlong team) {
-  (void)env, (void)type;
-  return (jlong)(uintptr_t)hcoll_team_table(POINTER(team));
-}
-
 JNIEXPORT void HCOLL(destroyTeam)(JNIEnv *env, jclass type, jlong team) {
   (void)env, (void)type;
   hcoll_team_destroy(POINTER(team));
 }
 
-JNIEXPORT jint HCOLL(resume)(JNIEnv *env, jclass type, jlong team, jobject input_array, jlong input,
-                             jobject output_array, jlong output, jint spins) {
-  (void)type;
-  tutti_pin to = tutti_pin_memory(env, output_array, output);
-  tutti_pin from = tutti_pin_memory(env, input_array, input);
-  hcoll_status status = hcoll_advance(POINTER(team), from.at, to.at, (unsigned)spins);
-  tutti_unpin_read(env, from);
-  tutti_unpin_written(env, to);
-  return status;
+JNIEXPORT jlong HCOLL(createTree)(JNIEnv *env, jclass type, jint rank, jint size) {
+  (void)env, (void)type;
+  return (jlong)(uintptr_t)hcoll_tree_create(rank, size);
 }
 
-JNIEXPORT jint HCOLL(start)(JNIEnv *env, jclass type, jlong team, jint algorithm, jint root,
-                            jlong bytes, jlong kernel, jint unit, jint label, jboolean spoiled,
-                            jobject input_array, jlong input, jobject output_array, jlong output,
-                            jint spins) {
-  hcoll_start(POINTER(team), (hcoll_algorithm)algorithm, root, (size_t)bytes,
-              (tutti_kernel)(uintptr_t)kernel, (size_t)unit);
-  hcoll_label(POINTER(team), (uint32_t)label);
-  if (spoiled) hcoll_spoil(POINTER(team));
-  return Java_tutti_internal_hcoll_Hcoll_resume(env, type, team, input_array, input, output_array,
-                                                output, spins);
+JNIEXPORT void HCOLL(addLevel)(JNIEnv *env, jclass type, jlong tree, jlong team, jboolean is_top,
+                               jintArray members) {
+  (void)type;
+  (*env)->GetIntArrayRegion(env, members, 0, (*env)->GetArrayLength(env, members),
+                            hcoll_tree_add(POINTER(tree), POINTER(team), is_top));
+}
+
+JNIEXPORT void HCOLL(destroyTree)(JNIEnv *env, jclass type, jlong tree) {
+  (void)env, (void)type;
+  hcoll_tree_destroy(POINTER(tree));
+}
+
+/* The parameters that start and resume end with. */
+#define OPERANDS                                                                     \
+  jobject input, jint input_type, jlong input_at, jlong input_bytes, jobject output, \
+      jint output_type, jlong output_at, jlong output_bytes, jint flags
+
+static inline hcoll_operands operands_of(JNIEnv *env, OPERANDS) {
+  if (flags & JAVA(ONE_OBJECT)) input = output;
+  return (hcoll_operands){
+      {tutti_buffer_of(env, input, input_type, input_at, false),
+       tutti_buffer_of(env, output, output_type, output_at, flags & JAVA(WRITES))},
+      {(size_t)input_bytes, (size_t)output_bytes}};
+}
+
+static inline jint advance(JNIEnv *env, jlong target, hcoll_operands *operands, jint flags) {
+  tutti_wait wait = {.env = env, .mode = flags & JAVA(MODE)};
+  return flags & JAVA(ON_TREE) ? hcoll_tree_advance(POINTER(target), operands, &wait)
+                               : hcoll_advance(POINTER(target), operands, &wait);
+}
+
+JNIEXPORT jint HCOLL(start)(JNIEnv *env, jclass type, jlong target, jint algorithm, jint root,
+                            jlong bytes, jlong kernel, jint unit, jint label, jlongArray blocks,
+                            jint block_words, OPERANDS) {
+  (void)type;
+  hcoll_operands operands = operands_of(env, input, input_type, input_at, input_bytes, output,
+                                        output_type, output_at, output_bytes, flags);
+  int64_t distance = operands.sides[HCOLL_OUTPUT].at - operands.sides[HCOLL_INPUT].at;
+  if (input_type == TUTTI_DIRECT && output_type == TUTTI_DIRECT && !(flags & JAVA(ONE_OBJECT)) &&
+      distance < input_bytes && -distance < output_bytes) {
+    return JAVA(OVERLAP);
+  }
+  hcoll_request request = {.algorithm = (hcoll_algorithm)algorithm,
+                           .root = root,
+                           .bytes = blocks != NULL ? HCOLL_TABULATED : (size_t)bytes,
+                           .kernel = (tutti_kernel)(uintptr_t)kernel,
+                           .unit = (uint32_t)unit,
+                           .label = (uint32_t)label,
+                           .spoiled = flags & JAVA(SPOILED)};
+  if (blocks != NULL) {
+    (*env)->GetLongArrayRegion(env, blocks, 0, block_words,
+                               (jlong *)hcoll_team_table(POINTER(target)));
+  }
+  if (flags & JAVA(ON_TREE)) {
+    hcoll_tree_start(POINTER(target), &request);
+  } else {
+    hcoll_start(POINTER(target), &request);
+  }
+  return advance(env, target, &operands, flags);
+}
+
+JNIEXPORT jint HCOLL(resume)(JNIEnv *env, jclass type, jlong target, OPERANDS) {
+  (void)type;
+  hcoll_operands operands = operands_of(env, input, input_type, input_at, input_bytes, output,
+                                        output_type, output_at, output_bytes, flags);
+  return advance(env, target, &operands, flags);
 }

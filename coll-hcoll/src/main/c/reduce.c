@@ -2,8 +2,6 @@
  * The reductions. Operands are always combined in rank order, ((r0 op r1) op r2) ..., so the
  * bits depend on neither timing nor algorithm.
  */
-#include <string.h>
-
 #include "team.h"
 
 /* Reduces the bytes at `at` of what every peer posted for this rank, and this rank's `own`. */
@@ -20,48 +18,39 @@ static inline void combine(const step *s, bool in_lanes, const char *own, size_t
   }
 }
 
-/* A multiple of the cache line and of every element size. */
-#define TILE 1536
-
-/* Combines into the output. One that is streamed passes through a tile that stays in the cache. */
-static inline void combine_out(const step *s, bool in_lanes, const char *own, size_t bytes,
-                               char *to) {
-  if (!s->team->current.streams) {
-    combine(s, in_lanes, own, 0, bytes, to);
+/*
+ * Combines what peers posted from byte `at` on with the input at `from`, into the output at `to`.
+ * The result passes through a tile if it is streamed, if an array cannot be pinned, or if it would
+ * overwrite this rank's operand before that is used, as it does in place from rank 2 on.
+ */
+static inline void combine_out(step *s, bool in_lanes, size_t at, int64_t from, int64_t to,
+                               size_t bytes) {
+  bool reached = reach(s, INPUT | OUTPUT);
+  if (reached && !s->streams && (s->team->rank < 2 || !is_in_place(s, from, to))) {
+    combine(s, in_lanes, s->input->address + from, at, bytes, s->output->address + to);
     return;
   }
-  alignas(64) char tile[TILE];
-  for (size_t at = 0; at < bytes; at += TILE) {
-    size_t length = bytes - at < TILE ? bytes - at : TILE;
-    combine(s, in_lanes, own + at, at, length, tile);
-    hcoll_stream(to + at, tile, length);
+  alignas(64) char own[TILE], result[TILE];
+  for (size_t done = 0; done < bytes; done += TILE) {
+    size_t length = bytes - done < TILE ? bytes - done : TILE;
+    if (!reached) fetch(s, from + (int64_t)done, own, length);
+    combine(s, in_lanes, reached ? s->input->address + from + done : own, at + done, length,
+            result);
+    deliver(s, to + (int64_t)done, result, length);
   }
 }
 
-static void post_input(const step *s) {
-  memcpy(payload(s, s->team->rank), s->input + s->offset, s->bytes);
+static void post_input(step *s) {
+  fetch(s, (int64_t)s->offset, payload(s, s->team->rank), s->bytes);
 }
 
-/* From rank 2 on, a reduction in place would overwrite this rank's operand before using it. */
-static inline bool overwrites_operand(const step *s) {
-  return s->team->rank >= 2 && s->input == s->output;
-}
-
-static void post_if_overwritten(const step *s) {
-  if (overwrites_operand(s)) post_input(s);
-}
-
-static void collect_whole(const step *s) {
-  const char *own = overwrites_operand(s) ? payload(s, s->team->rank) : s->input + s->offset;
-  combine_out(s, false, own, s->bytes, s->output + s->offset);
+static void collect_whole(step *s) {
+  combine_out(s, false, 0, (int64_t)s->offset, (int64_t)s->offset, s->bytes);
 }
 
 /* Every rank posts its input and the root reduces it all. */
 void hcoll_plan_reduce(const hcoll_team *team, call *c) {
-  /* Over more than a few pieces, the peer's copying hides behind the root's work. */
-  c->most_lent = 4 * SLOT_BYTES;
   if (team->rank == c->root) {
-    c->post = team->rank >= 2 ? post_if_overwritten : NULL;
     c->collect = collect_whole;
     c->from = FROM_ALL;
   } else {
@@ -74,7 +63,6 @@ void hcoll_plan_allreduce(const hcoll_team *team, call *c) {
   (void)team;
   c->post = post_input;
   c->collect = collect_whole;
-  c->most_lent = MOST_CACHED;
   c->from = FROM_ALL;
 }
 
@@ -94,26 +82,36 @@ static inline size_t slice_start(const step *s, int rank) {
   return start < s->bytes ? start : s->bytes;
 }
 
-static void post_others_slices(const step *s) {
+static void post_others_slices(step *s) {
   char *own = payload(s, s->team->rank);
   size_t gap = slice_start(s, s->team->rank);
   size_t after = slice_start(s, s->team->rank + 1);
-  memcpy(own, s->input + s->offset, gap);
-  memcpy(own + after, s->input + s->offset + after, s->bytes - after);
+  fetch(s, (int64_t)s->offset, own, gap);
+  fetch(s, (int64_t)(s->offset + after), own + after, s->bytes - after);
 }
 
-static void relay_own_slice(const step *s) {
-  size_t at = slice_start(s, s->team->rank);
-  size_t bytes = slice_start(s, s->team->rank + 1) - at;
-  combine(s, false, s->input + s->offset + at, at, bytes, payload(s, s->team->rank) + at);
+/* The result also goes to the output, if there is one, while it is in the first-level cache. */
+static void relay_own_slice(step *s) {
+  size_t end = slice_start(s, s->team->rank + 1);
+  bool delivers = s->team->current.collect != NULL;
+  alignas(64) char own[TILE];
+  for (size_t at = slice_start(s, s->team->rank); at < end; at += TILE) {
+    size_t length = end - at < TILE ? end - at : TILE;
+    int64_t place = (int64_t)(s->offset + at);
+    char *result = payload(s, s->team->rank) + at;
+    bool reached = reach(s, INPUT | OUTPUT);
+    if (!reached) fetch(s, place, own, length);
+    combine(s, false, reached ? s->input->address + place : own, at, length, result);
+    if (delivers) deliver(s, place, result, length);
+  }
 }
 
-static void collect_slices(const step *s) {
+static void collect_slices(step *s) {
   size_t width = slice_start(s, 1);
   int rank = 0;
   for (size_t at = 0; at < s->bytes; at += width, rank++) {
     size_t bytes = s->bytes - at < width ? s->bytes - at : width;
-    deliver(s, s->output + s->offset + at, payload(s, rank) + at, bytes);
+    if (rank != s->team->rank) deliver(s, (int64_t)(s->offset + at), payload(s, rank) + at, bytes);
   }
 }
 
@@ -133,20 +131,19 @@ void hcoll_plan_reduce_sliced(const hcoll_team *team, call *c) {
   }
 }
 
-static void post_others_blocks(const step *s) {
+static void post_others_blocks(step *s) {
   int self = s->team->rank;
   for (int rank = 0; rank < s->team->size; rank++) {
     span block = span_of(s, INPUT, rank, true);
-    if (rank != self) memcpy(lane_of(s, self, rank), s->input + block.at, block.bytes);
+    if (rank != self) fetch(s, block.at, lane_of(s, self, rank), block.bytes);
   }
 }
 
-static void collect_own_block(const step *s) {
+static void collect_own_block(step *s) {
   int self = s->team->rank;
   span block = span_of(s, INPUT, self, true);
   if (block.bytes == 0) return;
-  combine_out(s, true, s->input + block.at, block.bytes,
-              s->output + span_of(s, OUTPUT, self, false).at);
+  combine_out(s, true, 0, block.at, span_of(s, OUTPUT, self, false).at, block.bytes);
 }
 
 /* Every rank posts a lane for each peer, and reduces the lanes meant for it. */
@@ -155,7 +152,5 @@ void hcoll_plan_reduce_scatter(const hcoll_team *team, call *c) {
   c->lanes = true;
   c->post = post_others_blocks;
   c->collect = collect_own_block;
-  c->most_lent = MOST_CACHED;
-  c->input_for_each = true;
   c->from = FROM_ALL;
 }

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 size_t hcoll_region_bytes(void) { return (sizeof(region) + 4095) & ~(size_t)4095; }
 
@@ -16,7 +15,6 @@ bool hcoll_region_reclaim(void *memory) {
   }
   atomic_store_explicit(&it->consumed, 0, memory_order_relaxed);
   atomic_store_explicit(&it->departed, 0, memory_order_relaxed);
-  atomic_store_explicit(&it->refuses_loans, false, memory_order_relaxed);
   it->peers = 0;
   it->steps = 0;
   return true;
@@ -34,16 +32,7 @@ hcoll_team *hcoll_team_create(int rank, int size) {
   return team;
 }
 
-void hcoll_team_attach(hcoll_team *team, int rank, void *memory) {
-  team->regions[rank] = memory;
-  if (rank == team->rank) team->regions[rank]->pid = getpid();
-}
-
-void hcoll_team_refuse_loans(hcoll_team *team) {
-  atomic_store_explicit(&team->regions[team->rank]->refuses_loans, true, memory_order_relaxed);
-}
-
-void hcoll_team_lend_only_unchanged(hcoll_team *team) { team->lends_only_unchanged = true; }
+void hcoll_team_attach(hcoll_team *team, int rank, void *memory) { team->regions[rank] = memory; }
 
 hcoll_block *hcoll_team_table(hcoll_team *team) { return team->table; }
 

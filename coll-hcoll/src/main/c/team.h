@@ -28,11 +28,8 @@
 #define SLOTS 8
 #define SLOT_BYTES 65536
 
-/* Blocks above this leave a core's cache anyway, and are faster written past it. */
-#define MOST_CACHED (2 << 20)
-
-/* Below this, a system call costs more than the copy that a loan saves. */
-#define LEAST_LOAN 16384
+/* Up to this size, copying an array's bytes costs less than pinning it. */
+#define MOST_UNPINNED 1024
 
 /* The low bits of a signature, which say something of the poster's call and do not identify it. */
 enum { SPOILED = 1, SEVERAL_STEPS = 2, REMARKS = SPOILED | SEVERAL_STEPS };
@@ -45,21 +42,16 @@ typedef struct {
   alignas(APART) _Atomic uint64_t flag;
   /* Identifies the call, so that ranks which disagree get an error and not each other's bytes. */
   _Atomic uint64_t signature;
-  /* In a call that allows loans, where the piece lies in its owner, or 0 if it is in the slot. */
-  _Atomic uint64_t loan;
   union {
     /* In a negotiated call, the longest block that this rank knows of. */
     uint64_t longest;
-    char small[APART - 24];
+    char small[APART - 16];
   };
   char large[SLOT_BYTES];
 } slot;
 
 typedef struct {
   alignas(APART) _Atomic uint64_t consumed;
-  /* Read only as a large call goes on, like `consumed`. See loan.c. */
-  _Atomic bool refuses_loans;
-  int32_t pid;
   /* How many peers have left the team and will read this region no more. */
   alignas(APART) _Atomic uint32_t departed;
   /* The owner's notes for hcoll_region_reclaim. */
@@ -74,7 +66,7 @@ typedef enum { FROM_NOBODY, FROM_ROOT, FROM_ALL } sources;
 typedef struct step step;
 
 /* What a rank does with one step's piece of the message. */
-typedef void (*phase)(const step *);
+typedef void (*phase)(step *);
 
 /* The call in progress. Each phase has a cursor: the number of steps that it has finished. */
 typedef struct {
@@ -88,16 +80,12 @@ typedef struct {
   size_t piece; /* the bytes of a block that a step covers */
   size_t steps, posted, relayed, collected;
   uint32_t unit;
-  uint32_t most_lent; /* the longest block that a pair does better to lend */
   int root;
   sources from;
   uint32_t lane; /* how far apart a slot holds the pieces for different ranks */
   bool small;    /* whether the payload goes beside the flag */
   bool tabulated;
-  bool input_for_each, output_for_each; /* whether that side has a block for each rank */
-  bool lanes;                           /* whether a slot has a lane for each peer */
-  bool loans;
-  bool streams;    /* whether the output is too large to be worth keeping in the cache */
+  bool lanes;      /* whether a slot has a lane for each peer */
   bool negotiated; /* whether the sources' first slots tell how many steps there are */
 } call;
 
@@ -111,23 +99,23 @@ struct hcoll_team {
   uint64_t consumed_by_all; /* a lower bound, refreshed only when it is too low */
   bool spoiled;             /* whether the call will end in a mismatch, though it keeps in step */
   bool out_of_step;
-  bool lends_only_unchanged;
-  bool unchanged; /* whether the input of call `sampled_call` had the last sample */
-  uint64_t sample, sampled_call;
   int rank, size;
   hcoll_block *table;
   region *regions[];
 };
 
+/* Sets of sides. */
+enum { INPUT = 1 << HCOLL_INPUT, OUTPUT = 1 << HCOLL_OUTPUT };
+
+/* One advance, and the step that it is at. */
 struct step {
-  const hcoll_team *team;
+  hcoll_team *team;
   uint64_t number;
   size_t offset, bytes; /* the piece of the longest block */
-  const char *input;
-  char *output;
-  bool *spoiled;
-  char *borrowed; /* where the peer's piece is, if it was not in its slot */
-  bool recalls;   /* whether the piece was lent, and its header is already posted */
+  tutti_buffer *input, *output;
+  unsigned arrays, pinned; /* which sides */
+  bool may_pin;
+  bool streams; /* whether the output is too large to be worth keeping in the cache */
 };
 
 static inline slot *slot_of(const hcoll_team *team, int rank, uint64_t step_number) {
@@ -139,20 +127,48 @@ static inline void mark_consumed(hcoll_team *team, uint64_t step_number) {
 }
 
 static inline char *payload(const step *s, int rank) {
-  if (s->borrowed != NULL && rank != s->team->rank) return s->borrowed;
   slot *it = slot_of(s->team, rank, s->number);
   return s->team->current.small ? it->small : it->large;
 }
 
+static inline tutti_buffer native_buffer(char *address) {
+  return (tutti_buffer){.at = (int64_t)(uintptr_t)address, .address = address};
+}
+
+/* Pins some sides in place of those that are pinned. If it returns false, none is. */
+bool hcoll_pin(step *s, unsigned sides);
+
+void hcoll_unpin(step *s);
+
+/* Returns whether the sides have addresses now. If not, tutti_read and tutti_write reach them. */
+static inline bool reach(step *s, unsigned sides) {
+  return (sides & s->arrays & ~s->pinned) == 0 || hcoll_pin(s, sides);
+}
+
+/* Returns whether a byte of the input is a byte of the output. */
+static inline bool is_in_place(const step *s, int64_t from, int64_t to) {
+  return s->input->array == s->output->array && s->input->at + from == s->output->at + to;
+}
+
+/* Copies from the input. */
+static inline void fetch(step *s, int64_t from, char *to, size_t bytes) {
+  if (bytes == 0) return;
+  reach(s, INPUT);
+  tutti_read(s->input, from, to, bytes);
+}
+
 /* Copies into the output. */
-static inline void deliver(const step *s, char *to, const char *from, size_t bytes) {
-  if (to == from) return;
-  if (s->team->current.streams) {
-    hcoll_stream(to, from, bytes);
+static inline void deliver(step *s, int64_t to, const char *from, size_t bytes) {
+  if (bytes == 0) return;
+  if (reach(s, OUTPUT) && s->streams) {
+    hcoll_stream(s->output->address + to, from, bytes);
   } else {
-    memcpy(to, from, bytes);
+    tutti_write(s->output, to, from, bytes);
   }
 }
+
+/* What passes through the stack at a time: a multiple of the cache line and of every element. */
+#define TILE 6144
 
 /* The part of a block that a step covers. */
 typedef struct {
@@ -161,17 +177,15 @@ typedef struct {
   size_t block_bytes;
 } span;
 
-typedef enum { INPUT, OUTPUT } side;
-
 /* Finds a rank's block on a side that has one for each rank, or else this rank's only block. */
-static inline span span_of(const step *s, side which, int rank, bool one_for_each) {
+static inline span span_of(const step *s, unsigned side, int rank, bool one_for_each) {
   const hcoll_team *team = s->team;
   const call *c = &team->current;
   if (!c->tabulated) {
     size_t start = one_for_each ? (size_t)rank * c->bytes : 0;
     return (span){(int64_t)(start + s->offset), s->bytes, c->bytes};
   }
-  hcoll_block block = team->table[(which == OUTPUT ? team->size : 0) + rank];
+  hcoll_block block = team->table[(side == OUTPUT ? team->size : 0) + rank];
   size_t left = block.bytes > s->offset ? block.bytes - s->offset : 0;
   return (span){block.offset + (left == 0 ? 0 : (int64_t)s->offset),
                 left < c->piece ? left : c->piece, block.bytes};
@@ -187,17 +201,6 @@ static inline char *lane_of(const step *s, int from, int to) {
 
 /* Learns how many steps a negotiated call takes, once the sources' first slots are posted. */
 void hcoll_negotiate(hcoll_team *team);
-
-/* Returns whether this rank may lend the call's pieces in place of posting them. */
-bool hcoll_can_lend(hcoll_team *team, const step *s);
-
-void hcoll_lend(const step *s);
-
-/* Posts a piece after all, if it is on loan. */
-void hcoll_recall(const step *s);
-
-/* Fetches the peer's piece if it is on loan. Returns false if that must wait for the recall. */
-bool hcoll_borrow(step *s);
 
 /* Each fills in the phases, the sources and the shape of the call for this rank. */
 typedef void planner(const hcoll_team *team, call *c);

@@ -34,8 +34,6 @@ void buffer_free(buffer *it) {
   ASAN_UNPOISON_MEMORY_REGION(memory, it->lead + it->bytes + GUARD);
   CHECK(memcmp(memory, pattern, it->lead) == 0);
   CHECK(memcmp(it->at + it->bytes, pattern, GUARD) == 0);
-  /* The kernel may read freed memory unseen, and must not find the old contents there. */
-  explicit_bzero(it->at, it->bytes);
   free(memory);
   *it = (buffer){0};
 }

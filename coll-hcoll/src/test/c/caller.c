@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "check.h"
+#include "fake_core.h"
 
 #define UNWRITTEN 0x7e
 
@@ -36,6 +37,7 @@ static void lay_out(caller *it, operand *side, shape form) {
   }
   side->origin = displaced ? (int64_t)below(&it->random, end + 1) : 0;
   side->memory.bytes = end;
+  side->is_array = below(&it->random, 4) > 0;
   side->due = malloc(end + 1);
   CHECK(side->due != NULL);
   memset(side->due, UNWRITTEN, end);
@@ -86,10 +88,11 @@ static void tabulate(hcoll_block *table, const operand *side, int ranks) {
   }
 }
 
-void caller_start(caller *it, hcoll_team *team, int rank, const spec *call) {
+void caller_start(caller *it, hcoll_team *team, hcoll_tree *tree, int rank, const spec *call) {
   current = it;
   it->call = call;
   it->team = team;
+  it->tree = tree;
   it->rank = rank;
   it->random = call->seed + (uint64_t)rank;
   it->advances = 0;
@@ -110,9 +113,17 @@ void caller_start(caller *it, hcoll_team *team, int rank, const spec *call) {
     tabulate(hcoll_team_table(team), &it->input, call->ranks);
     tabulate(hcoll_team_table(team) + call->ranks, &it->output, call->ranks);
   }
-  hcoll_start(team, call->algorithm, call->root, call->tabulated ? HCOLL_TABULATED : call->bytes,
-              kernel_of(call), call->unit);
-  if (call->spoiled) hcoll_spoil(team);
+  hcoll_request request = {.algorithm = call->algorithm,
+                           .root = call->root,
+                           .bytes = call->tabulated ? HCOLL_TABULATED : call->bytes,
+                           .kernel = kernel_of(call),
+                           .unit = (uint32_t)call->unit,
+                           .spoiled = call->spoiled};
+  if (tree != NULL) {
+    hcoll_tree_start(tree, &request);
+  } else {
+    hcoll_start(team, &request);
+  }
   current = NULL;
 }
 
@@ -123,14 +134,37 @@ static void finish(operand *side, bool defined) {
   free(side->due);
 }
 
-static char *pointer(const operand *side, const operand *home) {
-  return home->memory.at == NULL ? NULL : home->memory.at + side->origin;
+static tutti_buffer buffer_for(const operand *side, operand *home, bool written) {
+  if (home->memory.at == NULL) return (tutti_buffer){0};
+  if (home->is_array) {
+    return (tutti_buffer){.array = &home->memory, .at = side->origin, .written = written};
+  }
+  char *address = home->memory.at + side->origin;
+  return (tutti_buffer){.at = (int64_t)(uintptr_t)address, .written = written, .address = address};
 }
 
-/* Leaves out the calls whose output starts with data in it. */
-static bool writes_only_as_it_ends(const spec *call) {
-  return !call->tabulated && call->bytes <= HCOLL_ONE_STEP_BYTES && !call->in_place &&
-         call->algorithm != HCOLL_BCAST;
+static size_t bytes_of(const operand *side, int ranks) {
+  size_t bytes = 0;
+  for (int rank = 0; rank < ranks; rank++) bytes += side->blocks[rank].bytes;
+  return bytes;
+}
+
+static hcoll_status advance(caller *it, unsigned spins) {
+  const spec *call = it->call;
+  bool writes =
+      it->output_home == &it->output && (call->algorithm != HCOLL_BCAST || it->rank != call->root);
+  hcoll_operands operands = {
+      {buffer_for(&it->input, it->input_home, false),
+       buffer_for(&it->output, it->output_home, writes)},
+      {bytes_of(&it->input, call->ranks), bytes_of(&it->output, call->ranks)}};
+  tutti_wait wait = {.mode = spins == 0              ? TUTTI_POLL
+                             : below(&it->random, 2) ? TUTTI_SPIN
+                                                     : TUTTI_BLOCK};
+  core_prepare(spins, &it->random);
+  hcoll_status status = it->tree != NULL ? hcoll_tree_advance(it->tree, &operands, &wait)
+                                         : hcoll_advance(it->team, &operands, &wait);
+  CHECK(!core_holds_pins());
+  return status;
 }
 
 hcoll_status caller_advance(caller *it, unsigned spins) {
@@ -141,14 +175,10 @@ hcoll_status caller_advance(caller *it, unsigned spins) {
     buffer_move(&it->output.memory, &it->random);
   }
   it->advances++;
-  hcoll_status status = hcoll_advance(it->team, pointer(&it->input, it->input_home),
-                                      pointer(&it->output, it->output_home), spins);
+  hcoll_status status = advance(it, spins);
   if (status == HCOLL_DONE || status == HCOLL_MISMATCH) {
     finish(&it->input, status == HCOLL_DONE || it->output_home != &it->input);
     finish(&it->output, status == HCOLL_DONE);
-  } else if (writes_only_as_it_ends(it->call)) {
-    for (size_t i = 0; i < it->output.memory.bytes; i++)
-      CHECK(it->output.memory.at[i] == UNWRITTEN);
   }
   current = NULL;
   return status;

@@ -36,7 +36,7 @@ static inline size_t below(uint64_t *state, size_t bound) {
 /* The suites. */
 void test_stepped(uint64_t seed);
 void test_threads(uint64_t seed);
-void test_pairs(uint64_t seed);
+void test_trees(uint64_t seed);
 void test_mismatches(uint64_t seed);
 void test_regions(uint64_t seed);
 void test_arenas(uint64_t seed);

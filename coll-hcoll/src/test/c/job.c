@@ -43,7 +43,6 @@ static member *assemble(job *it, uint64_t *random) {
     all[rank].job = it;
     all[rank].all = all;
     all[rank].team = join_team(rank, it->ranks);
-    if (rank < 2 && it->refusers >> rank & 1) hcoll_team_refuse_loans(all[rank].team);
     all[rank].rank = rank;
     all[rank].random = below(random, SIZE_MAX);
   }
@@ -63,7 +62,7 @@ static bool step(member *it, unsigned most_spins) {
       disputed && it->rank == work->deviant ? work->deviation : &work->calls[it->finished];
   if (started(it) == it->finished) {
     atomic_store_explicit(&it->started, it->finished + 1, memory_order_relaxed);
-    caller_start(&it->caller, it->team, it->rank, call);
+    caller_start(&it->caller, it->team, NULL, it->rank, call);
     return true;
   }
   hcoll_status status = caller_advance(&it->caller, below(&it->random, 4) == 0 ? 0 : most_spins);
@@ -116,8 +115,7 @@ static void *live(void *argument) {
   member *it = argument;
   for (unsigned idle = 0; it->team != NULL;) {
     if (below(&it->random, 256) == 0) usleep(500);
-    /* A pair's loans are taken up only if the lender waits for longer than a sanitized copy. */
-    if (step(it, it->job->ranks == 2 ? 1u << below(&it->random, 11) : 10)) {
+    if (step(it, 10)) {
       idle = 0;
     } else if (++idle < 4) {
       sched_yield();

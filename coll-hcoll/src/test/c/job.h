@@ -12,8 +12,7 @@ typedef struct {
   const spec *deviation;
   size_t deviation_at;
   int deviant;
-  bool breaks_step;  /* whether every later call must end in HCOLL_MISMATCH, or no other may */
-  unsigned refusers; /* a bit for each of the first two ranks, if it refuses loans */
+  bool breaks_step; /* whether every later call must end in HCOLL_MISMATCH, or no other may */
   /* Set by a run: which ranks got HCOLL_MISMATCH from the disputed call. */
   bool mismatched[HCOLL_MAX_RANKS];
 } job;

@@ -137,12 +137,29 @@ tutti_kernel kernel_of(const spec *call) {
   return reduces(call->algorithm) ? kernels[call->unit] : NULL;
 }
 
-void expected_block(const spec *call, int rank, int source, char *to) {
-  bool folds = reduces(call->algorithm);
-  int first = folds ? 0 : output_shape(call, rank) == ONE_BLOCK ? call->root : source;
+/* Reduces the `span` ranks from `first` on, as `radix` parts that are each reduced first. */
+static void fold(const spec *call, int rank, int first, int span, int radix, char *to) {
   size_t bytes = block_bytes(call, first, rank);
-  memcpy(to, block_data(call, first, rank), bytes);
-  for (int from = 1; folds && from < call->ranks; from++) {
-    kernel_of(call)(to, block_data(call, from, rank), to, bytes);
+  if (span == 1) {
+    memcpy(to, block_data(call, first, rank), bytes);
+    return;
   }
+  int width = span / radix;
+  char *part = malloc(bytes + 1);
+  CHECK(part != NULL);
+  for (int from = first; from < first + span && from < call->ranks; from += width) {
+    fold(call, rank, from, width, radix, from == first ? to : part);
+    if (from != first) kernel_of(call)(to, part, to, bytes);
+  }
+  free(part);
+}
+
+void expected_block(const spec *call, int rank, int source, char *to) {
+  if (!reduces(call->algorithm)) {
+    fold(call, rank, output_shape(call, rank) == ONE_BLOCK ? call->root : source, 1, 1, to);
+    return;
+  }
+  int radix = call->radix != 0 ? call->radix : call->ranks, span = 1;
+  while (span < call->ranks) span *= radix;
+  fold(call, rank, 0, span, radix, to);
 }

@@ -15,6 +15,7 @@ typedef struct {
   bool tabulated;
   bool in_place; /* on most ranks: a nested call is so on some and not on others */
   bool spoiled;
+  int radix;      /* if it runs on a tree, the ranks in each of its full teams, and otherwise 0 */
   size_t surplus; /* by how much this rank overrates each block that peers send it */
   uint64_t seed;
 } spec;

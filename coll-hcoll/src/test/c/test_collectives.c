@@ -12,7 +12,6 @@ typedef struct {
   void (*run)(job *, uint64_t *);
   uint64_t random;
   size_t thinning; /* only one call in so many is made */
-  unsigned refusers;
   size_t count;
   spec calls[MOST_CALLS];
 } script;
@@ -28,10 +27,7 @@ static spec *add(script *it, hcoll_algorithm algorithm, int ranks, size_t bytes)
 
 /* Runs the calls so far on one team. */
 static void play_in_order(script *it) {
-  job team = {.ranks = it->calls[0].ranks,
-              .calls = it->calls,
-              .count = it->count,
-              .refusers = it->refusers};
+  job team = {.ranks = it->calls[0].ranks, .calls = it->calls, .count = it->count};
   if (it->count > 0) it->run(&team, &it->random);
   it->count = 0;
 }
@@ -152,20 +148,4 @@ void test_threads(uint64_t seed) {
   mebibytes(&it, 2);
   it.thinning = 1;
   many_ranks(&it, 24);
-}
-
-/* Two ranks may read each other's buffers, which move and are freed meanwhile. */
-void test_pairs(uint64_t seed) {
-  static const hcoll_algorithm symmetric[] = {HCOLL_ALLREDUCE, HCOLL_REDUCE_SCATTER,
-                                              HCOLL_ALLGATHER, HCOLL_ALLTOALL};
-  static script it = {.run = run_threads, .thinning = 1};
-  it.random = seed;
-  for (it.refusers = 0; it.refusers < 4; it.refusers++) {
-    for (size_t i = 0; i < (it.refusers == 0 ? 160 : 12); i++) {
-      size_t bytes = 8000 + below(&it.random, i % 41 == 0 ? 1 << 20 : 150000);
-      add(&it, symmetric[i % COUNT(symmetric)], 2, bytes)->tabulated = false;
-      if (i % 2 == 0) add(&it, HCOLL_ALLTOALLV, 2, bytes);
-    }
-    play(&it);
-  }
 }

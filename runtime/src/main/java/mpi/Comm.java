@@ -36,7 +36,7 @@ public class Comm implements Freeable, Cloneable {
   public static final int TYPE_SHARED = 0;
 
   private final boolean predefined;
-  private volatile @Nullable Communicator communicator;
+  volatile @Nullable Communicator communicator;
   private volatile Errhandler handler = MPI.ERRORS_ARE_FATAL;
   private volatile String name;
   private volatile @Nullable Info info;
@@ -567,7 +567,7 @@ public class Comm implements Freeable, Cloneable {
 
   /** Returns once every rank has called it. */
   public void barrier() throws MPIException {
-    Collectives.barrier(this, "barrier", BLOCKING);
+    BlockingCollectives.barrier(this, "barrier");
   }
 
   /** Starts {@link #barrier()}. */
@@ -582,7 +582,7 @@ public class Comm implements Freeable, Cloneable {
 
   /** Copies the root's buffer to every rank. */
   public void bcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-    Collectives.bcast(this, "bcast", BLOCKING, buf, count, type, root);
+    BlockingCollectives.bcast(this, "bcast", buf, count, type, root);
   }
 
   /** Starts {@link #bcast(Object, int, Datatype, int)}. */
@@ -614,10 +614,9 @@ public class Comm implements Freeable, Cloneable {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "gather",
-        BLOCKING,
         Collective.GATHER,
         sendbuf,
         sendcount,
@@ -702,20 +701,8 @@ public class Comm implements Freeable, Cloneable {
 
   /** Gathers in place: the root's block is already in its slot; other ranks send from index 0. */
   public void gather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
-    Collectives.blocks(
-        this,
-        "gather",
-        BLOCKING,
-        Collective.GATHER,
-        IN_PLACE,
-        0,
-        type,
-        buf,
-        count,
-        null,
-        null,
-        type,
-        root);
+    BlockingCollectives.blocks(
+        this, "gather", Collective.GATHER, IN_PLACE, 0, type, buf, count, null, null, type, root);
   }
 
   /** Starts {@link #gather(Object, int, Datatype, int)}. */
@@ -774,10 +761,9 @@ public class Comm implements Freeable, Cloneable {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "gatherv",
-        BLOCKING,
         Collective.GATHERV,
         sendbuf,
         sendcount,
@@ -874,10 +860,9 @@ public class Comm implements Freeable, Cloneable {
   public void gatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype, int root)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "gatherv",
-        BLOCKING,
         Collective.GATHERV,
         IN_PLACE,
         0,
@@ -941,10 +926,9 @@ public class Comm implements Freeable, Cloneable {
   /** The side of a gatherv that ranks other than the root call. */
   public void gatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int root)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "gatherv",
-        BLOCKING,
         Collective.GATHERV,
         sendbuf,
         sendcount,
@@ -1012,10 +996,9 @@ public class Comm implements Freeable, Cloneable {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "scatter",
-        BLOCKING,
         Collective.SCATTER,
         recvbuf,
         recvcount,
@@ -1101,20 +1084,8 @@ public class Comm implements Freeable, Cloneable {
   /** Scatters in place: the root's block stays in its slot; other ranks receive at index 0. */
   public void scatter(@Nullable Object buf, int count, Datatype type, int root)
       throws MPIException {
-    Collectives.blocks(
-        this,
-        "scatter",
-        BLOCKING,
-        Collective.SCATTER,
-        IN_PLACE,
-        0,
-        type,
-        buf,
-        count,
-        null,
-        null,
-        type,
-        root);
+    BlockingCollectives.blocks(
+        this, "scatter", Collective.SCATTER, IN_PLACE, 0, type, buf, count, null, null, type, root);
   }
 
   /** Starts {@link #scatter(Object, int, Datatype, int)}. */
@@ -1173,10 +1144,9 @@ public class Comm implements Freeable, Cloneable {
       Datatype recvtype,
       int root)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "scatterv",
-        BLOCKING,
         Collective.SCATTERV,
         recvbuf,
         recvcount,
@@ -1273,10 +1243,9 @@ public class Comm implements Freeable, Cloneable {
   public void scatterv(
       @Nullable Object sendbuf, int[] sendcounts, int[] displs, Datatype sendtype, int root)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "scatterv",
-        BLOCKING,
         Collective.SCATTERV,
         IN_PLACE,
         0,
@@ -1340,10 +1309,9 @@ public class Comm implements Freeable, Cloneable {
   /** The side of a scatterv that ranks other than the root call. */
   public void scatterv(@Nullable Object recvbuf, int recvcount, Datatype recvtype, int root)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "scatterv",
-        BLOCKING,
         Collective.SCATTERV,
         recvbuf,
         recvcount,
@@ -1410,10 +1378,9 @@ public class Comm implements Freeable, Cloneable {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "allGather",
-        BLOCKING,
         Collective.ALLGATHER,
         sendbuf,
         sendcount,
@@ -1494,10 +1461,9 @@ public class Comm implements Freeable, Cloneable {
 
   /** Gathers to all in place: each rank's block of {@code count} items is already in its slot. */
   public void allGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "allGather",
-        BLOCKING,
         Collective.ALLGATHER,
         IN_PLACE,
         0,
@@ -1563,10 +1529,9 @@ public class Comm implements Freeable, Cloneable {
       int[] displs,
       Datatype recvtype)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "allGatherv",
-        BLOCKING,
         Collective.ALLGATHERV,
         sendbuf,
         sendcount,
@@ -1653,10 +1618,9 @@ public class Comm implements Freeable, Cloneable {
   public void allGatherv(
       @Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype)
       throws MPIException {
-    Collectives.blocks(
+    BlockingCollectives.blocks(
         this,
         "allGatherv",
-        BLOCKING,
         Collective.ALLGATHERV,
         IN_PLACE,
         0,
@@ -1726,8 +1690,8 @@ public class Comm implements Freeable, Cloneable {
       int recvcount,
       Datatype recvtype)
       throws MPIException {
-    Collectives.allToAll(
-        this, "allToAll", BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    BlockingCollectives.allToAll(
+        this, "allToAll", sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
   }
 
   /** Starts {@link #allToAll(Object, int, Datatype, Object, int, Datatype)}. */
@@ -1790,10 +1754,9 @@ public class Comm implements Freeable, Cloneable {
       int[] rdispls,
       Datatype recvtype)
       throws MPIException {
-    Collectives.allToAllv(
+    BlockingCollectives.allToAllv(
         this,
         "allToAllv",
-        BLOCKING,
         sendbuf,
         sendcounts,
         sdispls,
@@ -2016,8 +1979,8 @@ public class Comm implements Freeable, Cloneable {
   public void reduce(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    Collectives.reduce(
-        this, "reduce", BLOCKING, Collective.REDUCE, sendbuf, recvbuf, count, type, op, root);
+    BlockingCollectives.reduce(
+        this, "reduce", Collective.REDUCE, sendbuf, recvbuf, count, type, op, root);
   }
 
   /** Starts {@link #reduce(Object, Object, int, Datatype, Op, int)}. */
@@ -2056,8 +2019,7 @@ public class Comm implements Freeable, Cloneable {
   /** Reduces in place: the result replaces the root's input. */
   public void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root)
       throws MPIException {
-    Collectives.reduce(
-        this, "reduce", BLOCKING, Collective.REDUCE, null, buf, count, type, op, root);
+    BlockingCollectives.reduce(this, "reduce", Collective.REDUCE, null, buf, count, type, op, root);
   }
 
   /** Starts {@link #reduce(Object, int, Datatype, Op, int)}. */
@@ -2096,8 +2058,8 @@ public class Comm implements Freeable, Cloneable {
   public void allReduce(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
       throws MPIException {
-    Collectives.reduce(
-        this, "allReduce", BLOCKING, Collective.ALLREDUCE, sendbuf, recvbuf, count, type, op, 0);
+    BlockingCollectives.reduce(
+        this, "allReduce", Collective.ALLREDUCE, sendbuf, recvbuf, count, type, op, 0);
   }
 
   /** Starts {@link #allReduce(Object, Object, int, Datatype, Op)}. */
@@ -2135,8 +2097,8 @@ public class Comm implements Freeable, Cloneable {
 
   /** Reduces to all in place: the result replaces the input. */
   public void allReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
-    Collectives.reduce(
-        this, "allReduce", BLOCKING, Collective.ALLREDUCE, null, buf, count, type, op, 0);
+    BlockingCollectives.reduce(
+        this, "allReduce", Collective.ALLREDUCE, null, buf, count, type, op, 0);
   }
 
   /** Starts {@link #allReduce(Object, int, Datatype, Op)}. */
@@ -2173,10 +2135,9 @@ public class Comm implements Freeable, Cloneable {
   public void reduceScatter(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int[] recvcounts, Datatype type, Op op)
       throws MPIException {
-    Collectives.reduceScatter(
+    BlockingCollectives.reduceScatter(
         this,
         "reduceScatter",
-        BLOCKING,
         Collective.REDUCE_SCATTER,
         sendbuf,
         recvbuf,
@@ -2231,8 +2192,8 @@ public class Comm implements Freeable, Cloneable {
   /** Reduces and scatters in place: this rank's part of the result starts at index 0. */
   public void reduceScatter(@Nullable Object buf, int[] counts, Datatype type, Op op)
       throws MPIException {
-    Collectives.reduceScatter(
-        this, "reduceScatter", BLOCKING, Collective.REDUCE_SCATTER, null, buf, 0, counts, type, op);
+    BlockingCollectives.reduceScatter(
+        this, "reduceScatter", Collective.REDUCE_SCATTER, null, buf, 0, counts, type, op);
   }
 
   /** Starts {@link #reduceScatter(Object, int[], Datatype, Op)}. */
@@ -2278,10 +2239,9 @@ public class Comm implements Freeable, Cloneable {
   public void reduceScatterBlock(
       @Nullable Object sendbuf, @Nullable Object recvbuf, int recvcount, Datatype type, Op op)
       throws MPIException {
-    Collectives.reduceScatter(
+    BlockingCollectives.reduceScatter(
         this,
         "reduceScatterBlock",
-        BLOCKING,
         Collective.REDUCE_SCATTER_BLOCK,
         sendbuf,
         recvbuf,
@@ -2338,10 +2298,9 @@ public class Comm implements Freeable, Cloneable {
   /** Reduces and scatters equal blocks in place: this rank's starts at index 0. */
   public void reduceScatterBlock(@Nullable Object buf, int count, Datatype type, Op op)
       throws MPIException {
-    Collectives.reduceScatter(
+    BlockingCollectives.reduceScatter(
         this,
         "reduceScatterBlock",
-        BLOCKING,
         Collective.REDUCE_SCATTER_BLOCK,
         null,
         buf,

@@ -20,6 +20,12 @@ public final class Datatype implements Freeable, Cloneable {
   private final @Nullable Element predefined;
   private final long plainSize;
 
+  /** The element of a predefined type without gaps, which is always ready for use, or else null. */
+  final @Nullable Element plain;
+
+  /** The size of a {@link #plain} type, and otherwise -1. */
+  final int plainBytes;
+
   // Freeing discards nothing, because a user function may still be handed this object.
   private volatile boolean freed;
   private volatile boolean committed;
@@ -30,6 +36,13 @@ public final class Datatype implements Freeable, Cloneable {
   private @Nullable Thread borrower;
 
   private Datatype(Layout layout, Element base, @Nullable Element predefined) {
+    this(layout, base, predefined, layout.isPlain() ? predefined : null);
+  }
+
+  private Datatype(
+      Layout layout, Element base, @Nullable Element predefined, @Nullable Element plain) {
+    this.plain = plain;
+    plainBytes = plain == null ? -1 : plain.bytes();
     this.layout = layout;
     this.base = base;
     this.predefined = predefined;
@@ -42,7 +55,7 @@ public final class Datatype implements Freeable, Cloneable {
   }
 
   static Datatype nullType() {
-    Datatype type = predefined(Element.BYTE);
+    Datatype type = new Datatype(Layout.of(Element.BYTE), Element.BYTE, Element.BYTE, null);
     type.freed = true;
     return type;
   }

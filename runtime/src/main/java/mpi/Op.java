@@ -66,6 +66,13 @@ public final class Op implements Freeable {
     return operator == null && (freed || bindings == null);
   }
 
+  /**
+   * Returns what applies this operation to a plain type, if it is predefined and suits the type.
+   */
+  @Nullable Kernel kernel(Datatype type) {
+    return operator == null || type.plain == null ? null : Kernel.of(operator, type.plain);
+  }
+
   /** Returns what applies this operation to a type. It outlives the freeing of either. */
   Reducer reducer(Datatype type) {
     Layout layout = type.layout();

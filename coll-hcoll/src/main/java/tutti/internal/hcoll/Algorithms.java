@@ -5,12 +5,12 @@ import tutti.spi.Collective;
 
 /** The names of this component's algorithms, and what each can serve. */
 final class Algorithms {
+  static final String FLAT = "flat";
   static final String TREE = "tree";
   static final String LEADERS = "leaders";
   static final String SPLIT = "split";
 
   private static final int MOST_SPLIT_RANKS = 32;
-  private static final String FLAT = "flat";
   private static final String SLICED = "sliced";
 
   private Algorithms() {}
@@ -50,6 +50,12 @@ final class Algorithms {
    */
   static boolean suits(String composition, int largestHost) {
     return !composition.equals(SPLIT) || largestHost <= MOST_SPLIT_RANKS;
+  }
+
+  /** Returns whether a collective has a block for each rank. */
+  static boolean movesBlocks(Collective collective) {
+    List<String> compositions = overLevels(collective);
+    return compositions.contains(LEADERS) || compositions.contains(SPLIT);
   }
 
   /** Returns the compositions for a collective over several groups. */

@@ -5,7 +5,11 @@ import org.jspecify.annotations.Nullable;
 /** The C core, which hcoll.h and arena.h describe. */
 final class Hcoll {
   static final int MAX_RANKS = 256;
-  static final int ONE_STEP_BYTES = 256;
+  static final int MAX_LEVELS = 4;
+  static final int TREE_BYTES = 16384;
+
+  /** The status of a call that has not started, because its direct buffers share bytes. */
+  static final int OVERLAP = -2;
 
   static final int MISMATCH = -1;
   static final int STALLED = 0;
@@ -26,7 +30,20 @@ final class Hcoll {
   static final int ALLTOALL = 12;
   static final int ALLTOALLV = 13;
 
-  static final long TABULATED = -1;
+  /** The bits of a call's flags that hold its {@link tutti.internal.op.IdleStrategy} mode. */
+  static final int MODE = 3;
+
+  /** Flags that the target is a tree, and not a team. */
+  static final int ON_TREE = 4;
+
+  /** Flags that the input and the output lie in the same array or buffer. */
+  static final int ONE_OBJECT = 8;
+
+  /** Flags that the call writes its output, which a broadcast's root does not. */
+  static final int WRITES = 16;
+
+  /** Flags that this rank has already failed. */
+  static final int SPOILED = 32;
 
   private Hcoll() {}
 
@@ -49,36 +66,50 @@ final class Hcoll {
 
   static native void attach(long team, int rank, long region);
 
-  static native void refuseLoans(long team);
-
-  static native void lendOnlyUnchanged(long team);
-
-  /** Returns the address of the team's table of blocks. */
-  static native long table(long team);
-
   static native void destroyTeam(long team);
 
-  /** Sets up a call and does as {@link #resume}, so that a small one is a single native call. */
+  /** Returns 0 if out of memory. */
+  static native long createTree(int rank, int size);
+
+  static native void addLevel(long tree, long team, boolean isTop, int[] members);
+
+  static native void destroyTree(long tree);
+
+  /**
+   * Sets up a call and does as {@link #resume}, so that most are a single native call.
+   *
+   * @param blocks the team's table, in its first {@code blockWords}, if the call is tabulated
+   */
   static native int start(
-      long team,
+      long target,
       int algorithm,
       int root,
       long bytes,
       long kernel,
       int unit,
       int label,
-      boolean spoiled,
-      @Nullable Object inputArray,
-      long input,
-      @Nullable Object outputArray,
-      long output,
-      int spins);
+      long @Nullable [] blocks,
+      int blockWords,
+      @Nullable Object input,
+      int inputType,
+      long inputAt,
+      long inputBytes,
+      @Nullable Object output,
+      int outputType,
+      long outputAt,
+      long outputBytes,
+      int flags);
 
+  /** Works on a call and returns its status. The operands are as tutti_buffer_of takes them. */
   static native int resume(
-      long team,
-      @Nullable Object inputArray,
-      long input,
-      @Nullable Object outputArray,
-      long output,
-      int spins);
+      long target,
+      @Nullable Object input,
+      int inputType,
+      long inputAt,
+      long inputBytes,
+      @Nullable Object output,
+      int outputType,
+      long outputAt,
+      long outputBytes,
+      int flags);
 }

@@ -45,12 +45,6 @@ public final class HcollComponent implements CollComponent, JobMember {
           1 << 30,
           "The size of the pieces in which a large message is pipelined through the levels.");
 
-  static final Parameter<String> SINGLE_COPY =
-      Parameter.choice(
-          "coll_hcoll_single_copy",
-          List.of("auto", "always", "never"),
-          "When a pair of ranks reads each other's send buffers with process_vm_readv: auto does so for a buffer that looks unchanged since the last call. Where the system refuses, they go through shared memory.");
-
   private @Nullable Host host;
 
   @Override
@@ -70,7 +64,7 @@ public final class HcollComponent implements CollComponent, JobMember {
 
   @Override
   public List<Parameter<?>> parameters() {
-    return List.of(REGIONS, RADIX, LEADERS, SEGMENT, SINGLE_COPY);
+    return List.of(REGIONS, RADIX, LEADERS, SEGMENT);
   }
 
   @Override

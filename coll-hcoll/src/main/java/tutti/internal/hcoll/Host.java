@@ -39,7 +39,7 @@ final class Host {
     domains = new int[job.size()];
     Arrays.fill(domains, UNKNOWN);
     arenas = new Arenas(job, parameters.get(HcollComponent.REGIONS));
-    progress = new NodeProgress(executors.operations());
+    progress = new NodeProgress(executors.operations().progress());
   }
 
   /** Publishes this process's domain and arena. */
@@ -90,6 +90,5 @@ final class Host {
 
   void close() {
     arenas.close();
-    progress.close();
   }
 }

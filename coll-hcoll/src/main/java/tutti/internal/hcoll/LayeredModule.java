@@ -19,6 +19,7 @@ import tutti.internal.hcoll.levels.Tree;
 import tutti.internal.op.Driver;
 import tutti.internal.op.Operation;
 import tutti.internal.pml.Channel;
+import tutti.spi.Algorithm;
 import tutti.spi.Call;
 import tutti.spi.CollModule;
 import tutti.spi.Collective;
@@ -30,6 +31,9 @@ import tutti.spi.Rule;
 /**
  * Serves a communicator of several groups. It has a {@link NodeTeam} for each subteam on its host,
  * and its token holds their leases side by side.
+ *
+ * <p>On one host, the C core needs no plan for a short message, which it takes through the levels
+ * itself, or for blocks, which move in the team of the whole host.
  */
 final class LayeredModule implements Handshake, Tunable {
   static final int LEASE_BITS = 12;
@@ -45,6 +49,11 @@ final class LayeredModule implements Handshake, Tunable {
   private final Composed tree;
   private final Composed leaders;
   private final Composed split;
+
+  // On one host: the C core's tree, and the queues into that and into the team of the whole host.
+  private long nativeTree;
+  private @Nullable CallQueue treeQueue;
+  private @Nullable CallQueue hostQueue;
 
   private LayeredModule(Host host, Hierarchy hierarchy) {
     this.host = host;
@@ -76,7 +85,32 @@ final class LayeredModule implements Handshake, Tunable {
         }
       }
     }
+    if (hierarchy.hostCount() == 1 && !module.openQueues()) {
+      module.close();
+      return null;
+    }
     return module;
+  }
+
+  /** Returns false if memory has run out. */
+  private boolean openQueues() {
+    int size = hierarchy.everyone().size();
+    nativeTree = Hcoll.createTree(hierarchy.everyone().rank(), size);
+    if (nativeTree == 0) {
+      return false;
+    }
+    for (int level = 0; level < hierarchy.depth(); level++) {
+      NodeTeam team = teams[level];
+      Subteam group = subteams[level];
+      if (team != null && group != null) {
+        boolean isTop = level == hierarchy.depth() - 1;
+        Hcoll.addLevel(nativeTree, team.handle(), isTop, hierarchy.membersAbove(level, group));
+      }
+    }
+    treeQueue = new CallQueue(host, turnstile, nativeTree, true, size);
+    NodeTeam whole = teams[teams.length - 1];
+    hostQueue = whole == null ? null : new CallQueue(host, turnstile, whole.handle(), false, size);
+    return true;
   }
 
   private boolean hasHostTeams() {
@@ -89,7 +123,11 @@ final class LayeredModule implements Handshake, Tunable {
     for (Threshold row : host.thresholds(hierarchy.everyone().size())) {
       if (Algorithms.overLevels(row.collective()).contains(row.algorithm())
           && Algorithms.suits(row.algorithm(), hierarchy.largestHost())) {
-        add(rules, row.collective(), row.minBytes(), row.maxBytes(), row.algorithm());
+        if (hostQueue == null || row.algorithm().equals(Algorithms.TREE)) {
+          add(rules, row.collective(), row.minBytes(), row.maxBytes(), row.algorithm());
+        } else {
+          addNative(rules, row.collective(), row.minBytes(), row.maxBytes(), hostQueue);
+        }
       }
     }
     return rules;
@@ -102,6 +140,9 @@ final class LayeredModule implements Handshake, Tunable {
       for (String name : Algorithms.overLevels(collective)) {
         add(rules, collective, 0, Long.MAX_VALUE, name);
       }
+      if (hostQueue != null && Algorithms.movesBlocks(collective)) {
+        addNative(rules, collective, 0, Long.MAX_VALUE, hostQueue);
+      }
     }
     return rules;
   }
@@ -109,10 +150,26 @@ final class LayeredModule implements Handshake, Tunable {
   private void add(
       List<Rule> rules, Collective collective, long minBytes, long maxBytes, String name) {
     if (name.equals(Algorithms.TREE) || hasHostTeams()) {
+      long planned = minBytes;
+      if (treeQueue != null
+          && !Algorithms.movesBlocks(collective)
+          && minBytes <= Hcoll.TREE_BYTES) {
+        planned = Hcoll.TREE_BYTES + 1;
+        addNative(rules, collective, minBytes, Math.min(maxBytes, Hcoll.TREE_BYTES), treeQueue);
+      }
       Composed algorithm =
           name.equals(Algorithms.TREE) ? tree : name.equals(Algorithms.LEADERS) ? leaders : split;
-      rules.add(new Rule(collective, minBytes, maxBytes, OpClass.PREDEFINED, algorithm));
+      if (planned <= maxBytes) {
+        rules.add(new Rule(collective, planned, maxBytes, OpClass.PREDEFINED, algorithm));
+      }
     }
+  }
+
+  private void addNative(
+      List<Rule> rules, Collective collective, long minBytes, long maxBytes, CallQueue queue) {
+    String name = queue == treeQueue ? Algorithms.TREE : Algorithms.FLAT;
+    Algorithm algorithm = queue.algorithm(name, Algorithms.numberOf(collective, Algorithms.FLAT));
+    rules.add(new Rule(collective, minBytes, maxBytes, OpClass.PREDEFINED, algorithm));
   }
 
   @Override
@@ -160,6 +217,7 @@ final class LayeredModule implements Handshake, Tunable {
 
   @Override
   public void close() {
+    Hcoll.destroyTree(nativeTree);
     for (NodeTeam team : teams) {
       if (team != null) {
         team.close();

@@ -1,48 +1,34 @@
 package tutti.internal.hcoll;
 
-import java.nio.LongBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tutti.internal.ErrorClass;
-import tutti.internal.Failure;
 import tutti.internal.base.Threshold;
 import tutti.internal.coll.Handshake;
 import tutti.internal.coll.Tunable;
-import tutti.internal.memory.Memory;
-import tutti.internal.op.Driver;
-import tutti.internal.op.Operand;
-import tutti.internal.op.Operation;
+import tutti.internal.coll.Turnstile;
 import tutti.internal.pml.Channel;
 import tutti.spi.Algorithm;
 import tutti.spi.Collective;
 import tutti.spi.OpClass;
 import tutti.spi.Rule;
 
-/**
- * A group of ranks in the C core, which runs its operations first in, first out. It is the whole
- * module of a communicator that is one group.
- */
+/** A group of ranks in the C core. It is the whole module of a communicator that is one group. */
 final class NodeTeam implements Handshake, Tunable {
   private final Host host;
   private final Arenas arenas;
-  private final NodeProgress progress;
   private final int[] processes;
   private final int lease;
   private final long team;
-  private final ArrayDeque<Operation> queue = new ArrayDeque<>(1);
-  private @Nullable LongBuffer table;
-  private boolean headStarted;
-  private boolean watched;
+  private final CallQueue queue;
 
   private NodeTeam(Host host, int[] processes, int lease, long team) {
     this.host = host;
     this.arenas = host.arenas;
-    this.progress = host.progress;
     this.processes = processes;
     this.lease = lease;
     this.team = team;
+    queue = new CallQueue(host, new Turnstile(), team, false, processes.length);
   }
 
   /** Returns null if this rank has run out of regions or memory. */
@@ -82,8 +68,13 @@ final class NodeTeam implements Handshake, Tunable {
   }
 
   private Rule rule(Collective collective, long minBytes, long maxBytes, String name) {
-    Native algorithm = new Native(name, Algorithms.numberOf(collective, name));
+    Algorithm algorithm = queue.algorithm(name, Algorithms.numberOf(collective, name));
     return new Rule(collective, minBytes, maxBytes, OpClass.PREDEFINED, algorithm);
+  }
+
+  /** Returns the C core's team. */
+  long handle() {
+    return team;
   }
 
   @Override
@@ -96,113 +87,11 @@ final class NodeTeam implements Handshake, Tunable {
     for (int rank = 0; rank < processes.length; rank++) {
       Hcoll.attach(team, rank, arenas.address(processes[rank], (int) tokens[rank]));
     }
-    String singleCopy = host.parameters.get(HcollComponent.SINGLE_COPY);
-    if (singleCopy.equals("never")) {
-      Hcoll.refuseLoans(team);
-    } else if (singleCopy.equals("auto")) {
-      Hcoll.lendOnlyUnchanged(team);
-    }
   }
 
   @Override
   public void close() {
     Hcoll.destroyTeam(team);
     arenas.giveBack(lease);
-  }
-
-  private void submit(Operation operation) {
-    if (queue.isEmpty()) {
-      int status = start(operation);
-      if (finishIfOver(operation, status)) {
-        return;
-      }
-      headStarted = true;
-    }
-    queue.addLast(operation);
-    if (!watched) {
-      watched = true;
-      progress.watch(this);
-    }
-  }
-
-  private int start(Operation operation) {
-    if (NodeProgress.isTabulated(operation)) {
-      if (table == null) {
-        table = Memory.view(Hcoll.table(team), 4 * Long.BYTES * processes.length).asLongBuffer();
-      }
-      int rank = operation.channel().rank();
-      tabulate(table, 0, operation.input(), rank);
-      tabulate(table, 2 * processes.length, operation.output(), rank);
-    }
-    return progress.call(team, operation, true);
-  }
-
-  /** Writes an {@code hcoll_block} for each rank. A single block is this rank's entry. */
-  private void tabulate(LongBuffer entries, int start, Operand operand, int self) {
-    boolean each = operand.isTabulated();
-    for (int rank = 0; rank < processes.length; rank++) {
-      entries.put(start + 2 * rank, each ? operand.offset(rank) : 0);
-      entries.put(
-          start + 2 * rank + 1, each ? operand.bytes(rank) : rank == self ? operand.bytes() : 0);
-    }
-  }
-
-  /** Works on the oldest operation, and returns whether anything moved. */
-  boolean advance() {
-    Operation head = queue.getFirst();
-    int status = headStarted ? progress.call(team, head, false) : start(head);
-    headStarted = status != Hcoll.DONE && status != Hcoll.MISMATCH;
-    if (!headStarted) {
-      finishIfOver(queue.removeFirst(), status);
-    }
-    return status != Hcoll.STALLED;
-  }
-
-  /** Returns whether the team needs no more polling. */
-  boolean retireIfIdle() {
-    watched = !queue.isEmpty();
-    return !watched;
-  }
-
-  private static boolean finishIfOver(Operation operation, int status) {
-    if (status == Hcoll.MISMATCH) {
-      operation.fail(
-          new Failure(
-              ErrorClass.TRUNCATE,
-              "this rank's "
-                  + operation.collective()
-                  + " (root "
-                  + operation.peer()
-                  + ", "
-                  + operation.input().bytes()
-                  + " bytes in, "
-                  + operation.output().bytes()
-                  + " out) does not match another rank's call, or that or an earlier one failed; make the same collectives in the same order, with matching counts and roots"));
-    } else if (status != Hcoll.DONE) {
-      return false;
-    }
-    operation.finish();
-    return true;
-  }
-
-  private final class Native implements Algorithm, Driver {
-    private final String name;
-    private final int algorithm;
-
-    Native(String name, int algorithm) {
-      this.name = name;
-      this.algorithm = algorithm;
-    }
-
-    @Override
-    public String name() {
-      return name;
-    }
-
-    @Override
-    public void start(Operation operation) {
-      operation.setTicket(algorithm);
-      submit(operation);
-    }
   }
 }

@@ -33,11 +33,10 @@ public class SanitizersTest {
       {MEMORY, "mismatches"},
       {MEMORY, "regions"},
       {MEMORY, "arenas"},
-      {MEMORY, "pairs"},
+      {MEMORY, "trees"},
       {MEMORY, "kernels"},
       {MEMORY, "pack"},
-      {RACES, "threads"},
-      {RACES, "pairs"}
+      {RACES, "threads"}
     };
   }
 

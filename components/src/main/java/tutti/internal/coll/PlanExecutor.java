@@ -25,7 +25,7 @@ import tutti.spi.PlanAlgorithm;
  * messages. Its peers then neither hang nor take a wrong result: an empty message where bytes were
  * due fails them in turn.
  */
-final class PlanExecutor implements Transport.Listener, Operation.Listener {
+final class PlanExecutor implements Transport.Listener, Operation.Listener, Runnable {
   private final Executors home;
   private final Operations operations;
   private final OperationCall call = new OperationCall();
@@ -58,7 +58,8 @@ final class PlanExecutor implements Transport.Listener, Operation.Listener {
     }
   }
 
-  void run() {
+  @Override
+  public void run() {
     Operation operation = call.operation();
     running = true;
     while (next < steps.count() && (pending == 0 || steps.kind(next) != Steps.END_ROUND)) {

@@ -112,6 +112,23 @@ public final class SelectionTable {
     return rowFor(collective, bytes, ops).driver();
   }
 
+  /**
+   * Returns the driver for a call with a predefined operation or none, if it is a {@link
+   * BlockingDriver}.
+   */
+  @SuppressWarnings("EnumOrdinal") // An index that never leaves this class.
+  public @Nullable BlockingDriver selectBlocking(
+      Collective collective, long bytes, @Nullable Kernel kernel) {
+    SelectionTable table = inexact == null ? this : serving(kernel);
+    // Every row serves predefined operations.
+    for (Row row : table.rows[collective.ordinal()]) {
+      if (bytes >= row.minBytes && bytes <= row.maxBytes) {
+        return row.driver instanceof BlockingDriver blocking ? blocking : null;
+      }
+    }
+    return null;
+  }
+
   /** Returns "module/algorithm" for a driver that this table selects, and null for any other. */
   public @Nullable String methodOf(Collective collective, Driver driver) {
     int index = indexOf(collective);

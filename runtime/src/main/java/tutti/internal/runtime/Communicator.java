@@ -1,19 +1,25 @@
 package tutti.internal.runtime;
 
+import java.lang.ref.Reference;
+import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.coll.BlockingDriver;
 import tutti.internal.coll.Gate;
 import tutti.internal.coll.Neighbourhood;
 import tutti.internal.coll.Placement;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.Offer;
 import tutti.internal.coll.Subteam;
+import tutti.internal.memory.Memory;
 import tutti.internal.op.Driver;
 import tutti.internal.op.Observers;
+import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
+import tutti.internal.op.Progress;
 import tutti.internal.op.Retained;
 import tutti.internal.pml.Channel;
 import tutti.internal.pml.LocalTransport;
@@ -36,7 +42,13 @@ public final class Communicator extends Retained {
   /** Tags from this one on are for {@code createGroup}. */
   static final int GROUP_TAGS = 1 << 30;
 
+  /** The {@link #team}'s, as fields for the short paths. */
+  public final int rank;
+
+  public final int size;
+
   private final Communicators home;
+  private final Progress progress;
   private final Placement team;
   private final int context;
   private final List<CollModule> modules = new ArrayList<>();
@@ -56,7 +68,10 @@ public final class Communicator extends Retained {
 
   Communicator(Communicators home, Placement team, int context) {
     this.home = home;
+    progress = home.executors().operations().progress();
     this.team = team;
+    rank = team.rank();
+    size = team.size();
     this.context = context;
   }
 
@@ -154,6 +169,120 @@ public final class Communicator extends Retained {
   }
 
   /**
+   * Runs a blocking collective without an operation, if its driver and its operands allow. It takes
+   * the lock itself. {@link BlockingDriver#call} describes the arguments.
+   *
+   * @return false if nothing has happened, and the call must be made as an operation
+   */
+  public boolean runBlocking(
+      String call,
+      Collective collective,
+      int root,
+      long bytes,
+      @Nullable Kernel kernel,
+      long @Nullable [] blocks,
+      @Nullable Object input,
+      long inputAt,
+      long inputBytes,
+      @Nullable Object output,
+      long outputAt,
+      long outputBytes,
+      boolean writes) {
+    int inputType = Memory.UNKNOWN;
+    int outputType = Memory.UNKNOWN;
+    if (input != null || inputBytes != 0) {
+      inputType = Memory.typeOf(input, inputAt + inputBytes, false);
+      if (inputType == Memory.UNKNOWN) {
+        return false;
+      }
+    }
+    if (output != null || outputBytes != 0) {
+      outputType = Memory.typeOf(output, outputAt + outputBytes, writes);
+      if (outputType == Memory.UNKNOWN) {
+        return false;
+      }
+    }
+    if (!progress.tryEnter()) {
+      return false;
+    }
+    try {
+      BlockingDriver driver =
+          table == null || freed || bridge != null
+              ? null
+              : table.selectBlocking(collective, bytes, kernel);
+      if (driver == null) {
+        return false;
+      }
+      int next = (sequence + 1) & (SEQUENCE_LIMIT - 1);
+      int status =
+          driver.call(
+              root,
+              next,
+              bytes,
+              kernel,
+              blocks,
+              input,
+              inputType,
+              inputAt,
+              inputBytes,
+              output,
+              outputType,
+              outputAt,
+              outputBytes,
+              writes);
+      if (status == BlockingDriver.DECLINED) {
+        return false;
+      }
+      sequence = next;
+      if (status == BlockingDriver.STARTED) {
+        Operation operation = home.executors().operations().take();
+        borrow(operation.input(), input, inputAt, inputBytes, Operand.READ);
+        borrow(
+            operation.output(),
+            output,
+            outputAt,
+            outputBytes,
+            writes ? Operand.WRITE : Operand.READ);
+        adopt(operation, call, driver, collective, root, bytes, kernel);
+        Reference.reachabilityFence(input);
+        Reference.reachabilityFence(output);
+      }
+      return true;
+    } finally {
+      progress.leave();
+    }
+  }
+
+  private static void borrow(
+      Operand operand, @Nullable Object memory, long at, long bytes, int access) {
+    if (memory instanceof Buffer direct) {
+      operand.borrow(null, Memory.addressOf(direct) + at, access, bytes, 1);
+    } else {
+      operand.borrow(memory, at, access, bytes, 1);
+    }
+  }
+
+  /** Finishes the call that a driver has just started, as any other operation. */
+  private void adopt(
+      Operation operation,
+      String call,
+      Driver driver,
+      Collective collective,
+      int root,
+      long bytes,
+      @Nullable Kernel kernel) {
+    try {
+      operation.name(call);
+      operation.route(this, channel(), driver);
+      operation.describe(collective, bytes, kernel, kernel == null ? 1 : kernel.itemBytes());
+      operation.address(root, sequence);
+      operation.run();
+    } finally {
+      operation.dispose();
+    }
+  }
+
+  /**
    * Does as {@link #prepare} for a neighbourhood collective.
    *
    * @param around the same at every call
@@ -212,7 +341,7 @@ public final class Communicator extends Retained {
 
   /** Tells the observers, if there are any, that the program's call will wait for all members. */
   public void convene() {
-    Observers observers = home.executors().operations().progress().observers();
+    Observers observers = progress.observers();
     if (observers != null) {
       observers.convening(this);
     }
@@ -233,7 +362,7 @@ public final class Communicator extends Retained {
       return null;
     }
     int[] ranks = new int[team.size()];
-    Arrays.setAll(ranks, rank -> rank);
+    Arrays.setAll(ranks, member -> member);
     Subteam everyone = new Subteam(ranks, team.rank(), true);
     everyone.connect(channel(), table());
     return everyone;

@@ -59,13 +59,6 @@ public class ContractTest {
     }
   }
 
-  /** The suite never sends the same data twice, so by default a pair would not lend. */
-  @Test
-  public void aPairThatLends() {
-    Launch launch = Coll.DEFAULT.launch(Suite.class).parameter("coll_hcoll_single_copy", "always");
-    assertEquals(run(launch, 2).rows(Collective.ALLTOALL).get(0).module(), "hcoll");
-  }
-
   @DataProvider
   public Object[][] trees() {
     return new Object[][] {{3, 2}, {7, 2}, {7, 3}};

@@ -32,7 +32,7 @@ public class DisagreementTest {
         .assertSuccess();
   }
 
-  /** Two ranks have a core each, without which they lend nothing. */
+  /** Two ranks have a core each, and so wait in native code. */
   @Test
   public void onCountsInAPair() {
     Launch.of(DisagreementTest.class)
@@ -72,7 +72,7 @@ public class DisagreementTest {
       smallCallsFailEverywhereAndLeaveTheCommunicatorUsable(MPI.COMM_WORLD.dup());
     }
     callsOfDifferentLengthsFailAllLaterOnes(MPI.COMM_WORLD.split(Ranks.rank() / 2, 0));
-    aBlockOnLoanOfAnotherSizeIsNotFetched(MPI.COMM_WORLD.split(Ranks.rank() / 2, 0));
+    aLongBlockOfAnotherSizeFailsEachCall(MPI.COMM_WORLD.split(Ranks.rank() / 2, 0));
     anOverstatedDirectReceiveTakesPartOfAnItem(MPI.COMM_SELF);
     MPI.Finalize();
   }
@@ -94,7 +94,7 @@ public class DisagreementTest {
     assertThrows(MPIException.class, pair::barrier);
   }
 
-  private static void aBlockOnLoanOfAnotherSizeIsNotFetched(Intracomm pair) throws MPIException {
+  private static void aLongBlockOfAnotherSizeFailsEachCall(Intracomm pair) throws MPIException {
     int[] out = new int[100_000];
     int[] places = {0, 0};
     int[] counts = {0, 0};
@@ -102,7 +102,6 @@ public class DisagreementTest {
     int[] fewer = counts.clone();
     fewer[1 - pair.getRank()]--;
     int[] in = new int[out.length];
-    // A rank lends only a buffer that it has sent before.
     for (int call = 0; call < 20; call++) {
       assertThrows(
           MPIException.class,

@@ -167,6 +167,18 @@ public final class Hierarchy {
     return order[place];
   }
 
+  /**
+   * Returns, for each rank, the member of a group of this host that stands for it at the group's
+   * level, or -1.
+   */
+  public int[] membersAbove(int level, Subteam group) {
+    int[] members = new int[team.size()];
+    for (int rank = 0; rank < members.length; rank++) {
+      members[rank] = group.indexOf(representative(level, rank));
+    }
+    return members;
+  }
+
   /** Returns the rank that stands for a rank of this host at a level. */
   int representative(int level, int rank) {
     int leader = rank;

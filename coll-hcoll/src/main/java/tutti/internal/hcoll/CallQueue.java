@@ -1,0 +1,262 @@
+package tutti.internal.hcoll;
+
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
+import tutti.internal.coll.BlockingDriver;
+import tutti.internal.coll.Turnstile;
+import tutti.internal.memory.Memory;
+import tutti.internal.op.Operand;
+import tutti.internal.op.Operation;
+import tutti.internal.op.Progress;
+import tutti.internal.reduce.Kernel;
+import tutti.spi.Algorithm;
+
+/** Takes calls into one team or tree of the C core, first in, first out. */
+final class CallQueue implements Runnable {
+  private static final int NONE = -1;
+
+  private final Progress progress;
+  private final NodeProgress poller;
+  private final Turnstile turnstile;
+  private final long target;
+  private final int targetFlag;
+  private final long[] table;
+  private final ArrayDeque<Operation> waiting = new ArrayDeque<>(1);
+  private @Nullable Operation running;
+  private boolean watched;
+
+  // The blocking call that awaits its operation: its sequence number, and its last status.
+  private int unadopted = NONE;
+  private int unadoptedStatus;
+
+  /**
+   * Makes a queue.
+   *
+   * @param turnstile shared with whatever else must keep its order with these calls
+   */
+  CallQueue(Host host, Turnstile turnstile, long target, boolean isTree, int size) {
+    progress = host.executors.operations().progress();
+    poller = host.progress;
+    this.turnstile = turnstile;
+    this.target = target;
+    targetFlag = isTree ? Hcoll.ON_TREE : 0;
+    table = new long[4 * size];
+  }
+
+  /** Returns the algorithm that runs one of the C core's through this queue. */
+  Algorithm algorithm(String name, int number) {
+    return new Native(name, number);
+  }
+
+  /** Starts the oldest operation that waits, which the turnstile has admitted. */
+  @Override
+  public void run() {
+    begin(waiting.removeFirst());
+  }
+
+  private void begin(Operation operation) {
+    settle(operation, callNative(operation, true));
+  }
+
+  /** Works on the operation that runs, and returns whether anything moved. */
+  boolean advance() {
+    Operation operation = running;
+    if (operation == null) {
+      return false;
+    }
+    int status = callNative(operation, false);
+    settle(operation, status);
+    return status != Hcoll.STALLED;
+  }
+
+  /** Returns whether the queue needs no more polling. */
+  boolean retireIfIdle() {
+    watched = running != null;
+    return !watched;
+  }
+
+  /** Finishes an operation, or has it polled. */
+  private void settle(Operation operation, int status) {
+    if (status == Hcoll.DONE || status == Hcoll.MISMATCH) {
+      running = null;
+      if (status == Hcoll.MISMATCH) {
+        operation.fail(mismatch(operation));
+      }
+      try {
+        operation.finish();
+      } finally {
+        turnstile.leave();
+      }
+    } else {
+      running = operation;
+      if (!watched) {
+        watched = true;
+        poller.watch(this);
+      }
+    }
+  }
+
+  private int callNative(Operation operation, boolean starts) {
+    Operand in = operation.input();
+    Operand out = operation.output();
+    Object input = in.array();
+    Object output = out.array();
+    int inputType = input == null ? Memory.UNKNOWN : Memory.typeOf(input, 0, false);
+    int outputType = output == null ? Memory.UNKNOWN : Memory.typeOf(output, 0, false);
+    int flags =
+        poller.modeFor(operation, watched)
+            | targetFlag
+            | (input == output ? Hcoll.ONE_OBJECT : 0)
+            | (out.isWritten() ? Hcoll.WRITES : 0);
+    if (!starts) {
+      return Hcoll.resume(
+          target,
+          input,
+          inputType,
+          in.at(),
+          in.bytes(),
+          output,
+          outputType,
+          out.at(),
+          out.bytes(),
+          flags);
+    }
+    int algorithm = (int) operation.ticket();
+    boolean tabulated =
+        algorithm == Hcoll.GATHERV
+            || algorithm == Hcoll.SCATTERV
+            || in.isTabulated()
+            || out.isTabulated();
+    return Hcoll.start(
+        target,
+        algorithm,
+        operation.peer(),
+        operation.selectionBytes(),
+        operation.reducer() instanceof Kernel predefined ? predefined.function() : 0,
+        (int) operation.unit(),
+        operation.tag(),
+        tabulated ? tabulate(operation) : null,
+        table.length,
+        input,
+        inputType,
+        in.at(),
+        in.bytes(),
+        output,
+        outputType,
+        out.at(),
+        out.bytes(),
+        flags | (operation.failure() == null ? 0 : Hcoll.SPOILED));
+  }
+
+  /** Returns the blocks as {@link BlockingDriver#call} takes them. */
+  private long[] tabulate(Operation operation) {
+    int self = operation.channel().rank();
+    for (int side = 0, word = 0; side < 2; side++) {
+      Operand operand = side == 0 ? operation.input() : operation.output();
+      boolean each = operand.isTabulated();
+      for (int rank = 0; rank < table.length / 4; rank++) {
+        table[word++] = each ? operand.offset(rank) : 0;
+        table[word++] = each ? operand.bytes(rank) : rank == self ? operand.bytes() : 0;
+      }
+    }
+    return table;
+  }
+
+  private static Failure mismatch(Operation operation) {
+    return new Failure(
+        ErrorClass.TRUNCATE,
+        "this rank's "
+            + operation.collective()
+            + " (root "
+            + operation.peer()
+            + ", "
+            + operation.input().bytes()
+            + " bytes in, "
+            + operation.output().bytes()
+            + " out) does not match another rank's call, or that or an earlier one failed; make the same collectives in the same order, with matching counts and roots");
+  }
+
+  private final class Native implements Algorithm, BlockingDriver {
+    private final String name;
+    private final int algorithm;
+
+    Native(String name, int algorithm) {
+      this.name = name;
+      this.algorithm = algorithm;
+    }
+
+    @Override
+    public String name() {
+      return name;
+    }
+
+    @Override
+    public void start(Operation operation) {
+      operation.setTicket(algorithm);
+      if (turnstile.tryEnter()) {
+        begin(operation);
+      } else if (operation.tag() == unadopted) {
+        unadopted = NONE;
+        settle(operation, unadoptedStatus);
+      } else {
+        waiting.addLast(operation);
+        turnstile.enter(CallQueue.this);
+      }
+    }
+
+    @Override
+    public int call(
+        int root,
+        int sequence,
+        long bytes,
+        @Nullable Kernel kernel,
+        long @Nullable [] blocks,
+        @Nullable Object input,
+        int inputType,
+        long inputAt,
+        long inputBytes,
+        @Nullable Object output,
+        int outputType,
+        long outputAt,
+        long outputBytes,
+        boolean writes) {
+      if (!turnstile.isFree()) {
+        return DECLINED;
+      }
+      int status =
+          Hcoll.start(
+              target,
+              algorithm,
+              root,
+              bytes,
+              kernel == null ? 0 : kernel.function(),
+              kernel == null ? 1 : (int) kernel.itemBytes(),
+              sequence,
+              blocks,
+              table.length,
+              input,
+              inputType,
+              inputAt,
+              inputBytes,
+              output,
+              outputType,
+              outputAt,
+              outputBytes,
+              progress.blockingMode()
+                  | targetFlag
+                  | (input == output ? Hcoll.ONE_OBJECT : 0)
+                  | (writes ? Hcoll.WRITES : 0));
+      if (status == Hcoll.DONE) {
+        return DONE;
+      } else if (status == Hcoll.OVERLAP) {
+        return DECLINED;
+      }
+      turnstile.tryEnter();
+      unadopted = sequence;
+      unadoptedStatus = status;
+      return STARTED;
+    }
+  }
+}
