@@ -3,7 +3,7 @@
  *
  * A broadcast climbs through the teams that its root lies under, and then descends into the others
  * from their rank 0. A reduce takes that way backwards. An allreduce reduces to each team's rank 0,
- * meets in the top team, and descends. So operands are grouped alike whatever the root.
+ * meets in the top team, and descends.
  */
 #include <stdlib.h>
 

@@ -137,29 +137,50 @@ tutti_kernel kernel_of(const spec *call) {
   return reduces(call->algorithm) ? kernels[call->unit] : NULL;
 }
 
-/* Reduces the `span` ranks from `first` on, as `radix` parts that are each reduced first. */
-static void fold(const spec *call, int rank, int first, int span, int radix, char *to) {
-  size_t bytes = block_bytes(call, first, rank);
-  if (span == 1) {
-    memcpy(to, block_data(call, first, rank), bytes);
-    return;
+/* Reduces the partial results of the team that starts at rank `first` into one member's. */
+static void fold(const spec *call, char *partials, int first, int width, int target) {
+  char *sum = partials + (size_t)call->ranks * call->bytes;
+  memcpy(sum, partials + (size_t)first * call->bytes, call->bytes);
+  for (int i = 1; i < call->radix && first + i * width < call->ranks; i++) {
+    kernel_of(call)(sum, partials + (size_t)(first + i * width) * call->bytes, sum, call->bytes);
   }
-  int width = span / radix;
-  char *part = malloc(bytes + 1);
-  CHECK(part != NULL);
-  for (int from = first; from < first + span && from < call->ranks; from += width) {
-    fold(call, rank, from, width, radix, from == first ? to : part);
-    if (from != first) kernel_of(call)(to, part, to, bytes);
+  memcpy(partials + (size_t)target * call->bytes, sum, call->bytes);
+}
+
+/* Teams that the root is not under reduce from the bottom up, and the others from the top down. */
+static void fold_tree(const spec *call, char *to) {
+  char *partials = malloc((size_t)(call->ranks + 1) * call->bytes + 1);
+  CHECK(partials != NULL);
+  for (int rank = 0; rank < call->ranks; rank++) {
+    memcpy(partials + (size_t)rank * call->bytes, block_data(call, rank, 0), call->bytes);
   }
-  free(part);
+  int root = call->root, width = 1;
+  for (; width < call->ranks; width *= call->radix) {
+    int span = width * call->radix;
+    for (int first = 0; first < call->ranks; first += span) {
+      if (!is_rooted(call->algorithm) || root / span != first / span) {
+        fold(call, partials, first, width, first);
+      }
+    }
+  }
+  for (; width > 1 && is_rooted(call->algorithm); width /= call->radix) {
+    int below = width / call->radix;
+    fold(call, partials, root / width * width, below, root / below * below);
+  }
+  memcpy(to, partials + (size_t)root * call->bytes, call->bytes);
+  free(partials);
 }
 
 void expected_block(const spec *call, int rank, int source, char *to) {
-  if (!reduces(call->algorithm)) {
-    fold(call, rank, output_shape(call, rank) == ONE_BLOCK ? call->root : source, 1, 1, to);
+  bool folds = reduces(call->algorithm);
+  if (folds && call->radix != 0) {
+    fold_tree(call, to);
     return;
   }
-  int radix = call->radix != 0 ? call->radix : call->ranks, span = 1;
-  while (span < call->ranks) span *= radix;
-  fold(call, rank, 0, span, radix, to);
+  int first = folds ? 0 : output_shape(call, rank) == ONE_BLOCK ? call->root : source;
+  size_t bytes = block_bytes(call, first, rank);
+  memcpy(to, block_data(call, first, rank), bytes);
+  for (int from = 1; folds && from < call->ranks; from++) {
+    kernel_of(call)(to, block_data(call, from, rank), to, bytes);
+  }
 }
