@@ -18,6 +18,7 @@ jfieldID tutti_buffer_address;
 JNIEXPORT jlong JNICALL Java_tutti_internal_jni_NativeLibrary_startCore(JNIEnv *env, jclass type,
                                                                         jint java_version) {
   (void)type;
-  bool started = tutti_find_buffer_address(env) && arrays_start(env, java_version < 25);
-  return started ? (jlong)(uintptr_t)tutti_core : 0;
+  if (!tutti_find_buffer_address(env) || !arrays_start(env)) return 0;
+  pins_start(env, java_version < 25);
+  return (jlong)(uintptr_t)tutti_core;
 }

@@ -4,12 +4,24 @@
 
 #include "tutti_jni.h"
 
+/* Region copies move one element at a time. From this size on, memcpy repays the cost of a pin. */
+#define LEAST_PINNED 2048
+
+/* For the functions that copy through the stack, so that their callers keep a small frame. */
+#define OUT_OF_LINE static __attribute__((noinline))
+
 /* Returns false with an exception pending. */
-bool arrays_start(JNIEnv *env, bool pins_starve_allocation);
+bool arrays_start(JNIEnv *env);
 void arrays_read(tutti_buffer *from, int64_t offset, void *to, size_t bytes);
 void arrays_write(tutti_buffer *to, int64_t offset, const void *from, size_t bytes);
+
+void pins_start(JNIEnv *env, bool pins_starve_allocation);
+bool pins_allowed(void);
 bool arrays_pin(tutti_buffer *buffers, int count);
 void arrays_unpin(tutti_buffer *buffers, int count);
+
+/* Packs or unpacks a range of a buffer whose offset is TUTTI_SCATTERED. */
+void pack_scattered(const tutti_buffer *it, int64_t skip, void *packed, size_t bytes, bool unpack);
 
 bool idle_wait(tutti_wait *wait);
 void idle_set_progress(tutti_progress progress);

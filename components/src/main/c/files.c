@@ -8,8 +8,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "core.h"
 #include "tutti_internal_jni_FileCalls.h"
-#include "tutti_pin.h"
 
 #define FILES(name) JNICALL Java_tutti_internal_jni_FileCalls_##name
 #define FLAG(name) tutti_internal_jni_FileCalls_##name
@@ -142,18 +142,55 @@ JNIEXPORT jstring FILES(describe)(JNIEnv *env, jclass type, jint error) {
   return (*env)->NewStringUTF(env, text);
 }
 
-JNIEXPORT void FILES(copyRuns)(JNIEnv *env, jclass type, jintArray runs, jint from, jint to,
-                               jlong window, jobject array, jlong at, jboolean to_window) {
-  (void)type;
-  tutti_pin list = tutti_pin_memory(env, runs, 0);
-  tutti_pin packed = tutti_pin_memory(env, array, at);
-  const jint *words = list.elements;
-  char *next = packed.at;
-  for (jint i = from; i < to; i += 2) {
-    char *place = (char *)(uintptr_t)window + words[i];
-    memcpy(to_window ? place : next, to_window ? next : place, (size_t)words[i + 1]);
-    next += words[i + 1];
+/* Where some of the packed bytes lie in a window of the file, which is native memory. */
+typedef struct {
+  jint offset, bytes;
+} run;
+
+static void copy_runs(const run *runs, jint count, char *window, char *packed, bool to_window) {
+  for (const run *it = runs; it < runs + count; packed += it++->bytes) {
+    char *place = window + it->offset;
+    memcpy(to_window ? place : packed, to_window ? packed : place, (size_t)it->bytes);
   }
-  (to_window ? tutti_unpin_read : tutti_unpin_written)(env, packed);
-  tutti_unpin_read(env, list);
+}
+
+/* Short runs share one region copy through a tile, and a long one has its own. */
+OUT_OF_LINE void copy_runs_unpinned(JNIEnv *env, jintArray words, jint from, jint count,
+                                    char *window, tutti_buffer *packed, bool to_window) {
+  run runs[256];
+  jlong tile[1024];
+  int64_t done = 0;
+  while (count > 0) {
+    jint known = count < 256 ? count : 256;
+    (*env)->GetIntArrayRegion(env, words, from, 2 * known, (jint *)runs);
+    for (jint first = 0, end; first < known; first = end) {
+      size_t bytes = (size_t)runs[first].bytes;
+      for (end = first + 1; end < known && bytes + (size_t)runs[end].bytes <= sizeof tile; end++) {
+        bytes += (size_t)runs[end].bytes;
+      }
+      bool shared = end - first > 1;
+      char *other = shared ? (char *)tile : window + runs[first].offset;
+      if (to_window) tutti_read(packed, done, other, bytes);
+      if (shared) copy_runs(&runs[first], end - first, window, other, to_window);
+      if (!to_window) tutti_write(packed, done, other, bytes);
+      done += (int64_t)bytes;
+    }
+    from += 2 * known;
+    count -= known;
+  }
+}
+
+JNIEXPORT void FILES(copyRuns)(JNIEnv *env, jclass type, jintArray words, jint from, jint to,
+                               jlong window_at, jobject array, jlong at, jboolean to_window) {
+  (void)type;
+  char *window = (char *)(uintptr_t)window_at;
+  jint count = (to - from) / 2;
+  tutti_buffer both[] = {tutti_buffer_of(env, words, TUTTI_INTS, from * (jlong)sizeof(jint), false),
+                         tutti_buffer_of(env, array, TUTTI_UNKNOWN, at, !to_window)};
+  if (arrays_pin(both, 2)) {
+    copy_runs((const run *)both[0].address, count, window, both[1].address, to_window);
+    arrays_unpin(both, 2);
+  } else {
+    copy_runs_unpinned(env, words, from, count, window, &both[1], to_window);
+  }
 }

@@ -2,9 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core.h"
 #include "tutti_internal_memory_Memory.h"
-#include "tutti_jni.h"
-#include "tutti_pin.h"
 
 #define MEMORY(name) JNICALL Java_tutti_internal_memory_Memory_##name
 
@@ -37,12 +36,37 @@ JNIEXPORT void MEMORY(free)(JNIEnv *env, jclass type, jlong address) {
   free((void *)(uintptr_t)address);
 }
 
-JNIEXPORT void MEMORY(copyPiece)(JNIEnv *env, jclass type, jobject from_array, jlong from,
-                                 jobject to_array, jlong to, jlong bytes) {
+JNIEXPORT jboolean MEMORY(pinsArrays)(JNIEnv *env, jclass type) {
+  (void)env, (void)type;
+  return pins_allowed();
+}
+
+OUT_OF_LINE void copy_in_tiles(tutti_buffer *from, tutti_buffer *to, size_t bytes) {
+  jlong tile[1024];
+  for (size_t done = 0; done < bytes; done += sizeof tile) {
+    size_t length = bytes - done < sizeof tile ? bytes - done : sizeof tile;
+    arrays_read(from, (int64_t)done, tile, length);
+    arrays_write(to, (int64_t)done, tile, length);
+  }
+}
+
+JNIEXPORT void MEMORY(copyPiece)(JNIEnv *env, jclass type, jobject from_array, jint from_type,
+                                 jlong from_at, jobject to_array, jint to_type, jlong to_at,
+                                 jlong bytes) {
   (void)type;
-  tutti_pin source = tutti_pin_memory(env, from_array, from);
-  tutti_pin target = tutti_pin_memory(env, to_array, to);
-  memmove(target.at, source.at, (size_t)bytes);
-  tutti_unpin_written(env, target);
-  tutti_unpin_read(env, source);
+  tutti_buffer both[] = {tutti_buffer_of(env, from_array, from_type, from_at, false),
+                         tutti_buffer_of(env, to_array, to_type, to_at, true)};
+  tutti_buffer *from = &both[0], *to = &both[1];
+  if (from_array == NULL && to_array == NULL) {
+    memmove(to->address, from->address, (size_t)bytes);
+  } else if (from_array == NULL) {
+    arrays_write(to, 0, from->address, (size_t)bytes);
+  } else if (to_array == NULL) {
+    arrays_read(from, 0, to->address, (size_t)bytes);
+  } else if (bytes >= LEAST_PINNED && arrays_pin(both, 2)) {
+    memmove(to->address, from->address, (size_t)bytes);
+    arrays_unpin(both, 2);
+  } else {
+    copy_in_tiles(from, to, (size_t)bytes);
+  }
 }

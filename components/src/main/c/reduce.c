@@ -1,9 +1,14 @@
 /* Java's way to the reduction kernels. */
+#include "core.h"
 #include "kernels.h"
 #include "tutti_internal_reduce_Kernel.h"
-#include "tutti_pin.h"
 
 #define KERNEL(name) JNICALL Java_tutti_internal_reduce_Kernel_##name
+
+/* Whole cache lines, and whole elements of every size, pairs of 6 and 12 bytes included. */
+#define TILE_BYTES (40 * 192)
+
+enum { LEFT, RIGHT, TO, OPERANDS };
 
 JNIEXPORT jint KERNEL(bestLevel)(JNIEnv *env, jclass type) {
   (void)env, (void)type;
@@ -15,15 +20,37 @@ JNIEXPORT jlong KERNEL(find)(JNIEnv *env, jclass type, jint level, jint op, jint
   return (jlong)(uintptr_t)tutti_find_kernel(level, op, element);
 }
 
-JNIEXPORT void KERNEL(run)(JNIEnv *env, jclass type, jlong function, jobject left_array, jlong left,
-                           jobject right_array, jlong right, jobject to_array, jlong to,
-                           jlong bytes) {
+/* Returns where a range can be read: in native memory as it lies, and of an array in `tile`. */
+static const char *readable(tutti_buffer *it, size_t offset, char *tile, size_t bytes) {
+  if (it->array == NULL) return it->address + offset;
+  arrays_read(it, (int64_t)offset, tile, bytes);
+  return tile;
+}
+
+OUT_OF_LINE void reduce_in_tiles(tutti_kernel kernel, tutti_buffer *operands, size_t bytes) {
+  _Alignas(64) char tiles[2][TILE_BYTES];
+  tutti_buffer *to = &operands[TO];
+  for (size_t done = 0; done < bytes; done += TILE_BYTES) {
+    size_t length = bytes - done < TILE_BYTES ? bytes - done : TILE_BYTES;
+    const char *left = readable(&operands[LEFT], done, tiles[LEFT], length);
+    const char *right = readable(&operands[RIGHT], done, tiles[RIGHT], length);
+    kernel(left, right, to->array == NULL ? to->address + done : tiles[LEFT], length);
+    if (to->array != NULL) arrays_write(to, (int64_t)done, tiles[LEFT], length);
+  }
+}
+
+JNIEXPORT void KERNEL(run)(JNIEnv *env, jclass type, jlong function, jobject left_array,
+                           jint left_type, jlong left, jobject right_array, jint right_type,
+                           jlong right, jobject to_array, jint to_type, jlong to, jlong bytes) {
   (void)type;
-  tutti_pin first = tutti_pin_memory(env, left_array, left);
-  tutti_pin second = tutti_pin_memory(env, right_array, right);
-  tutti_pin result = tutti_pin_memory(env, to_array, to);
-  ((tutti_kernel)(uintptr_t)function)(first.at, second.at, result.at, (size_t)bytes);
-  tutti_unpin_written(env, result);
-  tutti_unpin_read(env, second);
-  tutti_unpin_read(env, first);
+  tutti_kernel kernel = (tutti_kernel)(uintptr_t)function;
+  tutti_buffer operands[] = {[LEFT] = tutti_buffer_of(env, left_array, left_type, left, false),
+                             [RIGHT] = tutti_buffer_of(env, right_array, right_type, right, false),
+                             [TO] = tutti_buffer_of(env, to_array, to_type, to, true)};
+  if (bytes >= LEAST_PINNED && arrays_pin(operands, OPERANDS)) {
+    kernel(operands[LEFT].address, operands[RIGHT].address, operands[TO].address, (size_t)bytes);
+    arrays_unpin(operands, OPERANDS);
+  } else {
+    reduce_in_tiles(kernel, operands, (size_t)bytes);
+  }
 }

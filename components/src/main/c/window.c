@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/uio.h>
 
+#include "core.h"
 #include "tutti_internal_jni_WindowMemory.h"
 #include "tutti_internal_memory_Memory.h"
 #include "tutti_kernel.h"
-#include "tutti_pin.h"
 
 #define WINDOW(name) JNICALL Java_tutti_internal_jni_WindowMemory_##name
 #define IS(name) tutti_internal_jni_WindowMemory_##name
@@ -70,16 +70,38 @@ JNIEXPORT jboolean WINDOW(copyBuffer)(JNIEnv *env, jclass type, jint pid, jlong 
   return JNI_TRUE;
 }
 
+OUT_OF_LINE bool move_in_tiles(pid_t pid, jlong theirs, run whole, tutti_buffer *mine,
+                               bool writes) {
+  jlong tile[4096];
+  const jlong most = sizeof tile, end = whole.offset + whole.bytes;
+  for (jlong at = whole.offset; at < end; at += most) {
+    run part = {at, end - at < most ? end - at : most};
+    if (writes) arrays_read(mine, at, tile, (size_t)part.bytes);
+    if (!move(pid, theirs, &part, 1, (char *)tile, writes)) return false;
+    if (!writes) arrays_write(mine, at, tile, (size_t)part.bytes);
+  }
+  return true;
+}
+
 JNIEXPORT jboolean WINDOW(copyArray)(JNIEnv *env, jclass type, jint pid, jlong theirs,
-                                     jobject array, jlong at, jlong bytes, jboolean writes) {
+                                     jobject array, jint array_type, jlong at, jlong bytes,
+                                     jboolean writes) {
   (void)type;
+  tutti_buffer mine = tutti_buffer_of(env, array, array_type, at, !writes);
   bool allowed = true;
   const jlong most = tutti_internal_memory_Memory_PIN_LIMIT;
   for (jlong done = 0; allowed && done < bytes; done += most) {
     run part = {done, bytes - done < most ? bytes - done : most};
-    tutti_pin pin = tutti_pin_memory(env, array, at + done);
-    allowed = move(pid, theirs, &part, 1, pin.at, writes);
-    (writes ? tutti_unpin_read : tutti_unpin_written)(env, pin);
+    if (pid == 0 && writes) {
+      tutti_read(&mine, done, AT(theirs + done), (size_t)part.bytes);
+    } else if (pid == 0) {
+      tutti_write(&mine, done, AT(theirs + done), (size_t)part.bytes);
+    } else if ((array == NULL || part.bytes >= LEAST_PINNED) && arrays_pin(&mine, 1)) {
+      allowed = move(pid, theirs, &part, 1, mine.address + done, writes);
+      arrays_unpin(&mine, 1);
+    } else {
+      allowed = move_in_tiles(pid, theirs, part, &mine, writes);
+    }
   }
   return allowed;
 }

@@ -1,8 +1,12 @@
-/* Packing and unpacking any range of a random type touches just the bytes that the type names. */
+/*
+ * Packing and unpacking any range of a random type touches just the bytes that the type names, in
+ * native memory and in arrays of every width, with pins and without.
+ */
 #include <string.h>
 
 #include "buffer.h"
 #include "check.h"
+#include "core.h"
 #include "tutti_internal_type_Program.h"
 
 #define NODE(kind) tutti_internal_type_Program_##kind
@@ -67,32 +71,111 @@ static piece any_node(type *it, int depth) {
   return kind == 0 ? run(it) : kind == 1 ? repeat(it, depth, 4) : sequence(it, depth, kind == 2);
 }
 
-/* Stands in for the JVM: an array is the address of its elements. */
-static void *pin(JNIEnv *env, jarray array, jboolean *is_copy) {
-  (void)env, (void)is_copy;
-  return array;
+/* Stands in for a Java array. */
+typedef struct {
+  char *elements;
+  size_t bytes, width;
+  const bool *writable; /* for each element, or NULL for all */
+} array;
+
+static bool pins;
+jfieldID tutti_buffer_address;
+
+bool arrays_pin(tutti_buffer *buffers, int count) {
+  for (tutti_buffer *it = buffers; pins && it < buffers + count; it++) {
+    if (it->array != NULL) it->address = ((array *)it->array)->elements + it->at;
+  }
+  return pins;
 }
 
-static void unpin(JNIEnv *env, jarray array, void *elements, jint mode) {
-  (void)env, (void)array, (void)elements, (void)mode;
+void arrays_unpin(tutti_buffer *buffers, int count) { (void)buffers, (void)count; }
+
+static void region(array *it, size_t width, jsize first, jsize count, void *other, bool writes) {
+  CHECK(width == it->width && (uintptr_t)other % width == 0);
+  CHECK(first >= 0 && count >= 0 && (size_t)(first + count) * width <= it->bytes);
+  for (jsize i = 0; writes && it->writable != NULL && i < count; i++)
+    CHECK(it->writable[first + i]);
+  char *at = it->elements + first * width;
+  memcpy(writes ? at : other, writes ? other : at, count * width);
+}
+
+#define REGIONS(Name, T)                                                                   \
+  static void get##Name(JNIEnv *env, jarray it, jsize first, jsize count, T *to) {         \
+    (void)env;                                                                             \
+    region((array *)it, sizeof(T), first, count, to, false);                               \
+  }                                                                                        \
+  static void set##Name(JNIEnv *env, jarray it, jsize first, jsize count, const T *from) { \
+    (void)env;                                                                             \
+    region((array *)it, sizeof(T), first, count, (void *)from, true);                      \
+  }
+REGIONS(Byte, jbyte)
+REGIONS(Short, jshort)
+REGIONS(Int, jint)
+REGIONS(Long, jlong)
+
+/* A class is its descriptor. */
+static jclass find_class(JNIEnv *env, const char *descriptor) {
+  (void)env;
+  return (jclass)descriptor;
+}
+
+static jobject new_global_ref(JNIEnv *env, jobject object) {
+  (void)env;
+  return object;
+}
+
+static jboolean is_instance_of(JNIEnv *env, jobject it, jclass class) {
+  (void)env;
+  return ((const char *)class)[1] == " BS I   J"[((array *)it)->width];
+}
+
+static jsize length_of(JNIEnv *env, jarray it) {
+  (void)env;
+  return (jsize)(((array *)it)->bytes / ((array *)it)->width);
+}
+
+#define REGION_FIELDS(Name) .Get##Name##ArrayRegion = get##Name, .Set##Name##ArrayRegion = set##Name
+static JNIEnv jvm = &(const struct JNINativeInterface_){.FindClass = find_class,
+                                                        .NewGlobalRef = new_global_ref,
+                                                        .IsInstanceOf = is_instance_of,
+                                                        .GetArrayLength = length_of,
+                                                        REGION_FIELDS(Byte),
+                                                        REGION_FIELDS(Short),
+                                                        REGION_FIELDS(Int),
+                                                        REGION_FIELDS(Long)};
+
+/* Picks the width of an array's elements, and rounds a size up to it. Native memory has width 0. */
+static size_t any_width(type *it, size_t *bytes) {
+  size_t width = ((size_t)1 << below(&it->random, 5)) / 2;
+  if (width > 0) *bytes += -*bytes % width;
+  return width;
 }
 
 static void check_range(type *it, size_t span, size_t skip, size_t bytes, bool unpack) {
-  static const struct JNINativeInterface_ jvm = {.GetPrimitiveArrayCritical = pin,
-                                                 .ReleasePrimitiveArrayCritical = unpin};
   static char items[16 * MOST_BYTES], packed[MOST_BYTES];
+  static bool named[16 * MOST_BYTES];
+  size_t room = bytes, item_width = any_width(it, &span), packed_width = any_width(it, &room);
   for (size_t i = 0; i < span; i++) items[i] = (char)(i % 127);
-  for (size_t i = 0; i < bytes; i++) packed[i] = (char)(128 + i % 113);
+  for (size_t i = 0; i < room; i++) packed[i] = (char)(128 + i % 113);
+  memset(named, 0, span);
+  for (size_t i = 0; item_width > 0 && i < bytes; i++)
+    named[it->places[skip + i] / item_width] = unpack;
   buffer spread = buffer_of(items, span, &it->random);
-  buffer stream = buffer_of(packed, bytes, &it->random);
-  Java_tutti_internal_type_Program_movePiece(&(JNIEnv){&jvm}, NULL, (jlongArray)it->words,
-                                             (jobject)spread.at, 0, (jlong)skip, (jlong)bytes,
-                                             (jobject)stream.at, 0, unpack);
+  buffer stream = buffer_of(packed, room, &it->random);
+  array words = {(char *)it->words, it->word_count * sizeof(jlong), sizeof(jlong), NULL};
+  array item_array = {spread.at, span, item_width, named};
+  array packed_array = {stream.at, room, packed_width, NULL};
+  pins = below(&it->random, 2);
+  Java_tutti_internal_type_Program_movePiece(
+      &jvm, NULL, (jlongArray)&words, item_width > 0 ? (jobject)&item_array : NULL,
+      item_width > 0 ? 0 : (jlong)(uintptr_t)spread.at, (jlong)skip, (jlong)bytes,
+      packed_width > 0 ? (jobject)&packed_array : NULL,
+      packed_width > 0 ? 0 : (jlong)(uintptr_t)stream.at, unpack);
   for (size_t i = 0; i < bytes; i++) {
     char *item = &items[it->places[skip + i]];
     *item = packed[i] = unpack ? packed[i] : *item;
   }
-  CHECK(memcmp(spread.at, items, span) == 0 && memcmp(stream.at, packed, bytes) == 0);
+  CHECK(memcmp(spread.at, items, span) == 0 && memcmp(stream.at, packed, room) == 0);
   buffer_free(&spread);
   buffer_free(&stream);
 }
@@ -100,6 +183,7 @@ static void check_range(type *it, size_t span, size_t skip, size_t bytes, bool u
 void test_pack(uint64_t seed) {
   static type it;
   it.random = seed;
+  CHECK(arrays_start(&jvm));
   for (int i = 0; i < 2000; i++) {
     it.word_count = it.bytes = 0;
     size_t span = repeat(&it, 4, 150).span;

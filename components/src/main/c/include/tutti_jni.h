@@ -6,6 +6,9 @@
 
 #include "tutti_core.h"
 
+/* In place of an offset, as in Layout.java. */
+#define TUTTI_SCATTERED (-1)
+
 /* The address in a direct buffer. Reading it costs a tenth of GetDirectBufferAddress. */
 extern jfieldID tutti_buffer_address;
 

@@ -1,6 +1,7 @@
 package tutti.internal.jni;
 
 import java.nio.Buffer;
+import tutti.internal.memory.Memory;
 
 /**
  * Reads and updates the memory of one-sided windows. A process id of 0 names this process. Nothing
@@ -43,9 +44,14 @@ public final class WindowMemory {
   public static native boolean copyBuffer(
       int pid, long theirs, Buffer mine, long bytes, boolean writes);
 
-  /** Does as {@link #copy} from an array, pinned a piece at a time. The copy waits for no peer. */
-  public static native boolean copyArray(
-      int pid, long theirs, Object array, long at, long bytes, boolean writes);
+  /** Does as {@link #copy} from an array, a piece at a time. The copy waits for no peer. */
+  public static boolean copyArray(
+      int pid, long theirs, Object array, long at, long bytes, boolean writes) {
+    return copyArray(pid, theirs, array, Memory.typeOf(array, 0, false), at, bytes, writes);
+  }
+
+  private static native boolean copyArray(
+      int pid, long theirs, Object array, int type, long at, long bytes, boolean writes);
 
   /**
    * Does an action on runs of a process's memory, and returns whether the system allowed it.

@@ -58,8 +58,11 @@ public final class Memory {
   /** Copies between ranges that do not overlap. */
   public static void copy(
       @Nullable Object fromArray, long from, @Nullable Object toArray, long to, long bytes) {
+    int fromType = typeOf(fromArray, 0, false);
+    int toType = typeOf(toArray, 0, true);
     for (long done = 0; done < bytes; done += PIN_LIMIT) {
-      copyPiece(fromArray, from + done, toArray, to + done, Math.min(PIN_LIMIT, bytes - done));
+      long piece = Math.min(PIN_LIMIT, bytes - done);
+      copyPiece(fromArray, fromType, from + done, toArray, toType, to + done, piece);
     }
   }
 
@@ -79,6 +82,9 @@ public final class Memory {
     return wrap(address, bytes).order(ByteOrder.nativeOrder());
   }
 
+  /** Returns false once native code copies arrays instead of pinning them; pins.c says when. */
+  public static native boolean pinsArrays();
+
   /** Frees what {@link #allocate} returned. */
   public static native void free(long address);
 
@@ -93,5 +99,11 @@ public final class Memory {
   private static native long tryAllocate(long bytes);
 
   private static native void copyPiece(
-      @Nullable Object fromArray, long from, @Nullable Object toArray, long to, long bytes);
+      @Nullable Object fromArray,
+      int fromType,
+      long from,
+      @Nullable Object toArray,
+      int toType,
+      long to,
+      long bytes);
 }

@@ -87,9 +87,23 @@ public final class Kernel implements Reducer {
       @Nullable Object toArray,
       long to,
       long bytes) {
+    int leftType = Memory.typeOf(leftArray, 0, false);
+    int rightType = Memory.typeOf(rightArray, 0, false);
+    int toType = Memory.typeOf(toArray, 0, true);
     for (long done = 0; done < bytes; done += pieceBytes) {
       long piece = Math.min(pieceBytes, bytes - done);
-      run(function, leftArray, left + done, rightArray, right + done, toArray, to + done, piece);
+      run(
+          function,
+          leftArray,
+          leftType,
+          left + done,
+          rightArray,
+          rightType,
+          right + done,
+          toArray,
+          toType,
+          to + done,
+          piece);
     }
   }
 
@@ -110,10 +124,13 @@ public final class Kernel implements Reducer {
   private static native void run(
       long function,
       @Nullable Object leftArray,
+      int leftType,
       long left,
       @Nullable Object rightArray,
+      int rightType,
       long right,
       @Nullable Object toArray,
+      int toType,
       long to,
       long bytes);
 }

@@ -27,7 +27,7 @@ final class Program {
   @Native static final int RECORD = 3;
 
   /** Each run of a record costs a pass over a tile of records, which pays only for a few. */
-  private static final int RECORD_RUNS = 8;
+  @Native private static final int RECORD_RUNS = 8;
 
   private final long[] words;
 
@@ -61,12 +61,10 @@ final class Program {
     }
   }
 
-  /** Describes the stream whose byte 0 lies at {@code first}, as tutti_mover.h says. */
+  /** Describes the stream whose byte 0 lies at {@code first}, for pack_scattered in pack.c. */
   Object scattered(@Nullable Object array, long first) {
-    return new @Nullable Object[] {words, array, new long[] {first, mover()}};
+    return new @Nullable Object[] {words, array, new long[] {first}};
   }
-
-  private static native long mover();
 
   private static native void movePiece(
       long[] words,

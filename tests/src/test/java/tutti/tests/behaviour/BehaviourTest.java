@@ -16,6 +16,7 @@ public class BehaviourTest {
       {Sends.class, 2},
       {Transfers.class, 2},
       {DerivedTransfers.class, 2},
+      {ArrayCopies.class, 2},
       {Requests.class, 2},
       {Matching.class, 3},
       {Reductions.class, 3},
@@ -28,6 +29,14 @@ public class BehaviourTest {
   @Test(dataProvider = "topics")
   public void topic(Class<?> topic, int ranks) {
     Topics.launch(topic).ranks(ranks).runCases();
+  }
+
+  @Test
+  public void withoutPins() {
+    Topics.launch(ArrayCopies.class, Transfers.class, DerivedTransfers.class, Structs.class)
+        .withoutPins()
+        .runCases();
+    Topics.launch(Reductions.class, CollectiveForms.class).ranks(3).withoutPins().runCases();
   }
 
   @Test

@@ -59,6 +59,11 @@ public class FileTest {
             .wrapperOnRank(1, "prlimit", "--fsize=" + LIMIT));
   }
 
+  @Test
+  public void withoutPins() throws IOException {
+    runCases(Topics.launch(FileTransfers.class).ranks(3).withoutPins());
+  }
+
   @Test(groups = "full")
   public void twoHosts() throws IOException {
     runCases(Topics.launch(FileHandles.class, FileTransfers.class).hosts(List.of(1, 2, 1, 2)));

@@ -66,6 +66,16 @@ public class ContractTest {
     assertEquals(run(launch, 2).rows(Collective.ALLTOALL).get(0).module(), "hcoll");
   }
 
+  @Test
+  public void withoutPins() {
+    run(Coll.DEFAULT.launch(Suite.class).withoutPins(), 3);
+  }
+
+  @Test
+  public void baseAloneWithoutPins() {
+    run(Coll.BASE.launch(Suite.class).withoutPins(), 3);
+  }
+
   @DataProvider
   public Object[][] trees() {
     return new Object[][] {{3, 2}, {7, 2}, {7, 3}};

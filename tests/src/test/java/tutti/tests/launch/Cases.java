@@ -30,6 +30,9 @@ public final class Cases {
   /** The system property that holds the index of the first case to run. */
   static final String FROM = "cases.from";
 
+  /** The system property that says that the job must not be pinning arrays. */
+  static final String UNPINNED = "cases.unpinned";
+
   /** What a case does on one rank. It fails by throwing. */
   public interface Body {
     void run() throws Exception;
@@ -63,6 +66,9 @@ public final class Cases {
 
   /** Runs the cases, between {@code Init} and {@code Finalize}. */
   public void run() {
+    if (Boolean.getBoolean(UNPINNED) && tutti.internal.memory.Memory.pinsArrays()) {
+      throw new AssertionError("this rank still pins arrays");
+    }
     List<String> names = new ArrayList<>(bodies.keySet());
     names.removeIf(name -> !name.startsWith(System.getProperty(ONLY, "")));
     Map<String, String> env = System.getenv();

@@ -158,6 +158,11 @@ public final class Launch {
     return this;
   }
 
+  /** Has every rank copy arrays instead of pinning them, which {@link Cases} then asserts. */
+  public Launch withoutPins() {
+    return jvmOption("-Xcheck:jni").property(Cases.UNPINNED, true);
+  }
+
   public Launch env(String name, String value) {
     environment.put(name, value);
     return this;

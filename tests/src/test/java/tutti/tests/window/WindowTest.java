@@ -30,6 +30,11 @@ public class WindowTest {
   }
 
   @Test
+  public void withoutPins() {
+    job().ranks(3).jvmOptionOnRank(1, "-Dtutti.win_direct=none").withoutPins().runCases();
+  }
+
+  @Test
   public void theProgressThreadServesARankThatMakesNoCall() {
     job()
         .ranks(2)
