@@ -59,6 +59,16 @@ public class ContractTest {
     }
   }
 
+  @Test
+  public void withoutPins() {
+    run(Coll.DEFAULT.launch(Suite.class).withoutPins(), 3);
+  }
+
+  @Test
+  public void baseAloneWithoutPins() {
+    run(Coll.BASE.launch(Suite.class).withoutPins(), 3);
+  }
+
   @DataProvider
   public Object[][] trees() {
     return new Object[][] {{3, 2}, {7, 2}, {7, 3}};
