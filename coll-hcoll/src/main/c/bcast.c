@@ -12,7 +12,7 @@ void hcoll_plan_barrier(const hcoll_team *team, call *c) {
 
 static void post_message(step *s) {
   reach(s, OUTPUT);
-  tutti_read(s->output, (int64_t)s->offset, payload(s, s->team->rank), s->bytes);
+  tutti_share(&s->team->link, s->output, (int64_t)s->offset, payload(s, s->team->rank), s->bytes);
 }
 
 static void collect_message(step *s) {

@@ -10,7 +10,7 @@
 static inline void put(step *s, char *lane, span block) {
   size_t header = header_of(&s->team->current);
   if (header != 0) memcpy(lane, &(uint64_t){block.block_bytes}, sizeof(uint64_t));
-  fetch(s, block.at, lane + header, block.bytes);
+  share(s, block.at, lane + header, block.bytes);
 }
 
 static inline void take(step *s, const char *lane, span block) {

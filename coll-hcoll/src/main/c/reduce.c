@@ -41,7 +41,7 @@ static inline void combine_out(step *s, bool in_lanes, size_t at, int64_t from, 
 }
 
 static void post_input(step *s) {
-  fetch(s, (int64_t)s->offset, payload(s, s->team->rank), s->bytes);
+  share(s, (int64_t)s->offset, payload(s, s->team->rank), s->bytes);
 }
 
 static void collect_whole(step *s) {
@@ -86,8 +86,8 @@ static void post_others_slices(step *s) {
   char *own = payload(s, s->team->rank);
   size_t gap = slice_start(s, s->team->rank);
   size_t after = slice_start(s, s->team->rank + 1);
-  fetch(s, (int64_t)s->offset, own, gap);
-  fetch(s, (int64_t)(s->offset + after), own + after, s->bytes - after);
+  share(s, (int64_t)s->offset, own, gap);
+  share(s, (int64_t)(s->offset + after), own + after, s->bytes - after);
 }
 
 /* The result also goes to the output, if there is one, while it is in the first-level cache. */
@@ -135,7 +135,7 @@ static void post_others_blocks(step *s) {
   int self = s->team->rank;
   for (int rank = 0; rank < s->team->size; rank++) {
     span block = span_of(s, INPUT, rank, true);
-    if (rank != self) fetch(s, block.at, lane_of(s, self, rank), block.bytes);
+    if (rank != self) share(s, block.at, lane_of(s, self, rank), block.bytes);
   }
 }
 

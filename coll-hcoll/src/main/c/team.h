@@ -99,6 +99,7 @@ struct hcoll_team {
   uint64_t consumed_by_all; /* a lower bound, refreshed only when it is too low */
   bool spoiled;             /* whether the call will end in a mismatch, though it keeps in step */
   bool out_of_step;
+  tutti_link link;
   int rank, size;
   hcoll_block *table;
   region *regions[];
@@ -155,6 +156,13 @@ static inline void fetch(step *s, int64_t from, char *to, size_t bytes) {
   if (bytes == 0) return;
   reach(s, INPUT);
   tutti_read(s->input, from, to, bytes);
+}
+
+/* Copies from the input into this rank's slot. */
+static inline void share(step *s, int64_t from, char *to, size_t bytes) {
+  if (bytes == 0) return;
+  reach(s, INPUT);
+  tutti_share(&s->team->link, s->input, from, to, bytes);
 }
 
 /* Copies into the output. */

@@ -36,6 +36,13 @@ static void write_array(tutti_buffer *to, int64_t offset, const void *from, size
   memcpy(range_of(to, offset, bytes), from, bytes);
 }
 
+static void copy(void *to, const void *from, size_t bytes) { memcpy(to, from, bytes); }
+
+static void share(tutti_link *link, tutti_buffer *from, int64_t offset, void *to, size_t bytes) {
+  (void)link;
+  tutti_read(from, offset, to, bytes);
+}
+
 static bool pin(tutti_buffer *buffers, int count) {
   CHECK(pinned == 0);
   if (below(&random_state, 4) < refusals_in_four) return false;
@@ -65,7 +72,12 @@ static bool idle(tutti_wait *wait) {
   return true;
 }
 
-static const tutti_core_functions functions = {
-    .read = read_array, .write = write_array, .pin = pin, .unpin = unpin, .idle = idle};
+static const tutti_core_functions functions = {.read = read_array,
+                                               .write = write_array,
+                                               .copy = copy,
+                                               .share = share,
+                                               .pin = pin,
+                                               .unpin = unpin,
+                                               .idle = idle};
 
 const tutti_core_functions *tutti_core = &functions;

@@ -6,6 +6,10 @@
 static const tutti_core_functions functions = {
     .read = arrays_read,
     .write = arrays_write,
+    .copy = copy_bytes,
+    .stream = copy_streaming,
+    .finish_streams = copy_finish_streams,
+    .share = copy_to_peer,
     .pin = arrays_pin,
     .unpin = arrays_unpin,
     .idle = idle_wait,

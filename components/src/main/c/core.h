@@ -15,6 +15,11 @@ bool arrays_start(JNIEnv *env);
 void arrays_read(tutti_buffer *from, int64_t offset, void *to, size_t bytes);
 void arrays_write(tutti_buffer *to, int64_t offset, const void *from, size_t bytes);
 
+void copy_bytes(void *to, const void *from, size_t bytes);
+void copy_streaming(void *to, const void *from, size_t bytes);
+void copy_finish_streams(void);
+void copy_to_peer(tutti_link *link, tutti_buffer *from, int64_t offset, void *to, size_t bytes);
+
 void pins_start(JNIEnv *env, bool pins_starve_allocation);
 bool pins_allowed(void);
 bool arrays_pin(tutti_buffer *buffers, int count);

@@ -110,7 +110,7 @@ static bool keep_unexpected(peer *from, uint64_t tag, size_t bytes, int32_t send
   it->arrived = length;
   it->capacity = capacity;
   it->sender_ticket = sender_ticket;
-  memcpy(it->payload, payload, length);
+  tutti_copy(it->payload, payload, length);
   if (length < capacity) from->arriving_message = it;
   link_message(&shm.unexpected, OF_ALL, it);
   link_message(&from->unexpected, OF_SENDER, it);
@@ -133,7 +133,7 @@ static inline void continue_eager(JNIEnv *env, peer *from, const char *payload, 
       from->arriving_request = NULL;
     }
   } else if (kept != NULL) {
-    memcpy(kept->payload + kept->arrived, payload, length);
+    tutti_copy(kept->payload + kept->arrived, payload, length);
     kept->arrived += length;
     if (kept->arrived == kept->capacity) from->arriving_message = NULL;
   }

@@ -79,7 +79,7 @@ static inline void write_small(peer *to, uint64_t tag, tutti_buffer *from, size_
 
 static inline void write_fragment(peer *to, cell_kind kind, request *send, uint32_t length) {
   uint32_t offset = pass_payload(&to->written, length, shm.payload_capacity);
-  tutti_read(&send->buffer, (int64_t)send->done, to->out->payloads + offset, length);
+  tutti_share(&to->link, &send->buffer, (int64_t)send->done, to->out->payloads + offset, length);
   send->done += length;
   cell *it = next_cell(to);
   it->tag = send->tag;

@@ -67,6 +67,7 @@ typedef struct peer {
   ring *out;
   cursor written;
   cursor consumed; /* what the peer had consumed when this rank last looked */
+  tutti_link link;
   bool reserved;
   bool is_sending;
   queue acks, streaming, unstarted;

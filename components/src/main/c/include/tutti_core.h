@@ -51,6 +51,16 @@ typedef struct {
   int64_t since;
 } tutti_wait;
 
+/* Below this, waiting for non-temporal stores to drain costs what they save. */
+#define TUTTI_LEAST_STREAMED 4096
+
+/* What a writer has learnt about its way to some readers. It starts as zeroes. */
+typedef struct {
+  bool streams; /* whether it uses non-temporal stores */
+  unsigned countdown, period, samples;
+  float cost[2];
+} tutti_link;
+
 /* Moves messages along. Returns whether Java must hear of a transfer that has ended. */
 typedef bool (*tutti_progress)(void *env);
 
@@ -58,6 +68,16 @@ typedef struct {
   /* Use tutti_read and tutti_write. No array may be pinned meanwhile. */
   void (*read)(tutti_buffer *from, int64_t offset, void *to, size_t bytes);
   void (*write)(tutti_buffer *to, int64_t offset, const void *from, size_t bytes);
+
+  /* Does as memcpy, but is quicker for a kibibyte or more that another core has used. */
+  void (*copy)(void *to, const void *from, size_t bytes);
+
+  /* Copies past the caches. Only finish_streams orders its stores before later ones. */
+  void (*stream)(void *to, const void *from, size_t bytes);
+  void (*finish_streams)(void);
+
+  /* Use tutti_share. */
+  void (*share)(tutti_link *link, tutti_buffer *from, int64_t offset, void *to, size_t bytes);
 
   /*
    * Sets the address of each buffer, or returns false if arrays must now be copied with read and
@@ -78,11 +98,19 @@ typedef struct {
 
 extern const tutti_core_functions *tutti_core;
 
+static inline void tutti_copy(void *to, const void *from, size_t bytes) {
+  if (bytes < 1024) {
+    memcpy(to, from, bytes);
+  } else {
+    tutti_core->copy(to, from, bytes);
+  }
+}
+
 /* Copies bytes that start `offset` bytes into a buffer. */
 static inline void tutti_read(tutti_buffer *from, int64_t offset, void *to, size_t bytes) {
   if (bytes == 0) return;
   if (from->address != NULL) {
-    memcpy(to, from->address + offset, bytes);
+    tutti_copy(to, from->address + offset, bytes);
   } else {
     tutti_core->read(from, offset, to, bytes);
   }
@@ -91,9 +119,19 @@ static inline void tutti_read(tutti_buffer *from, int64_t offset, void *to, size
 static inline void tutti_write(tutti_buffer *to, int64_t offset, const void *from, size_t bytes) {
   if (bytes == 0) return;
   if (to->address != NULL) {
-    memcpy(to->address + offset, from, bytes);
+    tutti_copy(to->address + offset, from, bytes);
   } else {
     tutti_core->write(to, offset, from, bytes);
+  }
+}
+
+/* Does as tutti_read into shared memory, by the kind of store that reaches its readers soonest. */
+static inline void tutti_share(tutti_link *link, tutti_buffer *from, int64_t offset, void *to,
+                               size_t bytes) {
+  if (bytes < TUTTI_LEAST_STREAMED) {
+    tutti_read(from, offset, to, bytes);
+  } else {
+    tutti_core->share(link, from, offset, to, bytes);
   }
 }
 
