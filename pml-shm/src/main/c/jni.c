@@ -1,11 +1,16 @@
-/* Class Shm's methods. */
-#include <errno.h>
+/* The native methods of Shm and ShmTransport. */
 #include <stdlib.h>
 
 #include "shm.h"
+#include "tutti_internal_shm_ShmTransport.h"
 
 #define SHM(name) JNICALL Java_tutti_internal_shm_Shm_##name
+#define TRANSPORT(name) JNICALL Java_tutti_internal_shm_ShmTransport_##name
 #define POINTER(address) ((void *)(uintptr_t)(address))
+
+/* As in LocalTransport.java. */
+#define DECLINED INT64_MIN
+#define AT_ONCE (-1)
 
 _Static_assert(sizeof(cell) == LINE, "a cell is a cache line");
 _Static_assert(offsetof(segment_header, announced) == IS(FLAGS_OFFSET), "Shm.java");
@@ -39,24 +44,22 @@ static inline bool take_turn(tutti_wait *wait) {
   return !needs_java() && tutti_core->idle(wait);
 }
 
-static inline peer *peer_or_any(jint index) { return index < 0 ? NULL : &shm.peers[index]; }
-
-/* Returns NULL if out of memory. Java's tables have room for one more request than are in flight.
- */
-static inline request *take_request(JNIEnv *env, jobject object, jint type, jlong at,
-                                    bool written) {
+/* Returns NULL if out of memory, here or for Java's tables. */
+static inline request *take_request(tutti_buffer buffer, jlong tag, jint mode) {
   request *it = shm.free_requests;
   if (it != NULL) {
     shm.free_requests = it->next;
-  } else if ((it = malloc(sizeof *it)) != NULL) {
+  } else if (shm.request_count < shm.request_capacity && (it = malloc(sizeof *it)) != NULL) {
     it->ticket = shm.request_count;
     shm.requests[shm.request_count++] = it;
   } else {
     return NULL;
   }
-  it->buffer = tutti_buffer_of(env, object, type, at, written);
+  it->buffer = buffer;
+  it->tag = (uint64_t)tag;
+  it->awaited = mode != TUTTI_POLL;
   it->room = it->bytes = it->done = 0;
-  it->array_in_table = it->owes_ack = it->awaited = it->ended = false;
+  it->array_in_table = it->owes_ack = it->ended = false;
   return it;
 }
 
@@ -65,18 +68,21 @@ static inline void give_request(request *it) {
   shm.free_requests = it;
 }
 
-/* Lets a request outlast this call, and returns its ticket. */
-static inline jint leave_to_java(request *it) {
+/* Lets a request outlast this call, and returns the complement of its ticket. */
+static inline jlong leave_to_java(request *it) {
   it->array_in_table = it->buffer.array != NULL;
   if (it->awaited && it->ended) enqueue(&shm.completed, it);
   it->awaited = false;
-  return it->ticket;
+  return ~(jlong)it->ticket;
 }
 
-JNIEXPORT jboolean SHM(open)(JNIEnv *env, jclass type, jint self, jint size, jint descriptor,
-                             jlong header_bytes, jlong ring_bytes) {
-  (void)env, (void)type;
+JNIEXPORT jboolean SHM(open)(JNIEnv *env, jclass type, jint self, jintArray processes,
+                             jint descriptor, jlong header_bytes, jlong ring_bytes) {
+  (void)type;
+  jint size = (*env)->GetArrayLength(env, processes), process;
+  (*env)->GetIntArrayRegion(env, processes, size - 1, 1, &process);
   shm = (transport){
+      .by_process = calloc((size_t)process + 2, sizeof(peer *)),
       .self = self,
       .size = size,
       .descriptor = descriptor,
@@ -86,7 +92,12 @@ JNIEXPORT jboolean SHM(open)(JNIEnv *env, jclass type, jint self, jint size, jin
       .peers = calloc((size_t)size, sizeof(peer)),
       .polled = calloc((size_t)size, sizeof(peer *)),
   };
-  return shm.peers != NULL && shm.polled != NULL;
+  if (shm.peers == NULL || shm.polled == NULL || shm.by_process == NULL) return JNI_FALSE;
+  for (jint index = 0; index < size; index++) {
+    (*env)->GetIntArrayRegion(env, processes, index, 1, &process);
+    shm.by_process[process + 1] = &shm.peers[index];
+  }
+  return JNI_TRUE;
 }
 
 JNIEXPORT void SHM(connect)(JNIEnv *env, jclass type, jint index, jlong header, jlong in,
@@ -109,6 +120,7 @@ JNIEXPORT jboolean SHM(grow)(JNIEnv *env, jclass type, jobjectArray arrays, jint
   if (kept == NULL) return JNI_FALSE;
   if (shm.arrays != NULL) (*env)->DeleteGlobalRef(env, shm.arrays);
   shm.arrays = kept;
+  shm.request_capacity = capacity;
   return JNI_TRUE;
 }
 
@@ -123,66 +135,83 @@ JNIEXPORT void SHM(close)(JNIEnv *env, jclass type) {
   if (shm.arrays != NULL) (*env)->DeleteGlobalRef(env, shm.arrays);
   free(shm.requests);
   free(shm.polled);
+  free(shm.by_process);
   free(shm.peers);
   shm = (transport){0};
 }
 
-JNIEXPORT jboolean SHM(trySend)(JNIEnv *env, jclass type, jint index, jlong tag, jobject object,
-                                jint object_type, jlong bytes) {
-  (void)type;
-  tutti_buffer from = tutti_buffer_of(env, object, object_type, 0, false);
-  return try_send(&shm.peers[index], (uint64_t)tag, &from, (size_t)bytes);
-}
-
-JNIEXPORT jint SHM(send)(JNIEnv *env, jclass type, jint index, jlong tag, jobject array,
-                         jint array_type, jlong at, jlong bytes, jboolean synchronous) {
-  (void)type;
-  peer *to = &shm.peers[index];
-  request *send = to->reserved || reserve_ring(to) == 0
-                      ? take_request(env, array, array_type, at, false)
-                      : NULL;
-  if (send == NULL) return IS(NO_MEMORY);
-  if (!synchronous && try_send(to, (uint64_t)tag, &send->buffer, (size_t)bytes)) {
-    give_request(send);
-    return IS(NOTHING);
-  }
-  send->tag = (uint64_t)tag;
-  send->bytes = (size_t)bytes;
-  send->status = IS(SENT);
-  send->rendezvous = synchronous || bytes > IS(EAGER_BYTES);
-  start_send(env, to, send);
-  return leave_to_java(send);
-}
-
-JNIEXPORT jlong SHM(receive)(JNIEnv *env, jclass type, jint index, jlong tag, jlong mask,
-                             jlong claimed, jobject object, jint object_type, jlong at, jlong room,
-                             jint mode) {
-  (void)type;
-  request *receive = take_request(env, object, object_type, at, true);
-  if (receive == NULL) return IS(NO_MEMORY);
-  receive->tag = (uint64_t)tag;
-  receive->mask = (uint64_t)mask;
-  receive->room = (size_t)room;
-  receive->awaited = mode != TUTTI_POLL;
-  message *found = POINTER(claimed);
-  if (found == NULL && (found = find_message(peer_or_any(index), receive->tag, receive->mask))) {
-    claim_message(found);
-  }
-  if (found != NULL) {
-    receive_message(env, receive, found);
-  } else {
-    enqueue(&shm.posted, receive);
-  }
-  if (receive->awaited) {
+/* Waits for a request as long as the mode allows. Returns its size, or else leaves it to Java. */
+static inline jlong await_request(JNIEnv *env, request *it, jint mode) {
+  if (it->awaited) {
     tutti_wait wait = {.env = env, .mode = (tutti_wait_mode)mode, .polls_messages = true};
-    while (!receive->ended && take_turn(&wait)) continue;
-    if (receive->ended && receive->status == IS(RECEIVED) && !needs_java()) {
-      shm.last_tag = receive->tag;
-      give_request(receive);
-      return (jlong)receive->bytes;
+    while (!it->ended && take_turn(&wait)) continue;
+    if (it->ended && it->status != IS(TRUNCATED) && !needs_java()) {
+      shm.last_tag = it->tag;
+      give_request(it);
+      return (jlong)it->bytes;
     }
   }
-  return IS(FIRST_TICKET) - leave_to_java(receive);
+  return leave_to_java(it);
+}
+
+static inline jlong send(jint process, jlong tag, tutti_buffer from, jlong bytes, bool synchronous,
+                         jint mode) {
+  peer *to = shm.by_process[process + 1];
+  if (!to->reserved && reserve_ring(to) != 0) return DECLINED;
+  if (!synchronous && try_send(to, (uint64_t)tag, &from, (size_t)bytes)) return 0;
+  request *it = mode == AT_ONCE ? NULL : take_request(from, tag, mode);
+  if (it == NULL) return DECLINED;
+  it->bytes = (size_t)bytes;
+  it->status = IS(SENT);
+  it->rendezvous = synchronous || bytes > IS(EAGER_BYTES);
+  start_send(from.env, to, it);
+  return await_request(from.env, it, mode);
+}
+
+static inline jlong receive(jint process, jlong tag, jlong mask, message *claimed, tutti_buffer to,
+                            jlong room, jint mode) {
+  request *it = take_request(to, tag, mode);
+  if (it == NULL) return DECLINED;
+  it->mask = (uint64_t)mask;
+  it->room = (size_t)room;
+  if (claimed == NULL && (claimed = find_message(shm.by_process[process + 1], it->tag, it->mask))) {
+    claim_message(claimed);
+  }
+  if (claimed != NULL) {
+    receive_message(to.env, it, claimed);
+  } else {
+    enqueue(&shm.posted, it);
+  }
+  return await_request(to.env, it, mode);
+}
+
+JNIEXPORT jlong TRANSPORT(startSend)(JNIEnv *env, jobject self, jint process, jlong tag,
+                                     jobject buffer, jint buffer_type, jlong bytes, jint mode) {
+  (void)self;
+  return send(process, tag, tutti_buffer_of(env, buffer, buffer_type, 0, false), bytes, false,
+              mode);
+}
+
+JNIEXPORT jlong TRANSPORT(startReceive)(JNIEnv *env, jobject self, jint process, jlong tag,
+                                        jlong mask, jobject buffer, jint buffer_type, jlong room,
+                                        jint mode) {
+  (void)self;
+  return receive(process, tag, mask, NULL, tutti_buffer_of(env, buffer, buffer_type, 0, true), room,
+                 mode);
+}
+
+JNIEXPORT jlong SHM(send)(JNIEnv *env, jclass type, jint process, jlong tag, jobject array,
+                          jint array_type, jlong at, jlong bytes, jboolean synchronous) {
+  (void)type;
+  return send(process, tag, tutti_buffer_of(env, array, array_type, at, false), bytes, synchronous,
+              TUTTI_POLL);
+}
+
+JNIEXPORT jlong SHM(receive)(JNIEnv *env, jclass type, jint process, jlong tag, jlong mask,
+                             jlong claimed, jobject array, jint array_type, jlong at, jlong room) {
+  (void)type;
+  return receive(process, tag, mask, POINTER(claimed),
+                 tutti_buffer_of(env, array, array_type, at, true), room, TUTTI_POLL);
 }
 
 JNIEXPORT void SHM(cancel)(JNIEnv *env, jclass type, jint ticket) {
@@ -190,23 +219,32 @@ JNIEXPORT void SHM(cancel)(JNIEnv *env, jclass type, jint ticket) {
   cancel_receive(shm.requests[ticket]);
 }
 
-JNIEXPORT jlong SHM(probe)(JNIEnv *env, jclass type, jint index, jlong tag, jlong mask,
-                           jboolean claim, jint mode) {
-  (void)type;
-  tutti_wait wait = {.env = env, .mode = (tutti_wait_mode)mode, .polls_messages = true};
-  message *found = find_message(peer_or_any(index), (uint64_t)tag, (uint64_t)mask);
-  for (bool goes_on = mode != TUTTI_POLL; found == NULL && goes_on;) {
-    message *newest = shm.unexpected.newest;
-    goes_on = take_turn(&wait);
-    if (shm.unexpected.newest != newest) {
-      found = find_message(peer_or_any(index), (uint64_t)tag, (uint64_t)mask);
-    }
-  }
+static inline jlong describe(message *found) {
   if (found == NULL) return IS(NOTHING);
-  if (claim) claim_message(found);
   shm.last_tag = found->tag;
   shm.last_message = found;
   return (jlong)found->bytes;
+}
+
+JNIEXPORT jlong SHM(probe)(JNIEnv *env, jclass type, jlong tag, jlong mask, jboolean claim) {
+  (void)env, (void)type;
+  message *found = find_message(NULL, (uint64_t)tag, (uint64_t)mask);
+  if (found != NULL && claim) claim_message(found);
+  return describe(found);
+}
+
+JNIEXPORT jlong TRANSPORT(awaitMessage)(JNIEnv *env, jobject self, jint process, jlong tag,
+                                        jlong mask) {
+  (void)self;
+  tutti_wait wait = {.env = env, .mode = TUTTI_BLOCK, .polls_messages = true};
+  peer *from = shm.by_process[process + 1];
+  message *found = find_message(from, (uint64_t)tag, (uint64_t)mask);
+  for (bool goes_on = true; found == NULL && goes_on;) {
+    message *newest = shm.unexpected.newest;
+    goes_on = take_turn(&wait);
+    if (shm.unexpected.newest != newest) found = find_message(from, (uint64_t)tag, (uint64_t)mask);
+  }
+  return describe(found);
 }
 
 JNIEXPORT jboolean SHM(pump)(JNIEnv *env, jclass type) {
@@ -234,8 +272,8 @@ JNIEXPORT jint SHM(poll)(JNIEnv *env, jclass type, jint mode) {
   return it->ticket << IS(TICKET_SHIFT) | it->status | (shm.completed.first ? IS(MORE) : 0);
 }
 
-JNIEXPORT jlong SHM(lastTag)(JNIEnv *env, jclass type) {
-  (void)env, (void)type;
+JNIEXPORT jlong TRANSPORT(matchedTag)(JNIEnv *env, jobject self) {
+  (void)env, (void)self;
   return (jlong)shm.last_tag;
 }
 

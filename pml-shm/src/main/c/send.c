@@ -94,7 +94,7 @@ static inline bool may_start(const peer *to) {
 }
 
 bool try_send(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes) {
-  if (!to->reserved || to->unstarted.first != NULL || !may_start(to)) return false;
+  if (to->unstarted.first != NULL || !may_start(to)) return false;
   cursor end = to->written;
   if (bytes <= sizeof(((cell *)NULL)->small)) {
     end.cells++;

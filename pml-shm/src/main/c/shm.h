@@ -97,6 +97,7 @@ typedef struct {
   size_t header_bytes, ring_bytes;
   uint32_t payload_capacity;
   peer *peers;
+  peer **by_process; /* by process plus one, so that -1, which is any, gives NULL */
   peer **polled;
   int polled_count;
   uint64_t cells_heard;
@@ -105,7 +106,7 @@ typedef struct {
   queue posted, completed;
   message_list unexpected;
   request **requests;
-  int request_count;
+  int request_count, request_capacity;
   request *free_requests;
   jobjectArray arrays;
   bool out_of_memory;

@@ -1,6 +1,7 @@
 package mpi;
 
 import static mpi.Collectives.IN_PLACE;
+import static mpi.Datatype.bytesOf;
 import static mpi.Form.BLOCKING;
 
 import java.util.Arrays;
@@ -389,11 +390,6 @@ final class BlockingCollectives {
         recvcounts,
         rdispls,
         recvtype);
-  }
-
-  /** Returns the size of some items of a plain type, and otherwise -1. */
-  private static long bytesOf(int count, @Nullable Datatype type) {
-    return type == null || type.plainBytes < 0 || count < 0 ? -1 : (long) count * type.plainBytes;
   }
 
   private static long[] emptyTable(int ranks) {

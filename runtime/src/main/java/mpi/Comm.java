@@ -7,7 +7,6 @@ import static mpi.Form.PERSISTENT;
 import static mpi.Form.PERSISTENT_COLLECTIVE;
 
 import java.nio.Buffer;
-import java.util.Objects;
 import mpi.PointToPoint.Mode;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
@@ -37,6 +36,10 @@ public class Comm implements Freeable, Cloneable {
 
   private final boolean predefined;
   volatile @Nullable Communicator communicator;
+
+  /** The communicator's, from its first message on or sooner. A stale null only costs time. */
+  @Nullable FastMessages fastMessages;
+
   private volatile Errhandler handler = MPI.ERRORS_ARE_FATAL;
   private volatile String name;
   private volatile @Nullable Info info;
@@ -310,17 +313,16 @@ public class Comm implements Freeable, Cloneable {
   /** Sends a message, and returns once the buffer may be reused. */
   public void send(@Nullable Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    if (!FastPointToPoint.send(this, buf, count, type, dest, tag)) {
-      PointToPoint.send(this, "send", BLOCKING, Mode.STANDARD, buf, count, type, dest, tag);
-    }
+    FastPointToPoint.transfer(
+        this, "send", /* sends= */ true, /* blocks= */ true, buf, count, type, dest, tag);
   }
 
   /** Starts {@link #send}. */
   public Request iSend(@Nullable Object buf, int count, Datatype type, int dest, int tag)
       throws MPIException {
-    return FastPointToPoint.send(this, buf, count, type, dest, tag)
-        ? new Request(this, "iSend", null, dest == MPI.PROC_NULL)
-        : PointToPoint.send(this, "iSend", IMMEDIATE, Mode.STANDARD, buf, count, type, dest, tag);
+    return (Request)
+        FastPointToPoint.transfer(
+            this, "iSend", /* sends= */ true, /* blocks= */ false, buf, count, type, dest, tag);
   }
 
   /** Starts {@link #send}. */
@@ -442,17 +444,17 @@ public class Comm implements Freeable, Cloneable {
   /** Receives a message of at most {@code count} items. The source and tag may be wildcards. */
   public Status recv(@Nullable Object buf, int count, Datatype type, int source, int tag)
       throws MPIException {
-    Status status = FastPointToPoint.receive(this, buf, count, type, source, tag);
-    return status != null ? status : PointToPoint.receive(this, buf, count, type, source, tag);
+    return (Status)
+        FastPointToPoint.transfer(
+            this, "recv", /* sends= */ false, /* blocks= */ true, buf, count, type, source, tag);
   }
 
   /** Starts {@link #recv}. */
   public Request iRecv(@Nullable Object buf, int count, Datatype type, int source, int tag)
       throws MPIException {
-    Request request = FastPointToPoint.post(this, buf, count, type, source, tag);
-    return request != null
-        ? request
-        : PointToPoint.post(this, "iRecv", IMMEDIATE, buf, count, type, source, tag);
+    return (Request)
+        FastPointToPoint.transfer(
+            this, "iRecv", /* sends= */ false, /* blocks= */ false, buf, count, type, source, tag);
   }
 
   /** Starts {@link #recv}. */
@@ -529,10 +531,7 @@ public class Comm implements Freeable, Cloneable {
 
   /** Waits for a matching message, and describes it without receiving it. */
   public Status probe(int source, int tag) throws MPIException {
-    Status status = FastPointToPoint.probe(this, source, tag);
-    return status != null
-        ? status
-        : Objects.requireNonNull(PointToPoint.probe(this, "probe", source, tag, true, null));
+    return FastPointToPoint.probe(this, source, tag);
   }
 
   /** Describes a matching message without receiving it, or returns null if there is none. */
@@ -2730,19 +2729,16 @@ public class Comm implements Freeable, Cloneable {
     handle.handler = handler;
     handle.communicator = made;
     if (made != null) {
+      handle.fastMessages = made.fastMessages();
       made.expose();
     }
     return child;
   }
 
-  final @Nullable FastMessages fastMessages() {
-    Communicator live = communicator;
-    return live == null ? null : live.fastMessages();
-  }
-
   /** Makes a predefined handle usable. */
   final void attach(Communicator made) {
     communicator = made;
+    fastMessages = made.fastMessages();
     made.rename(name);
     made.expose();
   }
@@ -2761,6 +2757,7 @@ public class Comm implements Freeable, Cloneable {
               ? "the communicator is null or freed; check isNull() before using it"
               : "the communicator is not ready; complete the request of its iDup first");
     }
+    fastMessages = live.fastMessages();
     return live;
   }
 

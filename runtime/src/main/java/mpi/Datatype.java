@@ -18,7 +18,6 @@ public final class Datatype implements Freeable, Cloneable {
   private final Layout layout;
   private final Element base;
   private final @Nullable Element predefined;
-  private final long plainSize;
 
   /** The element of a predefined type without gaps, which is always ready for use, or else null. */
   final @Nullable Element plain;
@@ -47,7 +46,6 @@ public final class Datatype implements Freeable, Cloneable {
     this.base = base;
     this.predefined = predefined;
     this.committed = predefined != null;
-    plainSize = layout.isPlain() ? layout.size() : 0;
   }
 
   static Datatype predefined(Element element) {
@@ -263,9 +261,9 @@ public final class Datatype implements Freeable, Cloneable {
     return layout();
   }
 
-  /** Returns the size of some items if the type is usable and plain, or else a negative number. */
-  long plainBytes(int count) {
-    return freed || !committed || plainSize == 0 ? -1 : count * plainSize;
+  /** Returns the size of some items of a {@link #plain} type, and otherwise -1. */
+  static long bytesOf(int count, @Nullable Datatype type) {
+    return type == null || (type.plainBytes | count) < 0 ? -1 : (long) count * type.plainBytes;
   }
 
   /** Returns the layout for a query, which a freed type still answers inside a user function. */

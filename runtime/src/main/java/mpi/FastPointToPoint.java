@@ -1,51 +1,102 @@
 package mpi;
 
+import static mpi.Datatype.bytesOf;
+import static mpi.Form.BLOCKING;
+import static mpi.Form.IMMEDIATE;
+import static tutti.internal.op.IdleStrategy.BLOCK;
+import static tutti.internal.op.IdleStrategy.POLL;
+import static tutti.internal.pml.LocalTransport.DECLINED;
+
+import java.util.Objects;
+import mpi.PointToPoint.Mode;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.memory.Memory;
 import tutti.internal.op.Operation;
 import tutti.internal.pml.Channel;
+import tutti.internal.pml.LocalTransport;
 import tutti.internal.runtime.FastMessages;
 
 /**
- * Tries the common point-to-point calls on {@link FastMessages}. A method that returns false or
- * null has done nothing, and its caller goes on to {@link PointToPoint}.
+ * The fast path of the common point-to-point calls: one native call, for right arguments of a
+ * predefined type on an array or a direct buffer, among ranks of one host. Every other call goes to
+ * {@link PointToPoint}, so only that reports a bad argument.
+ *
+ * <p>A rank that is bound to one core waits while the JIT compiler works. So the two main methods
+ * are long on purpose: above 325 bytes of code, HotSpot compiles a method once, and not again
+ * inside each of the program's loops.
  */
 final class FastPointToPoint {
   private FastPointToPoint() {}
 
-  static boolean send(
-      Comm comm, @Nullable Object buf, int count, @Nullable Datatype type, int dest, int tag) {
-    FastMessages messages = comm.fastMessages();
-    if (messages == null || type == null || !messages.enter()) {
-      return false;
-    }
-    try {
-      return messages.send(buf, type.plainBytes(count), dest, tag);
-    } finally {
-      messages.leave();
-    }
-  }
-
-  static @Nullable Status receive(
-      Comm comm, @Nullable Object buf, int count, @Nullable Datatype type, int source, int tag)
+  /**
+   * Makes a standard send or a receive, blocking or not.
+   *
+   * @return a {@link Request} unless it blocks, and then a receive's {@link Status}
+   */
+  static Object transfer(
+      Comm comm,
+      String call,
+      boolean sends,
+      boolean blocks,
+      @Nullable Object buf,
+      int count,
+      Datatype type,
+      int peer,
+      int tag)
       throws MPIException {
-    FastMessages messages = comm.fastMessages();
-    if (messages == null || type == null || buf == null || !messages.enter()) {
-      return null;
+    FastMessages on = comm.fastMessages;
+    if (on != null && on.progress.tryEnter()) {
+      try {
+        long bytes = bytesOf(count, type);
+        int kind = Memory.typeOf(buf, bytes, !sends);
+        int mode = blocks && on.progress.blockingMode() == BLOCK ? BLOCK : POLL;
+        long result;
+        if (kind == Memory.UNKNOWN || bytes < 0 || on.freed || !isAddress(on, sends, peer, tag)) {
+          result = DECLINED;
+        } else if (peer == MPI.PROC_NULL) {
+          result = 0;
+        } else if (sends) {
+          result =
+              on.transport.startSend(
+                  on.processes[peer + 1], envelopeTo(on, peer, tag), buf, kind, bytes, mode);
+        } else {
+          result =
+              on.transport.startReceive(
+                  on.processes[peer + 1],
+                  envelopeFrom(on, peer, tag),
+                  Channel.mask(peer, tag),
+                  buf,
+                  kind,
+                  bytes,
+                  mode);
+        }
+        if (result != DECLINED) {
+          Operation unfinished =
+              result >= 0 ? null : on.adopt(call, sends, result, buf, bytes, peer, tag);
+          if (!blocks) {
+            return new Request(comm, call, unfinished, peer == MPI.PROC_NULL);
+          } else if (unfinished != null) {
+            return finish(unfinished);
+          }
+          return sends ? Status.UNWANTED : statusOf(on, result, peer, tag);
+        }
+      } catch (Failure failure) {
+        throw comm.raise(call, failure);
+      } finally {
+        on.progress.leaveFastPath();
+      }
     }
-    try {
-      long room = type.plainBytes(count);
-      int kind = messages.checkReceive(buf, room, source, tag);
-      return kind == Memory.UNKNOWN ? null : await(messages, "recv", buf, kind, room, source, tag);
-    } catch (Failure failure) {
-      throw comm.raise("recv", failure);
-    } finally {
-      messages.leave();
+    if (sends) {
+      return PointToPoint.send(
+          comm, call, blocks ? BLOCKING : IMMEDIATE, Mode.STANDARD, buf, count, type, peer, tag);
     }
+    return blocks
+        ? PointToPoint.receive(comm, buf, count, type, peer, tag)
+        : PointToPoint.post(comm, call, IMMEDIATE, buf, count, type, peer, tag);
   }
 
-  /** Goes on to the general path by itself. */
   static Status exchange(
       Comm comm,
       String call,
@@ -60,24 +111,66 @@ final class FastPointToPoint {
       int source,
       int recvtag)
       throws MPIException {
-    FastMessages messages = comm.fastMessages();
-    if (messages != null
-        && sendtype != null
-        && recvtype != null
-        && recvbuf != null
-        && messages.enter()) {
+    FastMessages on = comm.fastMessages;
+    if (on != null && on.progress.tryEnter()) {
       try {
-        long room = recvtype.plainBytes(recvcount);
-        int kind = messages.checkReceive(recvbuf, room, source, recvtag);
-        // The send is over before the receive begins, so their buffers may overlap.
-        if (kind != Memory.UNKNOWN
-            && messages.send(sendbuf, sendtype.plainBytes(sendcount), dest, sendtag)) {
-          return await(messages, call, recvbuf, kind, room, source, recvtag);
+        long bytes = bytesOf(sendcount, sendtype);
+        long room = bytesOf(recvcount, recvtype);
+        int sendKind = Memory.typeOf(sendbuf, bytes, false);
+        int kind = Memory.typeOf(recvbuf, room, true);
+        boolean mayOverlap = sendbuf == recvbuf || (kind == Memory.DIRECT && sendKind == kind);
+        long sent;
+        if (sendKind == Memory.UNKNOWN
+            || kind == Memory.UNKNOWN
+            || (bytes | room) < 0
+            || on.freed
+            || !isAddress(on, true, dest, sendtag)
+            || !isAddress(on, false, source, recvtag)) {
+          sent = DECLINED;
+        } else if (dest == MPI.PROC_NULL) {
+          sent = 0;
+        } else {
+          sent =
+              on.transport.startSend(
+                  on.processes[dest + 1],
+                  envelopeTo(on, dest, sendtag),
+                  sendbuf,
+                  sendKind,
+                  bytes,
+                  mayOverlap ? LocalTransport.AT_ONCE : POLL);
+        }
+        if (sent != DECLINED) {
+          Operation send =
+              sent >= 0 ? null : on.adopt(call, true, sent, sendbuf, bytes, dest, sendtag);
+          try {
+            int mode = on.progress.blockingMode() == BLOCK ? BLOCK : POLL;
+            long result =
+                source == MPI.PROC_NULL
+                    ? 0
+                    : on.transport.startReceive(
+                        on.processes[source + 1],
+                        envelopeFrom(on, source, recvtag),
+                        Channel.mask(source, recvtag),
+                        recvbuf,
+                        kind,
+                        room,
+                        mode);
+            if (result == DECLINED) {
+              throw new Failure(ErrorClass.NO_MEM, "no memory is left for a receive; free some");
+            }
+            return result >= 0
+                ? statusOf(on, result, source, recvtag)
+                : finish(on.adopt(call, false, result, recvbuf, room, source, recvtag));
+          } finally {
+            if (send != null) {
+              finish(send);
+            }
+          }
         }
       } catch (Failure failure) {
         throw comm.raise(call, failure);
       } finally {
-        messages.leave();
+        on.progress.leaveFastPath();
       }
     }
     return PointToPoint.exchange(
@@ -85,69 +178,63 @@ final class FastPointToPoint {
         source, recvtag);
   }
 
-  private static Status await(
-      FastMessages messages, String call, Object buf, int kind, long room, int source, int tag) {
-    if (source == MPI.PROC_NULL) {
+  static Status probe(Comm comm, int source, int tag) throws MPIException {
+    FastMessages on = comm.fastMessages;
+    if (on != null && on.progress.tryEnter()) {
+      try {
+        if (!on.freed
+            && source != MPI.PROC_NULL
+            && isAddress(on, false, source, tag)
+            && on.progress.blockingMode() == BLOCK) {
+          long bytes =
+              on.transport.awaitMessage(
+                  on.processes[source + 1],
+                  envelopeFrom(on, source, tag),
+                  Channel.mask(source, tag));
+          if (bytes >= 0) {
+            return statusOf(on, bytes, source, tag);
+          }
+        }
+      } finally {
+        on.progress.leaveFastPath();
+      }
+    }
+    return Objects.requireNonNull(PointToPoint.probe(comm, "probe", source, tag, true, null));
+  }
+
+  private static boolean isAddress(FastMessages on, boolean sends, int peer, int tag) {
+    return peer < on.size
+        && peer >= MPI.PROC_NULL
+        && (sends ? tag >= 0 && peer != MPI.ANY_SOURCE : tag >= MPI.ANY_TAG);
+  }
+
+  private static long envelopeTo(FastMessages on, int dest, int tag) {
+    return on.envelopes[dest] | (long) tag << Channel.TAG_SHIFT;
+  }
+
+  private static long envelopeFrom(FastMessages on, int source, int tag) {
+    return ((long) tag << Channel.TAG_SHIFT & Channel.TAG_BITS)
+        | ((long) source << Channel.RANK_SHIFT & Channel.RANK_BITS)
+        | on.context;
+  }
+
+  private static Status statusOf(FastMessages on, long bytes, int source, int tag) {
+    if ((source | tag) >= 0) {
+      return new Status(source, tag, bytes);
+    } else if (source == MPI.PROC_NULL) {
       return Status.fromNobody();
     }
-    long result = messages.receive(buf, kind, room, source, tag, true);
-    if (result < 0) {
-      return finish(messages.adopt(call, result, room, source, tag));
-    }
-    return (source | tag) >= 0 ? new Status(source, tag, result) : matched(messages, result);
-  }
-
-  private static Status finish(Operation receive) {
-    try {
-      receive.await();
-      receive.throwFailure();
-      return Status.of(receive);
-    } finally {
-      receive.dispose();
-    }
-  }
-
-  private static Status matched(FastMessages messages, long bytes) {
-    long envelope = messages.matchedTag();
+    long envelope = on.transport.matchedTag();
     return new Status(Channel.sourceOf(envelope), Channel.tagOf(envelope), bytes);
   }
 
-  static @Nullable Request post(
-      Comm comm, @Nullable Object buf, int count, @Nullable Datatype type, int source, int tag)
-      throws MPIException {
-    FastMessages messages = comm.fastMessages();
-    if (messages == null || type == null || buf == null || !messages.enter()) {
-      return null;
-    }
+  private static Status finish(Operation adopted) {
     try {
-      long room = type.plainBytes(count);
-      int kind = messages.checkReceive(buf, room, source, tag);
-      if (kind == Memory.UNKNOWN) {
-        return null;
-      }
-      if (source == MPI.PROC_NULL) {
-        return new Request(comm, "iRecv", null, true);
-      }
-      long unfinished = messages.receive(buf, kind, room, source, tag, false);
-      return new Request(
-          comm, "iRecv", messages.adopt("iRecv", unfinished, room, source, tag), false);
-    } catch (Failure failure) {
-      throw comm.raise("iRecv", failure);
+      adopted.await();
+      adopted.throwFailure();
+      return Status.of(adopted);
     } finally {
-      messages.leave();
-    }
-  }
-
-  static @Nullable Status probe(Comm comm, int source, int tag) {
-    FastMessages messages = comm.fastMessages();
-    if (messages == null || !messages.enter()) {
-      return null;
-    }
-    try {
-      long bytes = messages.probe(source, tag);
-      return bytes < 0 ? null : matched(messages, bytes);
-    } finally {
-      messages.leave();
+      adopted.dispose();
     }
   }
 }

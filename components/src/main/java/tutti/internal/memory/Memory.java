@@ -25,7 +25,7 @@ public final class Memory {
   private static final int FLOATS = 6;
   private static final int LONGS = 7;
   private static final int DOUBLES = 8;
-  private static final int DIRECT = 9;
+  public static final int DIRECT = 9;
 
   private Memory() {}
 

@@ -164,9 +164,9 @@ public final class Operand {
   }
 
   /** Notes only how many bytes it holds, where the transport already has the buffer. */
-  void setRoom(long room) {
-    bytes = room;
-    blockBytes = room;
+  void setBytes(long length) {
+    bytes = length;
+    blockBytes = length;
   }
 
   /** Borrows the next rank's block. The first that is not empty names the array for all. */

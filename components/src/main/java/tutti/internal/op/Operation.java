@@ -62,6 +62,9 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   private @Nullable String path;
   private @Nullable Object memo;
 
+  /** While this is in the pool, the next one there. */
+  @Nullable Operation nextKept;
+
   Operation(Operations pool) {
     this.pool = pool;
   }
@@ -196,19 +199,16 @@ public final class Operation implements Transport.Listener, AutoCloseable {
   }
 
   /**
-   * Does the work of binding and of {@link #start} for a receive that a fast path has already
-   * posted, and whose buffer the transport keeps.
+   * Does the work of binding and of {@link #start} for a routed transfer that a fast path has
+   * already started, and whose buffer the transport keeps.
    */
-  public void adoptReceive(
-      String call, Retained owner, Channel channel, Driver driver, int peer, int tag, long room) {
+  public void adopt(String call, boolean sends, long ticket, long bytes, int peer, int tag) {
     this.call = call;
-    this.owner = owner;
-    this.channel = channel;
-    this.driver = driver;
+    this.ticket = ticket;
     this.peer = peer;
     this.tag = tag;
-    output.setRoom(room);
-    owner.retain();
+    (sends ? input : output).setBytes(bytes);
+    owner().retain();
     pool.started();
     active = true;
     cancelled = false;
@@ -216,6 +216,7 @@ public final class Operation implements Transport.Listener, AutoCloseable {
     path = null;
     source = Channel.ANY;
     sourceTag = Channel.ANY;
+    delivered = 0;
   }
 
   /**

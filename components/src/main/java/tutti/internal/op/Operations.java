@@ -1,6 +1,5 @@
 package tutti.internal.op;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -8,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import tutti.internal.memory.BlockPool;
 
 /** Lends {@link Operation}s, so that a call allocates nothing, and counts those in flight. */
@@ -15,13 +15,14 @@ public final class Operations {
   private static final int KEPT = 1024;
 
   private final BlockPool blocks = new BlockPool();
-  private final ArrayDeque<Operation> kept = new ArrayDeque<>();
   private final Progress progress = new Progress();
   private final Map<Object, BooleanSupplier> watched = new HashMap<>();
 
   /** Every operation, held weakly, since a program may drop a request without completing it. */
   private final Map<Operation, Boolean> made = new WeakHashMap<>();
 
+  private @Nullable Operation kept;
+  private int keptCount;
   private long starts;
   private long finishes;
   private int services;
@@ -55,8 +56,14 @@ public final class Operations {
 
   /** Returns an unbound operation, of which the caller must dispose. */
   public Operation take() {
-    Operation operation = kept.pollLast();
-    return operation != null ? operation : make();
+    Operation operation = kept;
+    if (operation == null) {
+      return make();
+    }
+    kept = operation.nextKept;
+    operation.nextKept = null;
+    keptCount--;
+    return operation;
   }
 
   private Operation make() {
@@ -141,8 +148,10 @@ public final class Operations {
   }
 
   void recycle(Operation operation) {
-    if (kept.size() < KEPT) {
-      kept.addLast(operation);
+    if (keptCount < KEPT) {
+      operation.nextKept = kept;
+      kept = operation;
+      keptCount++;
     }
   }
 }

@@ -1,9 +1,7 @@
 package tutti.internal.op;
 
 import java.util.Arrays;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -24,7 +22,7 @@ public final class Progress {
 
   private static final long LONGEST_SLEEP_NANOS = 1_000_000;
 
-  private final ReentrantLock lock = new ReentrantLock();
+  private final RuntimeLock lock = new RuntimeLock();
   private final long epoch = System.nanoTime() - 1;
   private Poller[] pollers = new Poller[4];
   private int pollerCount;
@@ -130,7 +128,7 @@ public final class Progress {
 
   /** Takes the lock only to look, which counts as no entry. Returns false if it stays taken. */
   public boolean enterWithin(long nanos) throws InterruptedException {
-    return lock.tryLock(nanos, TimeUnit.NANOSECONDS);
+    return lock.tryLock(nanos);
   }
 
   /** Takes the lock for the program's call of this name, which communicates. */
@@ -156,13 +154,13 @@ public final class Progress {
   /**
    * Takes the lock for a call's fast path, which observers do not see. Returns false, without the
    * lock, if the call must take the general path: when there are observers, when some thread holds
-   * the lock, and after Finalize.
+   * the lock, and after Finalize. To wait in Java, the caller must run or await an operation.
    */
   public boolean tryEnter() {
     if (lookout != null) {
       lookout.run();
     }
-    if (lock.isLocked() || !lock.tryLock()) {
+    if (!lock.tryLockAnonymously()) {
       return false;
     }
     if (observers != null || closed) {
@@ -173,16 +171,12 @@ public final class Progress {
     return true;
   }
 
-  /** Takes the lock, having told any native wait that holds it to return. */
-  private void acquire() {
-    if (!lock.tryLock()) {
-      IdleStrategy.addQueuedThreads(1);
-      try {
-        lock.lock();
-      } finally {
-        IdleStrategy.addQueuedThreads(-1);
-      }
+  /** Undoes {@link #tryEnter}. */
+  public void leaveFastPath() {
+    if (thread != null) {
+      thread.wakeIfNeeded();
     }
+    lock.unlockFastPath();
   }
 
   /** Takes the lock to communicate on the runtime's own account. */
@@ -196,7 +190,7 @@ public final class Progress {
 
   /** Takes the lock for a call that never polls, which a user operation may make. */
   public void enterLocally() {
-    acquire();
+    lock.lock();
     entries++;
     if (closed) {
       lock.unlock();
@@ -207,7 +201,7 @@ public final class Progress {
   /** Releases the lock. */
   public void leave() {
     try {
-      if (observers != null && lock.getHoldCount() == 1) {
+      if (observers != null && lock.isHeldOnce()) {
         observers.leaving();
       }
     } finally {
@@ -228,7 +222,7 @@ public final class Progress {
     try {
       work.run();
     } finally {
-      acquire();
+      lock.lock();
       entries++;
     }
     if (closed) {
@@ -311,12 +305,14 @@ public final class Progress {
 
   /** Starts an operation and waits for it. */
   void run(Operation operation) {
+    lock.own();
     awaited = operation;
     operation.start();
     await(operation);
   }
 
   void await(Operation operation) {
+    lock.own();
     long idle = 0;
     while (operation.isActive()) {
       idle = advance(operation, idle);
@@ -417,7 +413,7 @@ public final class Progress {
       }
       away = System.nanoTime() - before;
     } finally {
-      acquire();
+      lock.lock();
       standingAside--;
     }
     if (keeper != null) {

@@ -9,6 +9,12 @@ import org.jspecify.annotations.Nullable;
  * tutti.internal.op.IdleStrategy}'s.
  */
 public interface LocalTransport extends Transport {
+  /** Nothing has happened, for want of memory or because of {@link #AT_ONCE}. */
+  long DECLINED = Long.MIN_VALUE;
+
+  /** One more mode for a send: it is complete at once, or declined. */
+  int AT_ONCE = -1;
+
   /** Publishes what the host's other processes need to attach. */
   void publish();
 
@@ -20,23 +26,27 @@ public interface LocalTransport extends Transport {
    */
   @Nullable String attach();
 
-  /** Sends a whole message if that needs no waiting. Otherwise does nothing, and returns false. */
-  boolean trySend(int process, long tag, Object buffer, int type, long bytes);
-
   /**
-   * Posts a receive, and waits for as long as the mode allows.
+   * Starts a standard send, and waits for as long as the mode allows.
    *
-   * @return the size of the message if it came whole; otherwise the complement of a ticket, which
-   *     the caller must pass to {@link #listen} before anything polls
+   * @return 0 or more if it is complete, {@link #DECLINED}, or else the complement of a ticket,
+   *     which the caller must pass to {@link #keep} and {@link #listen} before anything polls
    */
-  long tryReceive(int process, long tag, long mask, Object buffer, int type, long room, int mode);
+  long startSend(int process, long tag, @Nullable Object buffer, int type, long bytes, int mode);
 
-  /** Sets who hears how a receive ends that {@link #tryReceive} left unfinished. */
+  /** Does as {@link #startSend} for a receive. If that is complete, it returns the size. */
+  long startReceive(
+      int process, long tag, long mask, @Nullable Object buffer, int type, long room, int mode);
+
+  /** Keeps the buffer of an unfinished transfer. */
+  void keep(long ticket, @Nullable Object buffer, long room);
+
+  /** Sets who hears how an unfinished transfer ends. */
   void listen(long ticket, Listener listener);
 
-  /** Waits for a message for as long as the mode allows, and returns its size or -1. */
-  long awaitMessage(int process, long tag, long mask, int mode);
+  /** Waits for a message in mode BLOCK, and returns its size or a negative number. */
+  long awaitMessage(int process, long tag, long mask);
 
-  /** Returns the tag of the message whose size the last of those two methods returned. */
+  /** Returns the tag of the message whose size was last returned. */
   long matchedTag();
 }

@@ -67,7 +67,7 @@ final class Segments {
     if (own < 0) {
       return "it cannot map shared memory (" + SharedMemory.describe(own) + "); raise its limits";
     }
-    if (!Shm.open(self, processes.length, descriptor, headerBytes, ringBytes)) {
+    if (!Shm.open(self, processes, descriptor, headerBytes, ringBytes)) {
       throw new Failure(ErrorClass.NO_MEM, "no memory for the table of peers; free some and retry");
     }
     for (int peer = 0; peer < processes.length; peer++) {

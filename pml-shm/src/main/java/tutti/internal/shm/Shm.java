@@ -3,8 +3,8 @@ package tutti.internal.shm;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The C half of the transport. A peer is an index among the host's processes, or -1 for any. A type
- * is what {@link tutti.internal.memory.Memory#typeOf} returns, and a mode one of {@link
+ * The C half of the transport. A peer is an index among the host's processes. A type is what {@link
+ * tutti.internal.memory.Memory#typeOf} returns, and a mode one of {@link
  * tutti.internal.op.IdleStrategy}'s.
  */
 final class Shm {
@@ -22,9 +22,6 @@ final class Shm {
   static final int MOVED = -2;
   static final int NO_MEMORY = -3;
 
-  /** {@link #receive} returns this less its ticket. */
-  static final int FIRST_TICKET = -4;
-
   // How a transfer ended, in the low bits of what poll returns.
   static final int SENT = 0;
   static final int RECEIVED = 1;
@@ -40,7 +37,8 @@ final class Shm {
   private Shm() {}
 
   /** Returns false if out of memory. {@link #close} must follow either way. */
-  static native boolean open(int self, int size, int descriptor, long headerBytes, long ringBytes);
+  static native boolean open(
+      int self, int[] processes, int descriptor, long headerBytes, long ringBytes);
 
   /** Takes the addresses of a peer's segment, and of the rings from and to that peer. */
   static native void connect(int peer, long header, long in, long out);
@@ -50,11 +48,9 @@ final class Shm {
 
   static native void close();
 
-  static native boolean trySend(int peer, long tag, Object buffer, int type, long bytes);
-
-  /** Returns a ticket, {@link #NOTHING} if the send is complete, or {@link #NO_MEMORY}. */
-  static native int send(
-      int peer,
+  /** Returns as {@link tutti.internal.pml.LocalTransport#startSend}, and does not wait. */
+  static native long send(
+      int process,
       long tag,
       @Nullable Object array,
       int type,
@@ -63,25 +59,23 @@ final class Shm {
       boolean synchronous);
 
   /**
-   * Receives a claimed message, or with {@code claimed} 0 the first that matches. Returns its size
-   * if the mode allows waiting and it came whole meanwhile; otherwise see {@link #FIRST_TICKET} and
-   * {@link #NO_MEMORY}.
+   * Receives a claimed message, or with {@code claimed} 0 the first that matches. Only poll ends
+   * it.
    */
   static native long receive(
-      int peer,
+      int process,
       long tag,
       long mask,
       long claimed,
-      @Nullable Object buffer,
+      @Nullable Object array,
       int type,
       long at,
-      long room,
-      int mode);
+      long room);
 
   static native void cancel(int ticket);
 
-  /** Returns a message's size, or {@link #NOTHING}. In mode POLL it does not read the rings. */
-  static native long probe(int peer, long tag, long mask, boolean claim, int mode);
+  /** Returns a message's size, or {@link #NOTHING}. It does not read the rings. */
+  static native long probe(long tag, long mask, boolean claim);
 
   static native boolean pump();
 
@@ -89,9 +83,6 @@ final class Shm {
    * Returns the shifted ticket and the status of a transfer that has ended, or a negative result.
    */
   static native int poll(int mode);
-
-  /** Returns the tag of the message that receive, probe or poll last reported. */
-  static native long lastTag();
 
   /** Returns the size of the message that poll last reported. */
   static native long lastBytes();

@@ -17,23 +17,13 @@ final class ShmTransport implements LocalTransport {
   private final Segments segments;
   private final Outcome outcome = new Outcome();
 
-  /** By process plus one: its index among the host's. So any process, -1, gives any peer, -1. */
-  private final int[] peers;
-
   private @Nullable Listener[] listeners = {};
   private @Nullable Object[] buffers = {};
   private long[] rooms = {};
-  private int inFlight;
   private boolean disconnected;
 
   ShmTransport(Job job, Progress progress) {
     this.progress = progress;
-    int[] processes = job.localProcesses();
-    peers = new int[processes[processes.length - 1] + 2];
-    peers[0] = -1;
-    for (int peer = 0; peer < processes.length; peer++) {
-      peers[processes[peer] + 1] = peer;
-    }
     segments = new Segments(job);
   }
 
@@ -44,13 +34,26 @@ final class ShmTransport implements LocalTransport {
 
   @Override
   public @Nullable String attach() {
-    return segments.attach();
+    String problem = segments.attach();
+    if (problem == null) {
+      grow();
+    }
+    return problem;
   }
 
   @Override
-  public boolean trySend(int process, long tag, Object buffer, int type, long bytes) {
-    return Shm.trySend(peers[process + 1], tag, buffer, type, bytes);
-  }
+  public native long startSend(
+      int process, long tag, @Nullable Object buffer, int type, long bytes, int mode);
+
+  @Override
+  public native long startReceive(
+      int process, long tag, long mask, @Nullable Object buffer, int type, long room, int mode);
+
+  @Override
+  public native long awaitMessage(int process, long tag, long mask);
+
+  @Override
+  public native long matchedTag();
 
   @Override
   public boolean send(
@@ -61,27 +64,12 @@ final class ShmTransport implements LocalTransport {
       long bytes,
       boolean synchronous,
       Listener listener) {
-    if (inFlight == listeners.length) {
-      grow();
-    }
     int type = Memory.typeOf(array, 0, false);
-    int ticket = Shm.send(peers[process + 1], tag, array, type, at, bytes, synchronous);
-    if (ticket == Shm.NOTHING) {
-      return true;
+    long result = Shm.send(process, tag, array, type, at, bytes, synchronous);
+    if (result < 0) {
+      track(result, array, 0, listener);
     }
-    if (ticket == Shm.NO_MEMORY) {
-      throw noMemory();
-    }
-    inFlight++;
-    buffers[ticket] = array;
-    listeners[ticket] = listener;
-    return false;
-  }
-
-  @Override
-  public long tryReceive(
-      int process, long tag, long mask, Object buffer, int type, long room, int mode) {
-    return startReceive(process, tag, mask, 0, buffer, type, 0, room, mode);
+    return result >= 0;
   }
 
   @Override
@@ -94,45 +82,33 @@ final class ShmTransport implements LocalTransport {
       long room,
       Listener listener) {
     int type = Memory.typeOf(array, 0, true);
-    long ticket = ~startReceive(process, tag, mask, 0, array, type, at, room, IdleStrategy.POLL);
-    listeners[(int) ticket] = listener;
-    return ticket;
+    return track(Shm.receive(process, tag, mask, 0, array, type, at, room), array, room, listener);
   }
 
   @Override
   public void receiveClaimed(
       long message, @Nullable Object array, long at, long room, @Nullable Listener listener) {
     int type = Memory.typeOf(array, 0, true);
-    long ticket = ~startReceive(-1, 0, 0, message, array, type, at, room, IdleStrategy.POLL);
-    listeners[(int) ticket] = listener;
+    track(Shm.receive(-1, 0, 0, message, array, type, at, room), array, room, listener);
   }
 
-  /** Returns as {@link #tryReceive}. */
-  private long startReceive(
-      int process,
-      long tag,
-      long mask,
-      long claimed,
-      @Nullable Object buffer,
-      int type,
-      long at,
-      long room,
-      int mode) {
-    if (inFlight == listeners.length) {
-      grow();
-    }
-    long result = Shm.receive(peers[process + 1], tag, mask, claimed, buffer, type, at, room, mode);
-    if (result >= 0) {
-      return result;
-    }
-    if (result == Shm.NO_MEMORY) {
+  private long track(
+      long unfinished, @Nullable Object array, long room, @Nullable Listener listener) {
+    if (unfinished == DECLINED) {
       throw noMemory();
     }
-    int ticket = (int) (Shm.FIRST_TICKET - result);
-    inFlight++;
-    buffers[ticket] = buffer;
-    rooms[ticket] = room;
-    return ~ticket;
+    listeners[(int) ~unfinished] = listener;
+    keep(~unfinished, array, room);
+    return ~unfinished;
+  }
+
+  @Override
+  public void keep(long ticket, @Nullable Object buffer, long room) {
+    buffers[(int) ticket] = buffer;
+    rooms[(int) ticket] = room;
+    if (ticket == listeners.length - 1) {
+      grow();
+    }
   }
 
   @Override
@@ -140,9 +116,9 @@ final class ShmTransport implements LocalTransport {
     listeners[(int) ticket] = listener;
   }
 
-  /** Tickets are reused before new ones are made, so none is above the number in flight. */
+  /** Tickets are reused before new ones are made, so the tables grow when their last is given. */
   private void grow() {
-    int capacity = Math.max(32, 2 * inFlight);
+    int capacity = Math.max(32, 2 * listeners.length);
     @Nullable Listener[] moreListeners = Arrays.copyOf(listeners, capacity);
     @Nullable Object[] moreBuffers = Arrays.copyOf(buffers, capacity);
     rooms = Arrays.copyOf(rooms, capacity);
@@ -165,23 +141,13 @@ final class ShmTransport implements LocalTransport {
   }
 
   @Override
-  public long awaitMessage(int process, long tag, long mask, int mode) {
-    return Shm.probe(peers[process + 1], tag, mask, false, mode);
-  }
-
-  @Override
-  public long matchedTag() {
-    return Shm.lastTag();
-  }
-
-  @Override
   public @Nullable Outcome probe(long tag, long mask, boolean claim) {
-    long bytes = Shm.probe(-1, tag, mask, claim, IdleStrategy.POLL);
+    long bytes = Shm.probe(tag, mask, claim);
     if (bytes < 0) {
       return null;
     }
     outcome.bytes = bytes;
-    outcome.tag = Shm.lastTag();
+    outcome.tag = matchedTag();
     outcome.message = Shm.lastMessage();
     return outcome;
   }
@@ -191,42 +157,47 @@ final class ShmTransport implements LocalTransport {
     return Shm.pump();
   }
 
+  /** One long method, so that HotSpot compiles it once and not inside each loop that waits. */
   @Override
   public boolean poll() {
     int result = Shm.poll(progress.localMode());
-    if (result < 0) {
-      if (result == Shm.NO_MEMORY) {
-        throw noMemory();
+    boolean moved = result != Shm.NOTHING;
+    while (result >= 0) {
+      int ticket = result >> Shm.TICKET_SHIFT;
+      int status = result & Shm.STATUS_BITS;
+      Listener listener = listeners[ticket];
+      listeners[ticket] = null;
+      buffers[ticket] = null;
+      outcome.received = status != Shm.SENT;
+      outcome.cancelled = status == Shm.CANCELLED;
+      outcome.truncated = status == Shm.TRUNCATED;
+      if (outcome.received) {
+        outcome.tag = matchedTag();
+        outcome.bytes = Shm.lastBytes();
+        outcome.room = rooms[ticket];
+        assert outcome.bytes <= outcome.room
+            : "receive "
+                + ticket
+                + " of tag "
+                + outcome.tag
+                + " got "
+                + outcome.bytes
+                + " bytes, but holds "
+                + outcome.room;
       }
-      if (disconnected) {
-        dropUnreceived();
+      if (listener != null) {
+        listener.completed(outcome);
       }
-      return result == Shm.MOVED;
+      result = (result & Shm.MORE) == 0 ? Shm.NOTHING : Shm.poll(IdleStrategy.POLL);
     }
-    while (true) {
-      complete(result >> Shm.TICKET_SHIFT, result & Shm.STATUS_BITS);
-      if ((result & Shm.MORE) == 0 || (result = Shm.poll(IdleStrategy.POLL)) < 0) {
-        return true;
-      }
+    if (result == Shm.NO_MEMORY) {
+      throw noMemory();
     }
-  }
-
-  private void complete(int ticket, int status) {
-    Listener listener = listeners[ticket];
-    listeners[ticket] = null;
-    buffers[ticket] = null;
-    inFlight--;
-    outcome.received = status != Shm.SENT;
-    outcome.cancelled = status == Shm.CANCELLED;
-    outcome.truncated = status == Shm.TRUNCATED;
-    if (outcome.received) {
-      outcome.tag = Shm.lastTag();
-      outcome.bytes = Shm.lastBytes();
-      outcome.room = rooms[ticket];
+    // After disconnect, messages are received into no room, which frees their senders.
+    for (Outcome found; disconnected && (found = probe(0, 0, true)) != null; moved = true) {
+      receiveClaimed(found.message, null, 0, 0, null);
     }
-    if (listener != null) {
-      listener.completed(outcome);
-    }
+    return moved;
   }
 
   @Override
@@ -237,14 +208,7 @@ final class ShmTransport implements LocalTransport {
         Shm.cancel(ticket);
       }
     }
-    dropUnreceived();
-  }
-
-  /** Receives them into no room, which frees their senders. */
-  private void dropUnreceived() {
-    for (Outcome found = probe(0, 0, true); found != null; found = probe(0, 0, true)) {
-      receiveClaimed(found.message, null, 0, 0, null);
-    }
+    poll();
   }
 
   @Override

@@ -249,7 +249,7 @@ public final class Communicator extends Retained {
       }
       return true;
     } finally {
-      progress.leave();
+      progress.leaveFastPath();
     }
   }
 
@@ -410,6 +410,9 @@ public final class Communicator extends Retained {
   /** Gives up the handle's reference. */
   public void free() {
     freed = true;
+    if (fastMessages != null) {
+      fastMessages.freed = true;
+    }
     release();
   }
 
