@@ -12,7 +12,7 @@
 #define DECLINED INT64_MIN
 #define AT_ONCE (-1)
 
-_Static_assert(sizeof(cell) == LINE, "a cell is a cache line");
+_Static_assert(sizeof(cell) == CELL_BYTES, "ring.h");
 _Static_assert(offsetof(segment_header, announced) == IS(FLAGS_OFFSET), "Shm.java");
 
 TUTTI_IMPORT_CORE

@@ -7,6 +7,8 @@
 #define BYTES_PER_READ 65536
 #define CELLS_PER_READ 64
 
+#define PREFETCHED_BYTES 2048
+
 static void link_message(message_list *list, int which, message *it) {
   it->links[which].older = list->newest;
   it->links[which].newer = NULL;
@@ -165,8 +167,10 @@ static inline reading read_cell(JNIEnv *env, peer *from, const cell *it, const c
   return CONSUMED;
 }
 
+/* Polls all of a cell's lines, so that their misses overlap when the sender writes them. */
 static inline const cell *arrived_cell(const peer *from) {
   const cell *it = &from->in->cells[from->read.cells % CELLS];
+  for (int at = LINE; at < CELL_BYTES; at += LINE) __builtin_prefetch((const char *)it + at);
   uint32_t number = atomic_load_explicit(&it->number, memory_order_acquire);
   return number == from->read.cells + 1 ? it : NULL;
 }
@@ -183,6 +187,11 @@ static bool read_ring(JNIEnv *env, peer *from) {
         it->kind == SMALL
             ? it->small
             : from->in->payloads + pass_payload(&next, it->length, shm.payload_capacity);
+    /* The misses overlap with matching and with JNI's way to the array. */
+    for (uint32_t at = 0; at < it->length && at < PREFETCHED_BYTES; at += LINE) {
+      __builtin_prefetch(payload + at);
+    }
+    if (from->last_length != 0) prepare_payload(from);
     reading result = read_cell(env, from, it, payload, patient);
     if (result == LEFT) break;
     patient |= result == CONSUMED;

@@ -5,7 +5,7 @@
  *   segment:  | nonce | doorbell | a flag for each sender | ring to rank 0 | ring to rank 1 | ...
  *   ring:     | the receiver's flags | what it has consumed | cells | payloads |
  *
- * A ring has one writer and one reader. A cell is a cache line: a header and, if it fits, the
+ * A ring has one writer and one reader. A cell holds a header and, if it fits, the
  * payload. A larger payload follows the one before it among the payloads, or starts them again if
  * it would pass their end. The sender stores a cell's number last, with release order; the receiver
  * stores what it has consumed, with release order, after its reads.
@@ -24,7 +24,8 @@
 /* Two cache lines, since processors fetch them in pairs. */
 #define APART 128
 
-#define CELLS 256
+#define CELLS 128
+#define CELL_BYTES (4 * LINE)
 
 typedef enum {
   SMALL,      /* a whole message, inside the cell */
@@ -41,7 +42,7 @@ typedef struct {
   uint32_t length : 24; /* of this cell's payload */
   uint64_t tag;
   union {
-    char small[LINE - 16];
+    char small[CELL_BYTES - 16];
     struct {
       uint64_t bytes;   /* of the whole message */
       int32_t sender;   /* the send's ticket */

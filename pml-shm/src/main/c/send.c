@@ -67,12 +67,15 @@ static inline void publish(peer *to, cell *it, cell_kind kind, uint32_t length) 
   }
 }
 
-/* The receiver is polling the cell's line, so it is written all at once, after the slow copy. */
+/* The receiver is polling the cell's lines, so they are written all at once, after the slow copy.
+ */
 static inline void write_small(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes) {
   cell *it = next_cell(to);
-  alignas(16) char payload[sizeof it->small] = {0};
+  alignas(16) char payload[sizeof it->small];
   tutti_read(from, 0, payload, bytes);
-  memcpy(it->small, payload, sizeof payload);
+  size_t first_line = LINE - offsetof(cell, small);
+  if (bytes > first_line) memcpy(it->small + first_line, payload + first_line, bytes - first_line);
+  memcpy(it->small, payload, first_line);
   it->tag = tag;
   publish(to, it, SMALL, (uint32_t)bytes);
 }
@@ -87,6 +90,15 @@ static inline void write_fragment(peer *to, cell_kind kind, request *send, uint3
   it->sender = send->ticket;
   it->receiver = send->remote_ticket;
   publish(to, it, kind, length);
+}
+
+void prepare_payload(peer *to) {
+  cursor end = to->written;
+  uint32_t length = to->last_length;
+  const char *at = to->out->payloads + pass_payload(&end, length, shm.payload_capacity);
+  to->last_length = 0;
+  if (!has_room(to, &end)) return;
+  for (uint32_t line = 0; line < length; line += LINE) tutti_prefetch_to_write(at + line);
 }
 
 static inline bool may_start(const peer *to) {
@@ -112,6 +124,7 @@ bool try_send(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes) {
   while (send.done < bytes) {
     write_fragment(to, send.done == 0 ? EAGER : MORE, &send, fragment_of(bytes, send.done));
   }
+  to->last_length = bytes < TUTTI_LEAST_STREAMED ? (uint32_t)bytes : 0;
   return true;
 }
 

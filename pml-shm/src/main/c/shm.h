@@ -68,6 +68,7 @@ typedef struct peer {
   cursor written;
   cursor consumed; /* what the peer had consumed when this rank last looked */
   tutti_link link;
+  uint32_t last_length; /* see prepare_payload */
   bool reserved;
   bool is_sending;
   queue acks, streaming, unstarted;
@@ -155,6 +156,13 @@ int reserve_ring(peer *to);
 
 /* Sends a whole eager message if that needs no waiting, and returns whether it did. */
 bool try_send(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes);
+
+/*
+ * Takes ownership of the lines that an answer as long as the last message would fill. The receiver
+ * still shares them, so writing them would otherwise begin with a round trip. Any sooner, its
+ * prefetcher would take them back as it read the last message.
+ */
+void prepare_payload(peer *to);
 
 void start_send(JNIEnv *env, peer *to, request *send);
 

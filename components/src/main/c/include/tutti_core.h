@@ -135,6 +135,15 @@ static inline void tutti_share(tutti_link *link, tutti_buffer *from, int64_t off
   }
 }
 
+/* Asks for a cache line that is about to be written. Processors that cannot, ignore it. */
+static inline void tutti_prefetch_to_write(const void *line) {
+#if defined(__x86_64__)
+  __asm__ volatile("prefetchw (%0)" : : "r"(line));
+#else
+  __builtin_prefetch(line, 1);
+#endif
+}
+
 /* Follows a poll that found work, so that the wait starts afresh. */
 static inline void tutti_wait_reset(tutti_wait *wait) { wait->polls = 0; }
 
