@@ -38,7 +38,7 @@ typedef struct {
   part parts[];
 } sequence;
 
-enum { WORDS, ITEMS, STREAM, BUFFERS };
+enum { ITEMS, STREAM, WORDS, BUFFERS };
 
 /*
  * Bytes [skip, skip + bytes) of the node whose first byte is at `at`; `packed` holds byte `skip`.
@@ -288,12 +288,12 @@ static void move(walk w, range whole) {
   }
 }
 
-OUT_OF_LINE void move_unpinned(tutti_buffer *buffers, size_t skip, size_t bytes, bool unpack) {
-  JNIEnv *env = buffers[WORDS].env;
+OUT_OF_LINE void move_unpinned(tutti_buffer *buffers, jint word_count, size_t skip, size_t bytes,
+                               bool unpack) {
   tutti_buffer *items = &buffers[ITEMS], *stream = &buffers[STREAM];
   unpinned arrays;
   arrays.buffers = buffers;
-  arrays.word_count = (*env)->GetArrayLength(env, buffers[WORDS].array);
+  arrays.word_count = word_count;
   arrays.fetches = 0;
   walk w = {.arrays = &arrays,
             .unpack = unpack,
@@ -313,36 +313,40 @@ OUT_OF_LINE void move_unpinned(tutti_buffer *buffers, size_t skip, size_t bytes,
   }
 }
 
-JNIEXPORT void JNICALL Java_tutti_internal_type_Program_movePiece(JNIEnv *env, jclass type,
-                                                                  jlongArray words, jobject array,
-                                                                  jlong first, jlong skip,
-                                                                  jlong bytes, jobject packed_array,
-                                                                  jlong packed, jboolean unpack) {
+JNIEXPORT void JNICALL Java_tutti_internal_type_Program_movePiece(
+    JNIEnv *env, jclass type, jlongArray words, jint word_count, jobject array, jlong first,
+    jlong skip, jlong bytes, jobject packed_array, jlong packed, jboolean unpack) {
   (void)type;
   tutti_buffer buffers[] = {
       [WORDS] = tutti_buffer_of(env, words, TUTTI_LONGS, 0, false),
       [ITEMS] = tutti_buffer_of(env, array, TUTTI_UNKNOWN, first, unpack),
       [STREAM] = tutti_buffer_of(env, packed_array, TUTTI_UNKNOWN, packed, !unpack)};
-  if (!arrays_pin(buffers, BUFFERS)) {
-    move_unpinned(buffers, skip, bytes, unpack);
+  /* Copying a short program costs less than pinning it. */
+  jlong few[WINDOW_WORDS];
+  if (word_count <= WINDOW_WORDS) (*env)->GetLongArrayRegion(env, words, 0, word_count, few);
+  int pinned = word_count <= WINDOW_WORDS ? WORDS : BUFFERS;
+  if (!arrays_pin(buffers, pinned)) {
+    move_unpinned(buffers, word_count, skip, bytes, unpack);
     return;
   }
-  walk w = {.words = (const jlong *)buffers[WORDS].address, .unpack = unpack};
+  walk w = {.words = pinned == WORDS ? few : (const jlong *)buffers[WORDS].address,
+            .unpack = unpack};
   move(w, (range){0, (uintptr_t)buffers[ITEMS].address, (uintptr_t)buffers[STREAM].address, skip,
                   bytes});
-  arrays_unpin(buffers, BUFFERS);
+  arrays_unpin(buffers, pinned);
 }
 
 void pack_scattered(const tutti_buffer *it, int64_t skip, void *packed, size_t bytes, bool unpack) {
   JNIEnv *env = it->env;
   jobject words = (*env)->GetObjectArrayElement(env, it->array, 0);
   jobject array = (*env)->GetObjectArrayElement(env, it->array, 1);
-  jobject boxed_first = (*env)->GetObjectArrayElement(env, it->array, 2);
-  jlong first;
-  (*env)->GetLongArrayRegion(env, boxed_first, 0, 1, &first);
-  Java_tutti_internal_type_Program_movePiece(env, NULL, words, array, first, skip, (jlong)bytes,
-                                             NULL, (jlong)(uintptr_t)packed, unpack);
-  (*env)->DeleteLocalRef(env, boxed_first);
+  jobject numbers = (*env)->GetObjectArrayElement(env, it->array, 2);
+  jlong first_and_word_count[2];
+  (*env)->GetLongArrayRegion(env, numbers, 0, 2, first_and_word_count);
+  Java_tutti_internal_type_Program_movePiece(env, NULL, words, (jint)first_and_word_count[1], array,
+                                             first_and_word_count[0], skip, (jlong)bytes, NULL,
+                                             (jlong)(uintptr_t)packed, unpack);
+  (*env)->DeleteLocalRef(env, numbers);
   (*env)->DeleteLocalRef(env, array);
   (*env)->DeleteLocalRef(env, words);
 }

@@ -6,9 +6,9 @@
  * the first collection that another thread asks for during a pin ends pinning in this process, and
  * no thread is turned away again. A program that allocates on one thread never gets there.
  *
- * The last release runs the collection that was held off, so it shows as a pause between pin and
- * unpin. JVMTI counts pauses. Those of concurrent marking turn nobody away, and are told apart by
- * a sentinel: a new, unreachable object, which only a pause that collects young objects frees.
+ * The last release runs the collection that was held off, so it shows as a pause that starts during
+ * the release. JVMTI counts pauses. Those of concurrent collectors turn nobody away, and are told
+ * apart by a sentinel: an unreachable object, made since the pause before, which they do not free.
  */
 #include <jvmti.h>
 #include <stdatomic.h>
@@ -87,9 +87,9 @@ static bool begin_pins(JNIEnv *env) {
 }
 
 /* The thread that ends pinning keeps the sentinel, so that none can slip in after it. */
-static void end_pins(JNIEnv *env) {
+static void end_pins(JNIEnv *env, unsigned long pauses_before_release) {
   if (!watches_collector) return;
-  if (paused_since_sentinel() && (*env)->IsSameObject(env, sentinel, NULL)) {
+  if (atomic_load(&pauses) != pauses_before_release && (*env)->IsSameObject(env, sentinel, NULL)) {
     atomic_store(&ended, true);
   } else {
     atomic_store_explicit(&sentinel_taken, false, memory_order_release);
@@ -107,13 +107,14 @@ static JNIEnv *env_of_arrays(const tutti_buffer *buffers, int count) {
 void arrays_unpin(tutti_buffer *buffers, int count) {
   JNIEnv *env = env_of_arrays(buffers, count);
   if (env == NULL) return;
+  unsigned long before = atomic_load(&pauses);
   for (tutti_buffer *it = buffers; it < buffers + count; it++) {
     if (it->array == NULL || it->address == NULL) continue;
     (*env)->ReleasePrimitiveArrayCritical(env, it->array, it->address - it->at,
                                           it->written ? 0 : JNI_ABORT);
     it->address = NULL;
   }
-  end_pins(env);
+  end_pins(env, before);
 }
 
 bool arrays_pin(tutti_buffer *buffers, int count) {

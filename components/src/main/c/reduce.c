@@ -8,6 +8,9 @@
 /* Whole cache lines, and whole elements of every size, pairs of 6 and 12 bytes included. */
 #define TILE_BYTES (40 * 192)
 
+/* Tiles copy each operand, which a pin saves, so pins pay sooner than for a plain copy. */
+#define LEAST_PINNED_OPERAND 256
+
 enum { LEFT, RIGHT, TO, OPERANDS };
 
 JNIEXPORT jint KERNEL(bestLevel)(JNIEnv *env, jclass type) {
@@ -47,7 +50,7 @@ JNIEXPORT void KERNEL(run)(JNIEnv *env, jclass type, jlong function, jobject lef
   tutti_buffer operands[] = {[LEFT] = tutti_buffer_of(env, left_array, left_type, left, false),
                              [RIGHT] = tutti_buffer_of(env, right_array, right_type, right, false),
                              [TO] = tutti_buffer_of(env, to_array, to_type, to, true)};
-  if (bytes >= LEAST_PINNED && arrays_pin(operands, OPERANDS)) {
+  if (bytes >= LEAST_PINNED_OPERAND && arrays_pin(operands, OPERANDS)) {
     kernel(operands[LEFT].address, operands[RIGHT].address, operands[TO].address, (size_t)bytes);
     arrays_unpin(operands, OPERANDS);
   } else {

@@ -129,16 +129,10 @@ static jboolean is_instance_of(JNIEnv *env, jobject it, jclass class) {
   return ((const char *)class)[1] == " BS I   J"[((array *)it)->width];
 }
 
-static jsize length_of(JNIEnv *env, jarray it) {
-  (void)env;
-  return (jsize)(((array *)it)->bytes / ((array *)it)->width);
-}
-
 #define REGION_FIELDS(Name) .Get##Name##ArrayRegion = get##Name, .Set##Name##ArrayRegion = set##Name
 static JNIEnv jvm = &(const struct JNINativeInterface_){.FindClass = find_class,
                                                         .NewGlobalRef = new_global_ref,
                                                         .IsInstanceOf = is_instance_of,
-                                                        .GetArrayLength = length_of,
                                                         REGION_FIELDS(Byte),
                                                         REGION_FIELDS(Short),
                                                         REGION_FIELDS(Int),
@@ -167,7 +161,8 @@ static void check_range(type *it, size_t span, size_t skip, size_t bytes, bool u
   array packed_array = {stream.at, room, packed_width, NULL};
   pins = below(&it->random, 2);
   Java_tutti_internal_type_Program_movePiece(
-      &jvm, NULL, (jlongArray)&words, item_width > 0 ? (jobject)&item_array : NULL,
+      &jvm, NULL, (jlongArray)&words, (jint)it->word_count,
+      item_width > 0 ? (jobject)&item_array : NULL,
       item_width > 0 ? 0 : (jlong)(uintptr_t)spread.at, (jlong)skip, (jlong)bytes,
       packed_width > 0 ? (jobject)&packed_array : NULL,
       packed_width > 0 ? 0 : (jlong)(uintptr_t)stream.at, unpack);

@@ -57,17 +57,27 @@ final class Program {
       boolean unpack) {
     for (long done = 0; done < bytes; done += Memory.PIN_LIMIT) {
       long piece = Math.min(Memory.PIN_LIMIT, bytes - done);
-      movePiece(words, array, first, skip + done, piece, packedArray, packed + done, unpack);
+      movePiece(
+          words,
+          words.length,
+          array,
+          first,
+          skip + done,
+          piece,
+          packedArray,
+          packed + done,
+          unpack);
     }
   }
 
   /** Describes the stream whose byte 0 lies at {@code first}, for pack_scattered in pack.c. */
   Object scattered(@Nullable Object array, long first) {
-    return new @Nullable Object[] {words, array, new long[] {first}};
+    return new @Nullable Object[] {words, array, new long[] {first, words.length}};
   }
 
   private static native void movePiece(
       long[] words,
+      int wordCount,
       @Nullable Object array,
       long first,
       long skip,

@@ -38,8 +38,11 @@ import tutti.tests.launch.Peers;
 public class AllocatingThreadsTest {
   private static final Path OWN_JDK = Path.of(System.getProperty("java.home"));
   private static final int COUNT = 1 << 19;
-  private static final int THREADS = 16;
+  private static final int THREADS = 32;
   private static final Duration EACH_CASE = Duration.ofMillis(500);
+
+  /** An allocation fails when it is turned away once more than this. */
+  private static final int HARMLESS_DELAYS = 3;
 
   @SuppressWarnings("UnusedVariable") // Keeps the compiler from removing the allocations.
   private static volatile Object garbage;
@@ -65,8 +68,16 @@ public class AllocatingThreadsTest {
   }
 
   private static void everyKindOfCall(Path jdk, String collector) {
-    launch(jdk, collector, Collectives.class, Others.class).runCases();
-    launch(jdk, collector, Collectives.class).parameter("coll", "^hcoll").runCases();
+    run(launch(jdk, collector, Collectives.class, Others.class).parameter("coll", "^hcoll"));
+    run(launch(jdk, collector, Collectives.class));
+  }
+
+  /** The error takes bad luck, so this also counts its cause: collections that a pin held off. */
+  private static void run(Launch launch) {
+    String log = launch.jvmOptionOnRank(0, "-Xlog:gc").runCases().stdout();
+    assertTrue(log.contains("GC(0)"), log);
+    long heldOff = log.lines().filter(line -> line.contains("GCLocker Initiated GC")).count();
+    assertTrue(heldOff <= HARMLESS_DELAYS, heldOff + " collections were held off");
   }
 
   /** A small young generation makes collections frequent. */
@@ -80,7 +91,7 @@ public class AllocatingThreadsTest {
     if (!collector.equals("Z") && !collector.equals("Shenandoah")) {
       launch.jvmOption("-Xmn2m");
     }
-    return launch.jvmOption(option, "-Xmx512m", "-XX:TieredStopAtLevel=1");
+    return launch.jvmOption(option, "-Xmx256m", "-XX:TieredStopAtLevel=1");
   }
 
   /** Repeats a call while threads of rank 0 allocate. */
@@ -112,7 +123,7 @@ public class AllocatingThreadsTest {
   private static void allocateUntil(AtomicBoolean done, AtomicLong errors) {
     while (!done.get()) {
       try {
-        garbage = new byte[256 << 10];
+        garbage = new byte[64 << 10];
       } catch (OutOfMemoryError e) {
         errors.incrementAndGet();
       }
@@ -192,7 +203,7 @@ public class AllocatingThreadsTest {
     @Case
     static void collectionsBetweenCallsEndNothing() {
       double[] source = new double[COUNT];
-      while (collections() < 30) {
+      while (collections() < 20) {
         Memory.copy(source, 0, new double[COUNT], 0, 8L * COUNT);
       }
       assertTrue(Memory.pinsArrays());
