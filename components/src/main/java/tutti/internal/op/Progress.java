@@ -311,13 +311,21 @@ public final class Progress {
     await(operation);
   }
 
+  /** If a poll fails, the call ends, and must leave no receive to take a later call's message. */
   void await(Operation operation) {
     lock.own();
-    long idle = 0;
-    while (operation.isActive()) {
-      idle = advance(operation, idle);
+    try {
+      for (long idle = 0; operation.isActive(); ) {
+        idle = advance(operation, idle);
+      }
+    } catch (Failure failure) {
+      if (!closed) {
+        operation.cancel();
+      }
+      throw failure;
+    } finally {
+      awaited = null;
     }
-    awaited = null;
   }
 
   /** Returns the {@link IdleStrategy}'s mode for the native call of a fast path that blocks. */
