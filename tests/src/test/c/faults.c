@@ -48,6 +48,7 @@ typedef long any_function(long, long, long, long, long, long);
 FAULT(NULL, chmod, -1, EPERM)
 FAULT(NULL, setenv, -1, ENOMEM)
 FAULT(NULL, connect, -1, ECONNREFUSED)
+FAULT(NULL, fallocate, -1, ENOSPC)
 FAULT("libpmix.so.2", PMIx_Init, -1, 0)
 FAULT("libpmix.so.2", PMIx_Get, -1, 0)
 FAULT("libpmix.so.2", PMIx_Put, -1, 0)
@@ -66,6 +67,18 @@ long fault_pthread_create(long thread, long attributes, long body, long data, lo
   bool java = dladdr((void *)body, &home) != 0 && strstr(home.dli_fname, "libjvm") != NULL;
   if (fails("pthread_create") || (java && fails("Thread.start"))) return EAGAIN;
   return ((any_function *)original(NULL, "pthread_create"))(thread, attributes, body, data, e, f);
+}
+
+/* Only the shared-memory transport goes without, since the JVM cannot. */
+void *__libc_malloc(size_t bytes);
+void *malloc(size_t bytes) {
+  Dl_info caller;
+  if (strcmp(failing, "malloc") == 0 && gettid() == victim_thread &&
+      dladdr(__builtin_return_address(0), &caller) != 0 &&
+      strstr(caller.dli_fname, "libtutti_shm") != NULL && fails("malloc")) {
+    return errno = ENOMEM, NULL;
+  }
+  return __libc_malloc(bytes);
 }
 
 /* A full disk does not affect the pipes and sockets on which PMIx depends. */

@@ -9,13 +9,13 @@ import tutti.tests.launch.Launch;
 import tutti.tests.launch.Project;
 
 /** The controls of faults.c, which breaks things from outside the product. */
-final class Faults {
+public final class Faults {
   private static Path shim;
 
   private Faults() {}
 
   /** Returns a job whose last rank, the victim, has the shim. One rank runs without a launcher. */
-  static synchronized Launch job(Class<?> program, int ranks) {
+  public static synchronized Launch job(Class<?> program, int ranks) {
     if (shim == null) {
       shim = compile();
     }
@@ -46,7 +46,7 @@ final class Faults {
   }
 
   /** Returns whether this process is the victim, and if so makes the controls work. */
-  static boolean attach() {
+  public static boolean attach() {
     String path = System.getProperty("shim");
     if (path != null) {
       System.load(path);
@@ -55,7 +55,7 @@ final class Faults {
   }
 
   /** Lets this thread call a function {@code after} times, and fails its next calls. */
-  static native void fail(String function, int after, int times);
+  public static native void fail(String function, int after, int times);
 
   /** Makes the paths with a prefix empty like the folder, or with "" for that, unreadable. */
   static native void spoil(String prefix, String emptyFolder);
@@ -64,7 +64,7 @@ final class Faults {
   static native void leaveFree(int count);
 
   /** Undoes all of the above. */
-  static native void heal();
+  public static native void heal();
 
   /** Puts a link into the next folder that is made, before mkdir returns. */
   static native void plant(String name, String target);

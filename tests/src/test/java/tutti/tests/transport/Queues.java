@@ -1,0 +1,68 @@
+package tutti.tests.transport;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+import static tutti.tests.transport.World.NEXT;
+import static tutti.tests.transport.World.PREVIOUS;
+import static tutti.tests.transport.World.RANK;
+import static tutti.tests.transport.World.SIZE;
+import static tutti.tests.transport.World.WORLD;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import mpi.MPI;
+import tutti.tests.launch.Case;
+
+/** A receiver keeps little of what it has not asked for, unless the program needs it to. */
+final class Queues {
+  private static final long MOST_GROWTH_MIB = 64;
+
+  private Queues() {}
+
+  /** Fast senders, and a slow receiver that also looks out for a message to stop. */
+  @Case
+  static void flood() throws Exception {
+    int[] message = new int[275];
+    int[] next = new int[SIZE];
+    int total = 300_000;
+    long before = peakKibibytes();
+    for (int i = 0; RANK != 0 && i < total / (SIZE - 1); i++) {
+      message[0] = i;
+      WORLD.send(message, message.length, MPI.INT, 0, 0);
+    }
+    for (int i = 0; RANK == 0 && i < total; i++) {
+      int sender = 1 + i % (SIZE - 1);
+      WORLD.iProbe(sender, 1);
+      WORLD.recv(message, message.length, MPI.INT, sender, 0);
+      assertEquals(message[0], next[sender]++);
+      for (long start = System.nanoTime(); System.nanoTime() - start < 10_000; ) {
+        Thread.onSpinWait();
+      }
+    }
+    long grown = (peakKibibytes() - before) >> 10;
+    assertTrue(grown < MOST_GROWTH_MIB, "grew by " + grown + " MiB");
+  }
+
+  private static long peakKibibytes() throws IOException {
+    return Files.readAllLines(Path.of("/proc/self/status")).stream()
+        .filter(line -> line.startsWith("VmHWM"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  @Case
+  static void sendAllFirst() throws Exception {
+    int[] message = new int[250];
+    int count = 200_000;
+    for (int i = 0; i < count; i++) {
+      message[0] = i;
+      WORLD.send(message, message.length, MPI.INT, NEXT, 0);
+    }
+    for (int i = 0; i < count; i++) {
+      WORLD.recv(message, message.length, MPI.INT, PREVIOUS, 0);
+      assertEquals(message[0], i);
+    }
+  }
+}
