@@ -1,7 +1,39 @@
-/* The process's environment, which Java cannot change but native libraries read as they load. */
+/* The process's environment, which Java cannot change but native libraries read as they load.
+ *
+ * Other threads may be in getenv, under which setenv would free the table and unsetenv shift it. So
+ * a change makes a new table, and the old one stays for good. */
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "tutti_internal_jni_Environment.h"
+
+/* Removes a variable, and adds the entry "name=value" unless that is NULL. */
+static bool replace(const char *name, char *entry) {
+  char **old = environ;
+  size_t count = 0, kept = 0, length = strlen(name);
+  while (old != NULL && old[count] != NULL) count++;
+  char **table = calloc(count + 2, sizeof *table);
+  if (table == NULL) return false;
+  for (size_t i = 0; i < count; i++) {
+    if (strncmp(old[i], name, length) != 0 || old[i][length] != '=') table[kept++] = old[i];
+  }
+  table[kept] = entry;
+  __atomic_store_n(&environ, table, __ATOMIC_RELEASE);
+  return true;
+}
+
+static bool set(const char *name, const char *value, bool overwrite) {
+  const char *old = getenv(name);
+  if (old != NULL && (!overwrite || strcmp(old, value) == 0)) return true;
+  char *entry;
+  if (asprintf(&entry, "%s=%s", name, value) < 0) return false;
+  if (replace(name, entry)) return true;
+  free(entry);
+  return false;
+}
 
 JNIEXPORT jboolean JNICALL Java_tutti_internal_jni_Environment_trySet(JNIEnv *env, jclass type,
                                                                       jstring name, jstring value,
@@ -10,13 +42,10 @@ JNIEXPORT jboolean JNICALL Java_tutti_internal_jni_Environment_trySet(JNIEnv *en
   const char *name_text = (*env)->GetStringUTFChars(env, name, NULL);
   if (name_text == NULL) return JNI_FALSE;
   const char *value_text = (*env)->GetStringUTFChars(env, value, NULL);
-  int status = -1;
-  if (value_text != NULL) {
-    status = setenv(name_text, value_text, overwrite);
-    (*env)->ReleaseStringUTFChars(env, value, value_text);
-  }
+  bool done = value_text != NULL && set(name_text, value_text, overwrite);
+  if (value_text != NULL) (*env)->ReleaseStringUTFChars(env, value, value_text);
   (*env)->ReleaseStringUTFChars(env, name, name_text);
-  return status == 0;
+  return done;
 }
 
 JNIEXPORT void JNICALL Java_tutti_internal_jni_Environment_unset(JNIEnv *env, jclass type,
@@ -24,6 +53,6 @@ JNIEXPORT void JNICALL Java_tutti_internal_jni_Environment_unset(JNIEnv *env, jc
   (void)type;
   const char *text = (*env)->GetStringUTFChars(env, name, NULL);
   if (text == NULL) return;
-  unsetenv(text);
+  if (getenv(text) != NULL) replace(text, NULL);
   (*env)->ReleaseStringUTFChars(env, name, text);
 }

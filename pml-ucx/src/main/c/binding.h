@@ -9,9 +9,6 @@
 
 #define UCP(name) JNICALL Java_tutti_internal_ucx_Ucp_##name
 
-/* The one handler of active messages, in courier.c. */
-#define ACTIVE_MESSAGE_ID 0
-
 /* What Java reads of a finished transfer or a probe. Completions.java has the same layout. */
 typedef struct {
   int32_t slot;

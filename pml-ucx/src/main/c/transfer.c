@@ -69,18 +69,6 @@ JNIEXPORT jlong UCP(send)(JNIEnv *env, jclass type, jlong endpoint, jlong tag, j
                (ucp_ep_h)(uintptr_t)endpoint, it.buffer, it.count, (ucp_tag_t)tag, &it.parameters));
 }
 
-JNIEXPORT jlong UCP(sendActive)(JNIEnv *env, jclass type, jlong endpoint, jlong at, jlong bytes,
-                                jint slot) {
-  (void)type;
-  transfer it;
-  describe(&it, env, NULL, at, bytes, slot);
-  it.parameters.cb.send = sent;
-  it.parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS;
-  it.parameters.flags = UCP_AM_SEND_FLAG_EAGER;
-  return started(&it, ucp_am_send_nbx((ucp_ep_h)(uintptr_t)endpoint, ACTIVE_MESSAGE_ID, NULL, 0,
-                                      it.buffer, it.count, &it.parameters));
-}
-
 JNIEXPORT jlong UCP(receive)(JNIEnv *env, jclass type, jlong message, jlong tag, jlong mask,
                              jobject array, jlong at, jlong room, jint slot) {
   (void)type;

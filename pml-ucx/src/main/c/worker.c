@@ -17,7 +17,7 @@ JNIEXPORT jint UCP(open)(JNIEnv *env, jclass type, jint processes, jint local_pr
   ucp_params_t context = {
       .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_TAG_SENDER_MASK |
                     UCP_PARAM_FIELD_ESTIMATED_NUM_EPS | UCP_PARAM_FIELD_ESTIMATED_NUM_PPN,
-      .features = UCP_FEATURE_TAG | UCP_FEATURE_AM,
+      .features = UCP_FEATURE_TAG,
       .tag_sender_mask = (uint64_t)sender_mask,
       .estimated_num_eps = (size_t)processes,
       .estimated_num_ppn = (size_t)local_processes,

@@ -89,7 +89,7 @@ public final class Settings implements Parameters {
   }
 
   /** Tells whether a value may have been meant for Open MPI, whose options Tutti shares. */
-  boolean isFromMca(Parameter<?> parameter) {
+  public boolean isFromMca(Parameter<?> parameter) {
     return sourceOf(parameter).startsWith(MCA_OPTION);
   }
 

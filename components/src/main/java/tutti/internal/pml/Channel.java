@@ -32,6 +32,12 @@ public final class Channel {
   /** Leaves the sender's rank and the tag's low eight bits free in an {@link #ASIDE}. */
   public static final long ASIDE_MASK = 0xffff_ff00_0000_ffffL;
 
+  /** The tag of the {@link Courier}'s messages, which may never be received either. */
+  public static final long ACTIVE_MESSAGE = 0xffff_ff00L << 32;
+
+  /** Under this mask, {@link #ASIDE} matches every message that may never be received. */
+  public static final long DISPOSABLE_MASK = 0xffff_fe00_0000_ffffL;
+
   /** The bit of a tag that is set in the runtime's own messages, and in none of the program's. */
   public static final long INTERNAL = Long.MIN_VALUE;
 

@@ -1,29 +1,130 @@
 package tutti.internal.pml;
 
-/**
- * Active messages: they go to a numbered box of a process, with no receive posted and no tag
- * matched. A message is native memory whose first int is the box's number. Messages arrive whole
- * but in any order, and one for a box that is not open is dropped.
- */
-public interface Courier {
-  /** Takes a box's messages, from whichever wait finds them. */
-  interface Box {
-    /** Returns the address of room for the next message. */
-    long room();
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.memory.Memory;
 
-    /** Hears that the room holds a message. */
-    void arrived();
+/**
+ * Short active messages on any transport: they go to a numbered box of a process, in the order
+ * sent. A message is native memory whose first int is the box's number. One for a box that is not
+ * open is dropped.
+ *
+ * <p>Each transport has one receive posted for them, so they need no poller, and end a native wait
+ * as any message does.
+ */
+public final class Courier {
+  /**
+   * The transports send so many bytes in one fragment. A longer message could hold the one receive,
+   * and so all other senders, while its own sender is outside MPI.
+   */
+  public static final int MOST_BYTES = 5 << 10;
+
+  /** Takes a box's messages, from whichever wait finds them. */
+  public interface Box {
+    /** Takes a message, whose memory is valid only during the call. */
+    void arrived(long address, int bytes);
 
     /** Hears that a message was lost, which may have been for this box. */
     void lost(String reason);
   }
 
-  /** Opens a box for messages of up to so many bytes, and keeps it reachable until it is closed. */
-  void open(int number, Box box, long mostBytes);
+  /** The posted receive of one transport. */
+  private final class Inbox implements Transport.Listener {
+    private final Transport transport;
+    private final ByteBuffer memory =
+        ByteBuffer.allocateDirect(MOST_BYTES).order(ByteOrder.nativeOrder());
+    private final long address = Memory.addressOf(memory);
+
+    Inbox(Transport transport) {
+      this.transport = transport;
+    }
+
+    void post() {
+      transport.receive(Channel.ANY, Channel.ACTIVE_MESSAGE, -1, null, address, MOST_BYTES, this);
+    }
+
+    @Override
+    public void completed(Outcome outcome) {
+      if (stopped) {
+        return;
+      }
+      try {
+        if (outcome.error != null) {
+          loseAll(outcome.error);
+        } else {
+          deliver(memory.getInt(0), address, (int) outcome.bytes);
+        }
+      } finally {
+        post();
+      }
+    }
+  }
+
+  private final Router router;
+
+  /** Keeps their memory alive until the transports have closed. */
+  private final List<Inbox> inboxes = new ArrayList<>();
+
+  private @Nullable Box[] boxes = {};
+  private boolean stopped;
+
+  Courier(Router router) {
+    this.router = router;
+  }
+
+  /** Starts to take messages from a transport, if there is one. */
+  void listenOn(@Nullable Transport transport) {
+    if (transport != null) {
+      Inbox inbox = new Inbox(transport);
+      inboxes.add(inbox);
+      inbox.post();
+    }
+  }
+
+  /** Opens a box, and keeps it reachable until it is closed. */
+  public void open(int number, Box box) {
+    if (number >= boxes.length) {
+      boxes = Arrays.copyOf(boxes, 2 * number + 1);
+    }
+    boxes[number] = box;
+  }
 
   /** Undoes {@link #open}. */
-  void close(int number);
+  public void close(int number) {
+    boxes[number] = null;
+  }
+
+  /** Returns whether this box still takes messages. */
+  public boolean serves(int number, Box box) {
+    return !stopped && boxes[number] == box;
+  }
 
   /** Starts a send. Returns true if it is already complete, and the listener is not called. */
-  boolean send(int process, long at, long bytes, Transport.Listener listener);
+  public boolean send(int process, long at, int bytes, Transport.Listener listener) {
+    return router.send(process, Channel.ACTIVE_MESSAGE, null, at, bytes, false, listener);
+  }
+
+  private void deliver(int number, long address, int bytes) {
+    Box box = number < boxes.length ? boxes[number] : null;
+    if (box != null) {
+      box.arrived(address, bytes);
+    }
+  }
+
+  private void loseAll(String reason) {
+    for (Box box : boxes) {
+      if (box != null) {
+        box.lost(reason);
+      }
+    }
+  }
+
+  /** Drops all that follows, since an answer would open a connection again. */
+  void stop() {
+    stopped = true;
+  }
 }

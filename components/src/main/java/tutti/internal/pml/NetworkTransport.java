@@ -4,8 +4,11 @@ import tutti.internal.op.Progress;
 
 /** A transport that reaches any process, on any host and in any job. */
 public interface NetworkTransport extends Transport {
-  /** Returns what a process of another job needs to reach this process, or a peer of it. */
-  byte[] addressOf(int process);
+  /** Publishes this process's address. Those of the job's others are looked up on first use. */
+  void publish();
+
+  /** Returns what a process of another job needs to reach this one. */
+  byte[] address();
 
   /** Learns where a process of another job is. Its number is the job's size or more. */
   void admit(int process, byte[] address);
@@ -15,7 +18,4 @@ public interface NetworkTransport extends Transport {
 
   /** Returns the way to other processes' memory, which adds itself to the pollers as needed. */
   Fabric fabric(Progress progress);
-
-  /** Returns the way to send active messages, which adds itself to the pollers as needed. */
-  Courier courier(Progress progress);
 }

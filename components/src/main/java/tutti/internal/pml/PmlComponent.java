@@ -16,7 +16,17 @@ public interface PmlComponent extends Component {
 
   /** Provides the transport to any process. */
   interface Network extends PmlComponent {
-    /** Opens the transport and publishes its address. Peers' are looked up on first use. */
-    NetworkTransport open(Job job, Parameters parameters, BlockPool blocks);
+    /**
+     * Publishes what the job's other processes need of this one to {@link #open}, and returns
+     * whether there is any, in which case an exchange must precede that. Start-up always calls it.
+     */
+    boolean prepare(Job job, Parameters parameters);
+
+    /**
+     * Opens the transport, without waiting for any other process.
+     *
+     * @param late whether Init has returned, so that the program's threads are running
+     */
+    NetworkTransport open(Job job, Parameters parameters, BlockPool blocks, boolean late);
   }
 }

@@ -16,6 +16,9 @@ import tutti.internal.op.Progress;
  * <p>A receive from any process is posted to neither. It is <em>deferred</em>: it stays here, and
  * claims the first message that a probe of either finds. So does any later receive that could take
  * the same message, until those before it have matched.
+ *
+ * <p>The router is a registered poller only while the network is in use. Otherwise native waits
+ * drive the local transport.
  */
 public final class Router implements Transport {
   // The low bits of a ticket say who has the receive.
@@ -33,6 +36,8 @@ public final class Router implements Transport {
   private final ArrayDeque<Deferred> cancelled = new ArrayDeque<>();
   private @Nullable LocalTransport local;
   private @Nullable NetworkTransport network;
+  private @Nullable Courier courier;
+  private int networkUsers;
   private boolean registered;
   private long lastDeferred;
   private boolean probesNetworkFirst;
@@ -50,13 +55,26 @@ public final class Router implements Transport {
     progress.registerLocal(registered ? null : transport);
   }
 
-  /** Takes over the network. Until then, only local processes can be reached. */
+  /** Takes over the network, which is polled while it is {@link #retainNetwork retained}. */
   public void add(NetworkTransport transport) {
     network = transport;
+    if (courier != null) {
+      courier.listenOn(transport);
+    }
+  }
+
+  /** Has every wait poll the network, until as many calls of {@link #releaseNetwork}. */
+  public void retainNetwork() {
+    networkUsers++;
     pollFromJava();
   }
 
-  /** From now on, a native wait in the local transport alone could miss what ends it. */
+  /** Undoes {@link #retainNetwork}. */
+  public void releaseNetwork() {
+    networkUsers--;
+  }
+
+  /** A native wait in the local transport alone could now miss what ends it. */
   private void pollFromJava() {
     if (!registered) {
       registered = true;
@@ -68,6 +86,16 @@ public final class Router implements Transport {
   /** Returns the network, if it is open. */
   public @Nullable NetworkTransport network() {
     return network;
+  }
+
+  /** Returns the way to send active messages, once start-up is over. */
+  public Courier courier() {
+    if (courier == null) {
+      courier = new Courier(this);
+      courier.listenOn(local);
+      courier.listenOn(network);
+    }
+    return courier;
   }
 
   /** Returns the local transport if it serves all of these processes. */
@@ -105,12 +133,15 @@ public final class Router implements Transport {
       long at,
       long room,
       Listener listener) {
-    if (process == Channel.ANY ? local != null : followsDeferred(tag, mask)) {
+    if (process == Channel.ANY ? local != null && network != null : followsDeferred(tag, mask)) {
       deferred.put(++lastDeferred, new Deferred(tag, mask, array, at, room, listener));
       pollFromJava();
       return lastDeferred << OWNER_BITS | DEFERRED;
     }
-    Transport owner = process == Channel.ANY ? Objects.requireNonNull(network) : to(process);
+    Transport owner =
+        process != Channel.ANY
+            ? to(process)
+            : Objects.requireNonNull(local != null ? local : network);
     long ticket = owner.receive(process, tag, mask, array, at, room, listener);
     return ticket << OWNER_BITS | (owner == local ? LOCAL : NETWORK);
   }
@@ -208,6 +239,11 @@ public final class Router implements Transport {
       receive.listener.completed(outcome);
       moved = true;
     }
+    if (registered && networkUsers == 0 && deferred.isEmpty()) {
+      registered = false;
+      progress.unregister(this);
+      progress.registerLocal(local);
+    }
     return moved;
   }
 
@@ -218,12 +254,16 @@ public final class Router implements Transport {
 
   @Override
   public void disconnect() {
+    if (courier != null) {
+      courier.stop();
+    }
     cancelled.addAll(deferred.values());
     deferred.clear();
     if (local != null) {
       local.disconnect();
     }
     if (network != null) {
+      retainNetwork();
       network.disconnect();
     }
   }

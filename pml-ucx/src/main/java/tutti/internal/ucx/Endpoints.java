@@ -15,6 +15,7 @@ final class Endpoints {
   private static final String ADDRESS_KEY = "tutti.ucx";
 
   private final Job job;
+  private final byte[] address;
   private final Queue<Long> closing = new ArrayDeque<>();
 
   /** The addresses of processes of other jobs. */
@@ -22,7 +23,6 @@ final class Endpoints {
 
   private long[] endpoints;
 
-  /** Publishes the worker's address. */
   Endpoints(Job job) {
     this.job = job;
     endpoints = new long[job.size()];
@@ -30,6 +30,14 @@ final class Endpoints {
     if (address == null) {
       throw new Failure(ErrorClass.OTHER, "UCX has no address; check UCX_TLS and UCX_NET_DEVICES");
     }
+    this.address = address;
+  }
+
+  byte[] address() {
+    return address;
+  }
+
+  void publish() {
     job.publish(ADDRESS_KEY, address);
   }
 
@@ -52,7 +60,7 @@ final class Endpoints {
     return endpoint;
   }
 
-  byte[] addressOf(int process) {
+  private byte[] addressOf(int process) {
     return process < job.size()
         ? job.lookup(process, ADDRESS_KEY)
         : Objects.requireNonNull(admitted.get(process));

@@ -43,8 +43,6 @@ final class Ucp {
       boolean synchronous,
       int slot);
 
-  static native long sendActive(long endpoint, long at, long bytes, int slot);
-
   /** Receives a claimed message, or with message 0 posts a receive. Never returns 0. */
   static native long receive(
       long message, long tag, long mask, @Nullable Object array, long at, long room, int slot);

@@ -57,20 +57,25 @@ public final class UcxComponent implements PmlComponent.Network {
     return List.of(DEVICES);
   }
 
+  /** A rank's nearest NICs follow from its GPU, and that from where all the host's ranks run. */
+  @Override
+  public boolean prepare(Job job, Parameters parameters) {
+    boolean nearest = parameters.get(DEVICES).equals(NEAREST);
+    if (nearest) {
+      job.publish(CPUS_KEY, Topology.cpus());
+    }
+    return nearest;
+  }
+
   /** UCX has read its variables when this ends, so however it ends they are given back. */
   @Override
-  public NetworkTransport open(Job job, Parameters parameters, BlockPool blocks) {
+  public NetworkTransport open(Job job, Parameters parameters, BlockPool blocks, boolean late) {
     int interfaces = count(INTERFACES);
     int adapters = count(ADAPTERS);
     Prerequisites.check(job, Math.max(0, interfaces), Math.max(0, adapters));
     boolean nearest = parameters.get(DEVICES).equals(NEAREST);
-    if (nearest) {
-      // A rank's NICs follow from its GPU, and that from where all the host's ranks run.
-      job.publish(CPUS_KEY, Topology.cpus());
-      job.exchange();
-    }
     try {
-      load(adapters != 0);
+      load(adapters != 0 && !late);
       if (!nearest && isPlain(interfaces, adapters)) {
         return UcxTransport.open(job, blocks);
       }
@@ -91,13 +96,14 @@ public final class UcxComponent implements PmlComponent.Network {
     }
   }
 
-  private static void load(boolean rdma) {
+  private static void load(boolean hooks) {
     // UCX reads these as it loads. It would take SIGSEGV, with which the JVM does its null checks
     // and safepoints, and SIGHUP.
     Environment.force(ERROR_SIGNALS, "");
     Environment.force(DEBUG_SIGNAL, "0");
     // Memory hooks take up to 400 ms to install, and only RDMA's registration cache needs them.
-    if (!rdma) {
+    // They rewrite libc's code, which is unsafe while the program's threads may be running it.
+    if (!hooks) {
       Environment.suggest(MEM_EVENTS, "no");
     }
     // An array goes over TCP one segment to a system call. UCX's are 8 KiB to send, 64 to receive.

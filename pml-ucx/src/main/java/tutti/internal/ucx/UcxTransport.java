@@ -9,7 +9,6 @@ import tutti.internal.memory.Block;
 import tutti.internal.memory.BlockPool;
 import tutti.internal.op.Progress;
 import tutti.internal.pml.Channel;
-import tutti.internal.pml.Courier;
 import tutti.internal.pml.Fabric;
 import tutti.internal.pml.NetworkTransport;
 import tutti.internal.pml.Outcome;
@@ -29,7 +28,6 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
   private final Slots slots = new Slots(completions);
   private final Outcome outcome = new Outcome();
   private @Nullable UcxFabric fabric;
-  private @Nullable UcxCourier courier;
 
   private UcxTransport(Job job, BlockPool blocks) {
     this.blocks = blocks;
@@ -72,13 +70,6 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
       request = Ucp.send(endpoint, tag, array, at, bytes, synchronous, slot.number);
     }
     return !track(request, slot, listener, bounce);
-  }
-
-  /** Does {@link Courier#send}. */
-  boolean sendActive(int process, long at, long bytes, Listener listener) {
-    long endpoint = endpoints.to(process);
-    Slot slot = slots.next();
-    return !track(Ucp.sendActive(endpoint, at, bytes, slot.number), slot, listener, null);
   }
 
   @Override
@@ -187,8 +178,13 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
   }
 
   @Override
-  public byte[] addressOf(int process) {
-    return endpoints.addressOf(process);
+  public void publish() {
+    endpoints.publish();
+  }
+
+  @Override
+  public byte[] address() {
+    return endpoints.address();
   }
 
   @Override
@@ -211,19 +207,7 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
   }
 
   @Override
-  public Courier courier(Progress progress) {
-    if (courier == null) {
-      courier = new UcxCourier(this, progress);
-    }
-    // As with the fabric.
-    return Courier.class.cast(courier);
-  }
-
-  @Override
   public void disconnect() {
-    if (courier != null) {
-      courier.disconnect();
-    }
     if (fabric != null) {
       fabric.disconnect();
     }
@@ -257,7 +241,7 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
   @Override
   public void close() {
     // One that had to wait for its connection may have arrived while that was being flushed.
-    dropUnreceived(Channel.ASIDE, Channel.ASIDE_MASK);
+    dropUnreceived(Channel.ASIDE, Channel.DISPOSABLE_MASK);
     // Only a start-up that is given up leaves transfers in flight. Their listeners hear nothing.
     for (int number = 0; number < slots.capacity(); number++) {
       if (slots.get(number).request != 0) {

@@ -26,6 +26,24 @@ public final class Jobs {
   private static final int FIRST = 0;
   private static final int SECOND = 1;
 
+  /** Finds the other leader in the first swap, and stays with it for the second. */
+  private static final class Meeting implements Joining.Exchange {
+    private final Supplier<Line> finder;
+    private @Nullable Line line;
+
+    Meeting(Supplier<Line> finder) {
+      this.finder = finder;
+    }
+
+    @Override
+    public byte[] swap(byte[] ours) {
+      if (line == null) {
+        line = finder.get();
+      }
+      return line.exchange(ours);
+    }
+  }
+
   private static @Nullable Jobs made;
 
   private final Instance instance;
@@ -64,17 +82,18 @@ public final class Jobs {
   /** Joins a group that connects to the root's port. */
   public Communicator accept(Communicator group, int root, @Nullable String port) {
     return Joining.join(
-        instance, group, root, FIRST, ours -> ports.accept(port, () -> {}).apply(ours));
+        instance, group, root, FIRST, new Meeting(() -> ports.accept(port, () -> {})));
   }
 
   /** Joins the group that accepts at the root's port. */
   public Communicator connect(Communicator group, int root, @Nullable String port) {
-    return Joining.join(instance, group, root, SECOND, ours -> ports.connect(port).apply(ours));
+    return Joining.join(instance, group, root, SECOND, new Meeting(() -> ports.connect(port)));
   }
 
   /** Starts a job and joins it. Only the root is asked for the commands. */
   public Communicator spawn(Communicator group, int root, Supplier<List<Command>> commands) {
-    return Joining.join(instance, group, root, FIRST, ours -> start(commands.get(), ours));
+    return Joining.joinNewJob(
+        instance, group, root, FIRST, new Meeting(() -> start(commands.get())));
   }
 
   private static void requireRunning(BooleanSupplier ended, Command command) {
@@ -87,14 +106,14 @@ public final class Jobs {
     }
   }
 
-  private byte[] start(List<Command> commands, byte[] ours) {
+  private Line start(List<Command> commands) {
     String port = ports.open();
     try {
       List<Program> programs = commands.stream().map(command -> command.program(port)).toList();
       Map<String, String> policy = new HashMap<>();
       commands.forEach(command -> command.policy().forEach(policy::putIfAbsent));
       BooleanSupplier ended = services.spawn(programs, policy);
-      return ports.accept(port, () -> requireRunning(ended, commands.get(0))).apply(ours);
+      return ports.accept(port, () -> requireRunning(ended, commands.get(0)));
     } finally {
       ports.close(port);
     }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.HashSet;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
@@ -70,7 +69,7 @@ public final class Ports {
    *
    * @param check runs while there is none, and throws to give up
    */
-  UnaryOperator<byte[]> accept(@Nullable String name, Runnable check) {
+  Line accept(@Nullable String name, Runnable check) {
     String port = wellFormed(name);
     services.pollUntil(() -> busy.add(port));
     try {
@@ -86,14 +85,14 @@ public final class Ports {
             return line[0] != null && line[0].hears();
           });
       line[0].answer(PRESENT);
-      return line[0]::exchange;
+      return line[0];
     } finally {
       busy.remove(port);
     }
   }
 
   /** Waits to be accepted, and returns a way to swap bytes with the process that did. */
-  UnaryOperator<byte[]> connect(@Nullable String name) {
+  Line connect(@Nullable String name) {
     String port = wellFormed(name);
     String queue = port + CALLER;
     String ticket = "tutti.call." + self + "." + serial++;
@@ -114,7 +113,7 @@ public final class Ports {
             queued[0] = queued[0] || services.publish(queue, ticket.getBytes(UTF_8));
             return false;
           });
-      return line::exchange;
+      return line;
     } finally {
       if (queued[0]) {
         services.unpublish(queue);

@@ -209,9 +209,23 @@ public final class Catalog {
     return priority == null ? component.priority() : values.get(priority);
   }
 
-  /** Returns the transport's component of one kind, if the parameters leave any. */
-  <C extends PmlComponent> @Nullable C pml(Class<C> kind, Settings settings) {
-    for (PmlComponent component : inUse(PmlComponent.class, PML, settings)) {
+  /** Returns the component for messages inside a host, if the parameters leave one. */
+  PmlComponent.@Nullable Local local(Settings settings) {
+    return first(PmlComponent.Local.class, inUse(PmlComponent.class, PML, settings));
+  }
+
+  /**
+   * Returns the component for all other messages, if the parameters leave one. What comes from
+   * {@code --mca} was written for Open MPI, which has others, and so always does.
+   */
+  PmlComponent.@Nullable Network network(Settings settings) {
+    return first(
+        PmlComponent.Network.class,
+        settings.isFromMca(PML) ? components : inUse(PmlComponent.class, PML, settings));
+  }
+
+  private static <C> @Nullable C first(Class<C> kind, List<? extends Component> candidates) {
+    for (Component component : candidates) {
       if (kind.isInstance(component)) {
         return kind.cast(component);
       }

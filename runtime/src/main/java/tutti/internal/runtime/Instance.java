@@ -195,7 +195,7 @@ public final class Instance {
   public Processes processes() {
     if (processes == null) {
       String selection = catalog.selectionSettings(settings, communicators.tuning());
-      processes = new Processes(launcher.size(), selection, network(), communicators);
+      processes = new Processes(launcher.size(), selection, transports, communicators);
     }
     return processes;
   }

@@ -53,9 +53,13 @@ public final class Parting implements Transport.Listener {
     for (long idle = 0; communicator.isBusy(); ) {
       idle = instance.progress().advance(null, idle);
     }
+    // Peers need this process to poll after it has dismissed the last of them.
+    Router router = communicator.channel().router();
+    router.retainNetwork();
     try {
       new Parting(instance, ++serial).leave(communicator);
     } finally {
+      router.releaseNetwork();
       communicator.free();
     }
   }

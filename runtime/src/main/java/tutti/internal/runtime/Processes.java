@@ -1,14 +1,13 @@
 package tutti.internal.runtime;
 
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import tutti.internal.pml.NetworkTransport;
 
 /**
  * Translates process ids, which mean something only in one process, to and from bytes that mean the
@@ -28,7 +27,7 @@ public final class Processes {
   private final int jobSize;
   private final long job;
   private final String selection;
-  private final NetworkTransport transport;
+  private final Transports transports;
   private final Communicators communicators;
   private final Map<Name, Integer> ids = new HashMap<>();
   private final Map<Name, Integer> hosts = new HashMap<>();
@@ -39,43 +38,34 @@ public final class Processes {
   private final List<Integer> homes = new ArrayList<>();
   private final BitSet connected = new BitSet();
 
-  Processes(
-      int jobSize, String selection, NetworkTransport transport, Communicators communicators) {
+  Processes(int jobSize, String selection, Transports transports, Communicators communicators) {
     this.jobSize = jobSize;
     this.selection = selection;
-    this.transport = transport;
+    this.transports = transports;
     this.communicators = communicators;
-    // An address holds a random number, so the first rank's tells jobs apart under any launcher.
-    job = Roster.hash(new String(transport.addressOf(0), StandardCharsets.ISO_8859_1));
+    job = transports.jobIdentity();
   }
 
-  /** Returns the bytes from which any process can {@link #admit} these. */
-  public byte[] describe(int[] processes) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
+  /** Returns the bytes from which any process can {@link #identify} these. */
+  byte[] describe(int[] processes) {
     byte[] settings = selection.getBytes(StandardCharsets.UTF_8);
-    out.writeBytes(ByteBuffer.allocate(8).putInt(processes.length).putInt(settings.length).array());
-    out.writeBytes(settings);
+    int each = Long.BYTES + 2 * Integer.BYTES;
+    ByteBuffer out =
+        ByteBuffer.allocate(2 * Integer.BYTES + settings.length + each * processes.length);
+    out.putInt(processes.length).putInt(settings.length).put(settings);
     for (int process : processes) {
       Name name = name(process);
-      byte[] address = transport.addressOf(process);
-      out.writeBytes(
-          ByteBuffer.allocate(Long.BYTES + 3 * Integer.BYTES)
-              .putLong(name.job)
-              .putInt(name.number)
-              .putInt(
-                  isForeign(process) ? homes.get(process - jobSize) : communicators.hostOf(process))
-              .putInt(address.length)
-              .array());
-      out.writeBytes(address);
+      out.putLong(name.job).putInt(name.number);
+      out.putInt(isForeign(process) ? homes.get(process - jobSize) : communicators.hostOf(process));
     }
-    return out.toByteArray();
+    return out.array();
   }
 
   /**
-   * Returns the ids of described processes, which can then be sent to. If their job selects
-   * collectives by other settings it throws and admits none, as that job does with these.
+   * Returns the ids of described processes. If their job selects collectives by other settings it
+   * throws, as that job does with these.
    */
-  public int[] admit(byte[] description) {
+  int[] identify(byte[] description) {
     ByteBuffer in = ByteBuffer.wrap(description);
     int[] processes = new int[in.getInt()];
     String theirs = new String(counted(in), StandardCharsets.UTF_8);
@@ -85,13 +75,12 @@ public final class Processes {
     for (int i = 0; i < processes.length; i++) {
       Name name = new Name(in.getLong(), in.getInt());
       int host = in.getInt();
-      byte[] address = counted(in);
-      processes[i] = name.job == job ? name.number : admit(name, host, address);
+      processes[i] = name.job == job ? name.number : identify(name, host);
     }
     return processes;
   }
 
-  private int admit(Name name, int host, byte[] address) {
+  private int identify(Name name, int host) {
     int fresh = jobSize + names.size();
     int process = ids.computeIfAbsent(name, unknown -> fresh);
     if (process == fresh) {
@@ -99,15 +88,28 @@ public final class Processes {
       homes.add(host);
       communicators.place(process, hosts.computeIfAbsent(new Name(name.job, host), first -> fresh));
     }
-    transport.admit(process, address);
-    connected.set(process);
     return process;
   }
 
-  private static byte[] counted(ByteBuffer in) {
+  /** Lets this process send to another. One of this job needs no address. */
+  void admit(int process, byte[] address) {
+    if (isForeign(process) && !connected.get(process)) {
+      transports.network().admit(process, address);
+      transports.router().retainNetwork();
+      connected.set(process);
+    }
+  }
+
+  /** Reads a length and so many bytes. */
+  static byte[] counted(ByteBuffer in) {
     byte[] bytes = new byte[in.getInt()];
     in.get(bytes);
     return bytes;
+  }
+
+  /** Returns whether any of these processes belongs to another job. */
+  boolean anyForeign(int[] processes) {
+    return Arrays.stream(processes).anyMatch(this::isForeign);
   }
 
   /** Returns whether a process belongs to another job. */
@@ -128,8 +130,11 @@ public final class Processes {
 
   /** Starts to close the connection to a process of another job. */
   public void dismiss(int process) {
-    connected.clear(process);
-    transport.dismiss(process);
+    if (connected.get(process)) {
+      connected.clear(process);
+      transports.network().dismiss(process);
+      transports.router().releaseNetwork();
+    }
   }
 
   private Name name(int process) {

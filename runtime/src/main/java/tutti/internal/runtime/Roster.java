@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.jni.SharedMemory;
 import tutti.internal.job.Job;
 import tutti.internal.launch.Launcher;
 import tutti.internal.topology.Topology;
@@ -26,7 +27,7 @@ final class Roster implements Job {
    * An entry is put again if its exchange fails. PMIx 4.2 loses a later key unless the two have the
    * same size.
    */
-  private static final int ENTRY_BYTES = 17;
+  private static final int ENTRY_BYTES = 25;
 
   // An entry's first byte.
   private static final byte JOINING = 0;
@@ -41,6 +42,7 @@ final class Roster implements Job {
   private final String attempt = "." + rounds;
   private final int[] hosts;
   private int ranksOnOwnCpus;
+  private long identity;
 
   /** Whether the other processes have left this attempt. */
   private boolean over;
@@ -55,6 +57,11 @@ final class Roster implements Job {
     return hosts;
   }
 
+  /** Returns a number that tells this job from others, under any launcher. */
+  long identity() {
+    return identity;
+  }
+
   /** Returns whether more processes are bound to this one's CPUs than it can use. */
   boolean isOversubscribed() {
     return ranksOnOwnCpus > Runtime.getRuntime().availableProcessors();
@@ -67,7 +74,7 @@ final class Roster implements Job {
     long hash = hash(settings);
     launcher.publish(SETTINGS_KEY + rounds, settings.getBytes(StandardCharsets.UTF_8));
     byte[] own = entryOf(JOINING);
-    ByteBuffer.wrap(own).position(1).putInt(host).putInt(binding).putLong(hash);
+    ByteBuffer.wrap(own).position(1).putInt(host).putInt(binding).putLong(hash).putLong(nonce());
     int round = exchange(own);
     for (int process = 0; process < hosts.length; process++) {
       ByteBuffer entry = ByteBuffer.wrap(entry(process, round, true)).position(1);
@@ -80,7 +87,19 @@ final class Roster implements Job {
         throw disagreement(
             "rank " + rank(), settings, "rank " + process, text(process, SETTINGS_KEY + round));
       }
+      identity = 31 * identity + entry.getLong();
     }
+  }
+
+  private long nonce() {
+    return hash(
+        hostName()
+            + ' '
+            + SharedMemory.pid()
+            + ' '
+            + System.nanoTime()
+            + ' '
+            + System.currentTimeMillis());
   }
 
   /** Runs a later round, and returns whether every process is ready. */

@@ -1,22 +1,24 @@
 package tutti.internal.runtime;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
-import tutti.internal.job.Job;
 import tutti.internal.op.Operations;
 import tutti.internal.param.Settings;
 import tutti.internal.pml.LocalTransport;
 import tutti.internal.pml.NetworkTransport;
 import tutti.internal.pml.PmlComponent;
 import tutti.internal.pml.Router;
+import tutti.spi.Parameter;
 
 /** Chooses and opens a process's transports. A job on one host opens the network on first use. */
 final class Transports {
-  private static final String ATTACHED_KEY = "tutti.attached";
+  private static final String PROBLEM_KEY = "tutti.problem";
 
-  private final Job job;
+  private final Roster job;
   private final Settings settings;
   private final Operations operations;
   private final PmlComponent.@Nullable Local localComponent;
@@ -26,12 +28,12 @@ final class Transports {
   /** The local transport, until the router has it. */
   private @Nullable LocalTransport unattached;
 
-  Transports(Job job, Catalog catalog, Settings settings, Operations operations) {
+  Transports(Roster job, Catalog catalog, Settings settings, Operations operations) {
     this.job = job;
     this.settings = settings;
     this.operations = operations;
-    localComponent = catalog.pml(PmlComponent.Local.class, settings);
-    networkComponent = catalog.pml(PmlComponent.Network.class, settings);
+    localComponent = catalog.local(settings);
+    networkComponent = catalog.network(settings);
     router = new Router(operations.progress());
   }
 
@@ -39,20 +41,44 @@ final class Transports {
     return router;
   }
 
+  /** Returns a number that tells this job from others. */
+  long jobIdentity() {
+    return job.identity();
+  }
+
   /** Describes the choice, on which all ranks of a job must agree. */
   String describe() {
-    return "\npml inside a host: " + (localComponent == null ? "none" : localComponent.name());
+    StringBuilder text = new StringBuilder("\npml=");
+    if (localComponent != null) {
+      text.append(localComponent.name()).append(networkComponent == null ? "" : ",");
+    }
+    if (networkComponent != null) {
+      text.append(networkComponent.name());
+      for (Parameter<?> parameter : networkComponent.parameters()) {
+        text.append('\n').append(parameter.name()).append('=').append(settings.get(parameter));
+      }
+    }
+    return text.toString();
   }
 
   /** Opens what the job is known to need, before start-up's first exchange. */
   void open() {
+    boolean needsExchange = networkComponent != null && networkComponent.prepare(job, settings);
     if (localComponent == null || job.localProcesses().length < job.size()) {
-      network();
+      if (needsExchange) {
+        job.exchange();
+      }
+      openForThisJob();
     }
     if (localComponent != null) {
       unattached = localComponent.open(job, operations.progress());
       unattached.publish();
     }
+  }
+
+  private void openForThisJob() {
+    openNetwork(false).publish();
+    router.retainNetwork();
   }
 
   /** Attaches the local transport. A host on which any rank cannot do so uses the network. */
@@ -62,11 +88,13 @@ final class Transports {
       return;
     }
     String problem = local.attach();
-    job.publish(ATTACHED_KEY, new byte[] {(byte) (problem == null ? 1 : 0)});
+    // The first byte is there because launchers lose empty values.
+    job.publish(PROBLEM_KEY, (problem == null ? ":" : ":" + problem).getBytes(UTF_8));
     job.exchange();
     for (int process : job.localProcesses()) {
-      if (job.lookup(process, ATTACHED_KEY)[0] == 0) {
-        fallBack(local, process == job.rank() ? problem : null);
+      byte[] theirs = job.lookup(process, PROBLEM_KEY);
+      if (theirs.length > 1) {
+        fallBack(local, process, new String(theirs, UTF_8).substring(1));
         return;
       }
     }
@@ -75,38 +103,47 @@ final class Transports {
   }
 
   /** The lowest rank that has a problem speaks for its host. */
-  private void fallBack(LocalTransport local, @Nullable String problem) {
-    if (problem != null) {
-      System.err.println(
-          "tutti: warning: messages inside "
-              + job.hostName()
-              + " take the slower network transport because of rank "
-              + job.rank()
-              + ": "
-              + problem
-              + ", or set pml=^"
-              + Objects.requireNonNull(localComponent).name());
+  private void fallBack(LocalTransport local, int process, String problem) {
+    String name = Objects.requireNonNull(localComponent).name();
+    if (networkComponent == null) {
+      throw new Failure(
+          ErrorClass.OTHER,
+          "pml=" + name + " cannot serve rank " + process + ": " + problem + ", or unset pml");
     }
     unattached = null;
     local.close();
     if (router.network() == null) {
-      network();
+      openForThisJob();
       job.exchange();
+    }
+    if (process == job.rank()) {
+      System.err.println(
+          "tutti: warning: messages inside "
+              + job.hostName()
+              + " take the slower network transport because of rank "
+              + process
+              + ": "
+              + problem
+              + ", or set pml=^"
+              + name);
     }
   }
 
-  /** Returns the network, which it opens if need be. */
+  /** Returns the network, which it opens if start-up has not. A failure leaves nothing open. */
   NetworkTransport network() {
     NetworkTransport network = router.network();
-    if (network != null) {
-      return network;
-    }
+    return network != null ? network : openNetwork(true);
+  }
+
+  private NetworkTransport openNetwork(boolean late) {
     if (networkComponent == null) {
       throw new Failure(
           ErrorClass.ARG,
-          "pml=" + settings.get(Catalog.PML) + " leaves no transport to some processes; unset it");
+          "pml="
+              + settings.get(Catalog.PML)
+              + " leaves no transport to other hosts and jobs; unset it");
     }
-    network = networkComponent.open(job, settings, operations.blocks());
+    NetworkTransport network = networkComponent.open(job, settings, operations.blocks(), late);
     router.add(network);
     return network;
   }

@@ -83,7 +83,8 @@ public final class Creation {
     boolean shares = team.nodeCount() < team.size() && !direct.equals("none");
     int descriptor = shares ? Segment.createFile(segmentBytes(bytes)) : -1;
     Segment segment = Segment.map(descriptor, segmentBytes(bytes));
-    Fabric fabric = instance.network().fabric(instance.progress());
+    boolean exposes = team.nodeCount() > 1 && direct.equals("all") && flavor != Flavor.DYNAMIC;
+    Fabric fabric = exposes ? instance.network().fabric(instance.progress()) : null;
     long memory = 0;
     long page = 0;
     try {
@@ -99,12 +100,12 @@ public final class Creation {
         card[SEGMENT] = segment.address;
         card[BASE] = given != null ? Memory.addressOf(given) : segment.data();
       }
-      if (team.nodeCount() > 1 && direct.equals("all") && flavor != Flavor.DYNAMIC) {
+      if (fabric != null) {
         memory = fabric.expose(card[BASE], segment == null ? 0 : bytes);
         page = fabric.expose(card[SEGMENT], segment == null ? 0 : Segment.HEADER);
       }
-      byte[] memoryKey = fabric.keyOf(memory);
-      byte[] pageKey = fabric.keyOf(page);
+      byte[] memoryKey = fabric == null ? new byte[0] : fabric.keyOf(memory);
+      byte[] pageKey = fabric == null ? new byte[0] : fabric.keyOf(page);
       card[MEMORY_KEY_BYTES] = memoryKey.length;
       card[PAGE_KEY_BYTES] = pageKey.length;
       cards = gather(card, new long[CARD * team.size()]);
@@ -113,13 +114,15 @@ public final class Creation {
       boolean carries = memory != 0 || page != 0;
       shareKeys(window, MEMORY_KEY_BYTES, memoryKey, carries);
       shareKeys(window, PAGE_KEY_BYTES, pageKey, carries);
-      if (carries) {
+      if (fabric != null && carries) {
         window.carrier = new Carrier(window, fabric, new long[] {memory, page});
       }
       return open(window);
     } catch (Failure failure) {
-      fabric.withdraw(memory);
-      fabric.withdraw(page);
+      if (fabric != null) {
+        fabric.withdraw(memory);
+        fabric.withdraw(page);
+      }
       if (segment != null) {
         segment.unmap();
       }

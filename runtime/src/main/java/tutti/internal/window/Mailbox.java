@@ -3,43 +3,69 @@ package tutti.internal.window;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.memory.Memory;
 import tutti.internal.op.Poller;
 import tutti.internal.pml.Channel;
 import tutti.internal.pml.Courier;
 import tutti.internal.pml.Outcome;
 import tutti.internal.pml.Transport;
+import tutti.internal.runtime.Communicator;
 
 /**
  * A window's active messages: it sends this rank's requests, and serves its peers' from whichever
- * wait finds them. They are numbered, so that each peer's are handled in the order sent.
+ * wait finds them. The courier takes the head of a piece, and the rest of a long one follows as a
+ * tagged message. Pieces are numbered, so that each peer's are handled in the order sent.
  */
 final class Mailbox implements Courier.Box, Poller {
   private static final int KEPT = 16;
 
-  /** Bounds the bytes that await one target's answer, which UCX would queue without limit. */
+  /** Bounds the bytes that await one target's answer, and so the memory of pieces. */
   private static final long MOST_LOAD = 1 << 20;
 
   /** What a piece adds to the load besides its bytes. */
   private static final long PIECE_LOAD = 8 << 10;
 
+  /** The internal tag of the rest of a piece. No other call uses it on a window's communicator. */
+  private static final int REST = Communicator.SEQUENCE_LIMIT;
+
   private record Waiter(int rank, long ticket, boolean exclusive) {}
 
-  /** A piece that comes back to the pool once it is sent. */
+  /** A piece that hears how its transfers end. */
   private final class Letter extends Piece implements Transport.Listener {
-    private int to;
+    private int peer;
+
+    /** Its sends in flight, plus one while they are being started. */
+    private int holds;
 
     @Override
     public void completed(Outcome outcome) {
-      sending--;
+      Target target = window.targets[peer];
       String error = outcome.error;
-      Target target = window.targets[to];
-      give(this);
+      if (!outcome.received) {
+        sending--;
+        release();
+      } else if (error == null && courier.serves(channel.context(), Mailbox.this)) {
+        admit(this);
+      } else {
+        free();
+      }
       if (error != null) {
         lose(target, new Failure(ErrorClass.OTHER, error));
+      }
+    }
+
+    void started(boolean complete) {
+      if (!complete) {
+        holds++;
+        sending++;
+      }
+    }
+
+    void release() {
+      if (--holds == 0) {
+        give(this);
       }
     }
   }
@@ -49,18 +75,17 @@ final class Mailbox implements Courier.Box, Poller {
   private final Courier courier;
   private final ArrayDeque<Piece> kept = new ArrayDeque<>();
   private final List<Waiter> waiters = new ArrayList<>();
-  private @Nullable Piece inbox;
   private int sending;
 
   Mailbox(Window window, Channel channel) {
     this.window = window;
     this.channel = channel;
-    courier = tutti.internal.runtime.Instance.running().network().courier(window.progress);
+    courier = channel.router().courier();
   }
 
   /** Starts to take messages. That must precede the first that any peer sends. */
   void open() {
-    courier.open(channel.context(), this, Piece.CAPACITY);
+    courier.open(channel.context(), this);
   }
 
   Piece take() {
@@ -110,18 +135,22 @@ final class Mailbox implements Courier.Box, Poller {
 
   private void send(int rank, Piece piece) {
     Letter letter = (Letter) piece;
-    letter.to = rank;
-    int process = channel.processes()[rank];
+    letter.peer = rank;
+    letter.holds = 1;
+    int process = channel.process(rank);
     piece.label(channel.contexts()[rank], channel.rank(), window.targets[rank].order.number());
-    boolean gone = true;
+    long length = piece.length();
+    int head = (int) Math.min(length, Courier.MOST_BYTES);
     try {
-      gone = courier.send(process, piece.address, piece.length(), letter);
-    } finally {
-      if (gone) {
-        give(piece);
-      } else {
-        sending++;
+      letter.started(courier.send(process, piece.address, head, letter));
+      if (head < length) {
+        long tag = channel.tagTo(rank, REST, true);
+        long at = piece.address + head;
+        letter.started(
+            channel.transport().send(process, tag, null, at, length - head, false, letter));
       }
+    } finally {
+      letter.release();
     }
   }
 
@@ -139,17 +168,22 @@ final class Mailbox implements Courier.Box, Poller {
   }
 
   @Override
-  public long room() {
-    if (inbox == null) {
-      inbox = take();
+  public void arrived(long address, int head) {
+    Letter letter = (Letter) take();
+    Memory.copy(null, address, null, letter.address, head);
+    long rest = letter.length() - head;
+    if (rest == 0) {
+      admit(letter);
+      return;
     }
-    return inbox.address;
+    letter.peer = letter.sender();
+    long tag = channel.tagFrom(letter.peer, REST, true);
+    channel
+        .transport()
+        .receive(channel.process(letter.peer), tag, -1, null, letter.address + head, rest, letter);
   }
 
-  @Override
-  public void arrived() {
-    Piece piece = Objects.requireNonNull(inbox);
-    inbox = null;
+  private void admit(Piece piece) {
     Target from = window.targets[piece.sender()];
     for (Piece due = from.order.admit(piece.number(), piece);
         due != null;
@@ -254,9 +288,6 @@ final class Mailbox implements Courier.Box, Poller {
   void close() {
     drain();
     courier.close(channel.context());
-    if (inbox != null) {
-      inbox.free();
-    }
     for (Target target : window.targets) {
       target.order.clear(Piece::free);
     }
