@@ -15,12 +15,13 @@ static bool replace(const char *name, char *entry) {
   char **old = environ;
   size_t count = 0, kept = 0, length = strlen(name);
   while (old != NULL && old[count] != NULL) count++;
-  char **table = calloc(count + 2, sizeof *table);
+  char **table = reallocarray(NULL, count + 2, sizeof *table);
   if (table == NULL) return false;
   for (size_t i = 0; i < count; i++) {
     if (strncmp(old[i], name, length) != 0 || old[i][length] != '=') table[kept++] = old[i];
   }
   table[kept] = entry;
+  table[kept + 1] = NULL;
   __atomic_store_n(&environ, table, __ATOMIC_RELEASE);
   return true;
 }

@@ -2,6 +2,7 @@
 #ifndef TUTTI_UCX_BINDING_H
 #define TUTTI_UCX_BINDING_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <ucp/api/ucp.h>
 
@@ -34,9 +35,15 @@ typedef struct {
   completion_stack *completions;
   /* Fragments of arrays sent, which the worker's own count of events leaves out. */
   unsigned fragments;
+  int rank;
+  /* False while a worker opens, when a lack of memory is an error and loses nothing. */
+  bool receiving;
 } binding;
 
 extern binding ucx;
+
+/* Where /dev/shm is small and the user has not chosen, leaves a host's messages to System V. */
+ucs_status_t avoid_small_dev_shm(ucp_config_t *config, int local_processes);
 
 /* A range of a Java array, which UCX copies fragment by fragment through array_type. */
 typedef struct array_range array_range;

@@ -32,11 +32,15 @@ JNIEXPORT jbyteArray FABRIC(openWorker)(JNIEnv *env, jclass type) {
   };
   ucp_address_t *address;
   size_t bytes;
+  ucx.receiving = false;
   /* A host's own ranks change the same words with the processor, whatever the user has set. */
-  if (ucx.config == NULL || ucp_config_modify(ucx.config, "ATOMIC_MODE", "cpu") != UCS_OK ||
-      ucp_init(&features, ucx.config, &context) != UCS_OK ||
-      ucp_worker_create(context, &threads, &worker) != UCS_OK ||
-      ucp_worker_get_address(worker, &address, &bytes) != UCS_OK) {
+  bool opened = ucx.config != NULL &&
+                ucp_config_modify(ucx.config, "ATOMIC_MODE", "cpu") == UCS_OK &&
+                ucp_init(&features, ucx.config, &context) == UCS_OK &&
+                ucp_worker_create(context, &threads, &worker) == UCS_OK &&
+                ucp_worker_get_address(worker, &address, &bytes) == UCS_OK;
+  ucx.receiving = true;
+  if (!opened) {
     Java_tutti_internal_ucx_UcxFabric_closeWorker(env, type);
     return NULL;
   }

@@ -69,6 +69,14 @@ JNIEXPORT jlong UCP(send)(JNIEnv *env, jclass type, jlong endpoint, jlong tag, j
                (ucp_ep_h)(uintptr_t)endpoint, it.buffer, it.count, (ucp_tag_t)tag, &it.parameters));
 }
 
+JNIEXPORT jlong UCP(flush)(JNIEnv *env, jclass type, jlong endpoint, jint slot) {
+  (void)type;
+  transfer it;
+  describe(&it, env, NULL, 0, 0, slot);
+  it.parameters.cb.send = sent;
+  return started(&it, ucp_ep_flush_nbx((ucp_ep_h)(uintptr_t)endpoint, &it.parameters));
+}
+
 JNIEXPORT jlong UCP(receive)(JNIEnv *env, jclass type, jlong message, jlong tag, jlong mask,
                              jobject array, jlong at, jlong room, jint slot) {
   (void)type;

@@ -12,7 +12,7 @@ JNIEXPORT void UCP(close)(JNIEnv *env, jclass type) {
   ucx = (binding){0};
 }
 
-JNIEXPORT jint UCP(open)(JNIEnv *env, jclass type, jint processes, jint local_processes,
+JNIEXPORT jint UCP(open)(JNIEnv *env, jclass type, jint rank, jint processes, jint local_processes,
                          jlong sender_mask) {
   ucp_params_t context = {
       .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_TAG_SENDER_MASK |
@@ -27,9 +27,12 @@ JNIEXPORT jint UCP(open)(JNIEnv *env, jclass type, jint processes, jint local_pr
       .thread_mode = UCS_THREAD_MODE_SERIALIZED,
   };
   ucs_status_t status = ucp_config_read(NULL, NULL, &ucx.config);
+  if (status == UCS_OK) status = avoid_small_dev_shm(ucx.config, local_processes);
   if (status == UCS_OK) status = ucp_init(&context, ucx.config, &ucx.context);
   if (status == UCS_OK) status = array_type_create(env, &ucx.array_type);
   if (status == UCS_OK) status = ucp_worker_create(ucx.context, &worker, &ucx.worker);
+  ucx.rank = rank;
+  ucx.receiving = true;
   if (status != UCS_OK) Java_tutti_internal_ucx_Ucp_close(env, type);
   return status;
 }

@@ -46,7 +46,8 @@ typedef long any_function(long, long, long, long, long, long);
   }
 
 FAULT(NULL, chmod, -1, EPERM)
-FAULT(NULL, setenv, -1, ENOMEM)
+FAULT(NULL, reallocarray, 0, ENOMEM)
+FAULT(NULL, memfd_create, -1, ENOSYS)
 FAULT(NULL, connect, -1, ECONNREFUSED)
 FAULT("libpmix.so.2", PMIx_Init, -1, 0)
 FAULT("libpmix.so.2", PMIx_Get, -1, 0)

@@ -12,7 +12,7 @@ final class Ucp {
 
   private Ucp() {}
 
-  static native int open(int processes, int localProcesses, long senderMask);
+  static native int open(int rank, int processes, int localProcesses, long senderMask);
 
   static native void close();
 
@@ -42,6 +42,9 @@ final class Ucp {
       long bytes,
       boolean synchronous,
       int slot);
+
+  /** Completes once what was sent eagerly on an endpoint has left this process. */
+  static native long flush(long endpoint, int slot);
 
   /** Receives a claimed message, or with message 0 posts a receive. Never returns 0. */
   static native long receive(

@@ -1,5 +1,6 @@
 package tutti.internal.ucx;
 
+import java.util.ArrayDeque;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
@@ -22,11 +23,15 @@ import tutti.internal.ucx.Slots.Slot;
 final class UcxTransport implements NetworkTransport, Transport.Listener {
   private static final int BOUNCE_LIMIT = 2048;
 
+  private record Ended(Listener listener, @Nullable String error) {}
+
   private final BlockPool blocks;
   private final Endpoints endpoints;
   private final Completions completions = new Completions();
   private final Slots slots = new Slots(completions);
   private final Outcome outcome = new Outcome();
+  private final FlowControl flowControl = new FlowControl(this);
+  private final ArrayDeque<Ended> ended = new ArrayDeque<>();
   private @Nullable UcxFabric fabric;
 
   private UcxTransport(Job job, BlockPool blocks) {
@@ -35,7 +40,7 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
   }
 
   static NetworkTransport open(Job job, BlockPool blocks) {
-    int status = Ucp.open(job.size(), job.localProcesses().length, Channel.SENDER_BITS);
+    int status = Ucp.open(job.rank(), job.size(), job.localProcesses().length, Channel.SENDER_BITS);
     if (status != 0) {
       throw new Failure(
           ErrorClass.OTHER,
@@ -58,6 +63,18 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
       long bytes,
       boolean synchronous,
       Listener listener) {
+    return flowControl.send(process, tag, array, at, bytes, synchronous, listener);
+  }
+
+  /** Does {@link #send}, whatever the peer's backlog. */
+  boolean start(
+      int process,
+      long tag,
+      @Nullable Object array,
+      long at,
+      long bytes,
+      boolean synchronous,
+      Listener listener) {
     long endpoint = endpoints.to(process);
     Slot slot = slots.next();
     Block bounce = null;
@@ -70,6 +87,26 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
       request = Ucp.send(endpoint, tag, array, at, bytes, synchronous, slot.number);
     }
     return !track(request, slot, listener, bounce);
+  }
+
+  /** Starts a synchronous send that takes no pooled memory, since it may outlast a leak check. */
+  boolean startMarker(int process, long tag, byte[] copy, int bytes, Listener listener) {
+    long endpoint = endpoints.to(process);
+    Slot slot = slots.next();
+    long request = Ucp.send(endpoint, tag, bytes == 0 ? null : copy, 0, bytes, true, slot.number);
+    return !track(request, slot, listener, null);
+  }
+
+  /** Returns as {@link #send} for all that was sent eagerly to a process. */
+  boolean flush(int process, Listener listener) {
+    long endpoint = endpoints.to(process);
+    Slot slot = slots.next();
+    return !track(Ucp.flush(endpoint, slot.number), slot, listener, null);
+  }
+
+  /** Has the next poll tell a listener of a send that ended without UCX's callback. */
+  void report(Listener listener, @Nullable String error) {
+    ended.addLast(new Ended(listener, error));
   }
 
   @Override
@@ -140,12 +177,18 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
       complete(slots.get(completions.pop(outcome)));
       moved = true;
     }
+    moved |= flowControl.release();
+    for (Ended send; (send = ended.pollFirst()) != null; moved = true) {
+      outcome.received = outcome.cancelled = outcome.truncated = false;
+      outcome.error = send.error;
+      send.listener.completed(outcome);
+    }
     return moved;
   }
 
   @Override
   public boolean pump() {
-    return Ucp.progress() != 0;
+    return Ucp.progress() != 0 | flowControl.release();
   }
 
   private void complete(Slot slot) {
@@ -217,6 +260,7 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
         poll();
       }
     }
+    flowControl.releaseAll();
     dropUnreceived(0, 0);
     endpoints.close();
   }

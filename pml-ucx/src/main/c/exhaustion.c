@@ -1,0 +1,62 @@
+/* Keeps UCX from losing messages when its memory runs out.
+ *
+ * With no descriptor for a message that arrives, UCX logs an error and drops it, and tells neither
+ * side. Nothing can mend that, so the rank ends, and with it the job. */
+#include <stdlib.h>
+#include <sys/statvfs.h>
+#include <ucs/config/global_opts.h>
+#include <ucs/debug/log_def.h>
+
+#include "binding.h"
+#include "tutti_exit.h"
+
+/* A worker takes 4.3 MB as it opens and as many for each 512 early messages. A rank may have two. */
+#define SHM_PER_RANK (UINT64_C(32) << 20)
+#define SHM_FOR_QUEUES (UINT64_C(512) << 20)
+
+static ucs_log_func_rc_t end_if_exhausted(const char *file, unsigned line, const char *function,
+                                          ucs_log_level_t level,
+                                          const ucs_log_component_config_t *component,
+                                          const char *format, va_list arguments) {
+  (void)file, (void)line, (void)function, (void)component;
+  if (!ucx.receiving || level != UCS_LOG_LEVEL_ERROR ||
+      (strstr(format, "Failed to allocate memory pool") == NULL &&
+       strstr(format, "descriptor is not allocated") == NULL)) {
+    return UCS_LOG_FUNC_RC_CONTINUE;
+  }
+  char reason[256], words[512];
+  vsnprintf(reason, sizeof reason, format, arguments);
+  snprintf(words, sizeof words,
+           "tutti: rank %d ends, since UCX has no memory left and would lose messages (%s); "
+           "enlarge /dev/shm or the rank's memory, or receive messages sooner\n",
+           ucx.rank, reason);
+  tutti_exit(1, words);
+}
+
+__attribute__((constructor)) static void watch_the_log(void) {
+  if (ucs_global_opts.log_component.log_level < UCS_LOG_LEVEL_ERROR) {
+    ucs_global_opts.log_component.log_level = UCS_LOG_LEVEL_ERROR;
+  }
+  ucs_log_push_handler(end_if_exhausted);
+}
+
+/* A site may choose its transports in a file, so UCX is asked and not the environment. */
+static bool allows_all_transports(const ucp_config_t *config) {
+  char *text = NULL;
+  size_t bytes;
+  FILE *stream = open_memstream(&text, &bytes);
+  if (stream == NULL) return false;
+  ucp_config_print(config, stream, NULL, UCS_CONFIG_PRINT_CONFIG);
+  bool all = fclose(stream) == 0 && strstr(text, "\nUCX_TLS=all\n") != NULL;
+  free(text);
+  return all;
+}
+
+ucs_status_t avoid_small_dev_shm(ucp_config_t *config, int local_processes) {
+  struct statvfs shm;
+  bool small = statvfs("/dev/shm", &shm) == 0 && shm.f_blocks != 0 &&
+               (uint64_t)shm.f_bavail * shm.f_frsize <
+                   SHM_FOR_QUEUES + SHM_PER_RANK * (uint64_t)local_processes;
+  return small && allows_all_transports(config) ? ucp_config_modify(config, "TLS", "^posix")
+                                                : UCS_OK;
+}

@@ -1,0 +1,229 @@
+package tutti.internal.ucx;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.Failure;
+import tutti.internal.memory.Memory;
+import tutti.internal.pml.Outcome;
+import tutti.internal.pml.Transport.Listener;
+
+/**
+ * Holds a sender back while its receiver is falling behind, since UCX would queue eager messages at
+ * the receiver without limit.
+ *
+ * <p>Once in a window of eager bytes, a message goes as a <em>marker</em>: a synchronous send of a
+ * private copy. The program's send completes once that has left, and the window counts as the
+ * peer's backlog until a receive has matched it. While the backlog is over its limit, sends wait
+ * here in order. But the program may need a later message first. So if no marker is matched, the
+ * limit doubles, after a time in proportion to it.
+ */
+final class FlowControl {
+  /** What a message counts for beyond its bytes, since a queued one occupies a descriptor. */
+  private static final int OVERHEAD = 512;
+
+  // A window has at least so many bytes and messages, so that markers cost little at any size.
+  private static final long WINDOW_BYTES = 256 << 10;
+  private static final int WINDOW_MESSAGES = 16;
+
+  private static final long FIRST_LIMIT = 1 << 20;
+
+  /** So many unmatched markers hold no sender, which keeps a stream of large messages flowing. */
+  private static final int FREE_MARKERS = 2;
+
+  /** 4 ms for each mebibyte. */
+  private static final long NANOS_PER_BYTE = 4;
+
+  /** Every transport of UCX's sends so many bytes eagerly, unless the user says otherwise. */
+  private static final long ALWAYS_EAGER = 8255;
+
+  private static final int KEPT_MARKERS = 8;
+
+  private record Send(
+      long tag,
+      @Nullable Object array,
+      long at,
+      long bytes,
+      boolean synchronous,
+      Listener listener) {}
+
+  private static final class Peer {
+    final int process;
+    final ArrayDeque<Send> waiting = new ArrayDeque<>(0);
+
+    // UCX does not tell its thresholds, but a send that completes as it starts was eager.
+    long largestEagerArray = ALWAYS_EAGER;
+    long largestEagerNative = ALWAYS_EAGER;
+
+    long windowBytes;
+    int windowMessages;
+    int markers;
+    long backlog;
+    long limit = FIRST_LIMIT;
+
+    /** Since when no marker has been matched, if sends are waiting. */
+    long stalledSince;
+
+    Peer(int process) {
+      this.process = process;
+    }
+
+    boolean isBehind() {
+      return backlog > limit && markers > FREE_MARKERS;
+    }
+  }
+
+  private final class Marker implements Listener {
+    private byte[] copy = {};
+    private @Nullable Peer peer;
+    private long window;
+
+    /** Nobody awaits a marker, and an error shows in the sends that follow it. */
+    @Override
+    public void completed(Outcome outcome) {
+      Peer from = Objects.requireNonNull(peer);
+      from.markers--;
+      from.backlog -= window;
+      from.stalledSince = System.nanoTime();
+      if (kept.size() < KEPT_MARKERS) {
+        kept.addLast(this);
+      }
+    }
+  }
+
+  private final UcxTransport transport;
+  private final ArrayDeque<Marker> kept = new ArrayDeque<>();
+
+  /** The peers for which sends are waiting. */
+  private final List<Peer> held = new ArrayList<>();
+
+  private @Nullable Peer[] peers = {};
+
+  FlowControl(UcxTransport transport) {
+    this.transport = transport;
+  }
+
+  /** Does {@link tutti.internal.pml.Transport#send}. */
+  boolean send(
+      int process,
+      long tag,
+      @Nullable Object array,
+      long at,
+      long bytes,
+      boolean synchronous,
+      Listener listener) {
+    Peer peer = peerOf(process);
+    if (peer.waiting.isEmpty() && !peer.isBehind()) {
+      return start(peer, tag, array, at, bytes, synchronous, listener);
+    }
+    peer.waiting.addLast(new Send(tag, array, at, bytes, synchronous, listener));
+    if (peer.waiting.size() == 1) {
+      peer.stalledSince = System.nanoTime();
+      held.add(peer);
+    }
+    return false;
+  }
+
+  private Peer peerOf(int process) {
+    if (process >= peers.length) {
+      peers = Arrays.copyOf(peers, 2 * process + 1);
+    }
+    Peer peer = peers[process];
+    if (peer == null) {
+      peer = new Peer(process);
+      peers[process] = peer;
+    }
+    return peer;
+  }
+
+  private boolean start(
+      Peer peer,
+      long tag,
+      @Nullable Object array,
+      long at,
+      long bytes,
+      boolean synchronous,
+      Listener listener) {
+    boolean eager = bytes <= (array == null ? peer.largestEagerNative : peer.largestEagerArray);
+    if (eager && !synchronous) {
+      peer.windowBytes += OVERHEAD + bytes;
+      if (++peer.windowMessages >= WINDOW_MESSAGES && peer.windowBytes >= WINDOW_BYTES) {
+        mark(peer, tag, array, at, (int) bytes);
+        return transport.flush(peer.process, listener);
+      }
+    }
+    boolean complete = transport.start(peer.process, tag, array, at, bytes, synchronous, listener);
+    if (complete && !eager && bytes <= Memory.PIN_LIMIT) {
+      if (array == null) {
+        peer.largestEagerNative = bytes;
+      } else {
+        peer.largestEagerArray = bytes;
+      }
+    }
+    return complete;
+  }
+
+  private void mark(Peer peer, long tag, @Nullable Object array, long at, int bytes) {
+    Marker marker = kept.isEmpty() ? new Marker() : kept.removeLast();
+    if (marker.copy.length < bytes) {
+      marker.copy = new byte[bytes];
+    }
+    Memory.copy(array, at, marker.copy, 0, bytes);
+    marker.peer = peer;
+    marker.window = peer.windowBytes;
+    if (!transport.startMarker(peer.process, tag, marker.copy, bytes, marker)) {
+      peer.markers++;
+      peer.backlog += marker.window;
+    }
+    peer.windowBytes = 0;
+    peer.windowMessages = 0;
+  }
+
+  /** Starts the waiting sends that may go, and returns whether there were any. */
+  boolean release() {
+    if (held.isEmpty()) {
+      return false;
+    }
+    boolean moved = false;
+    long now = System.nanoTime();
+    for (int i = held.size() - 1; i >= 0; i--) {
+      Peer peer = held.get(i);
+      if (peer.isBehind() && now - peer.stalledSince > peer.limit * NANOS_PER_BYTE) {
+        peer.limit *= 2;
+        peer.stalledSince = now;
+      }
+      while (!peer.waiting.isEmpty() && !peer.isBehind()) {
+        startOldest(peer);
+        moved = true;
+      }
+      if (peer.waiting.isEmpty()) {
+        held.remove(i);
+      }
+    }
+    return moved;
+  }
+
+  /** Starts every waiting send, before the connections close. */
+  void releaseAll() {
+    for (Peer peer : held) {
+      peer.limit = Long.MAX_VALUE;
+    }
+    release();
+  }
+
+  private void startOldest(Peer peer) {
+    Send it = peer.waiting.removeFirst();
+    try {
+      if (start(peer, it.tag, it.array, it.at, it.bytes, it.synchronous, it.listener)) {
+        transport.report(it.listener, null);
+      }
+    } catch (Failure failure) {
+      transport.report(it.listener, failure.getMessage());
+    } catch (OutOfMemoryError e) {
+      transport.report(it.listener, "no memory is left for a message; give the rank more");
+    }
+  }
+}
