@@ -77,6 +77,11 @@ public final class HcollComponent implements CollComponent, JobMember {
   }
 
   @Override
+  public boolean needsSharedMemory() {
+    return true;
+  }
+
+  @Override
   public void connect() {
     if (host != null) {
       host.arenas.attach();

@@ -8,6 +8,11 @@ public interface JobMember {
   /** Sets up this process's part and publishes what its peers need. */
   void join(Job job, Parameters parameters, Executors executors);
 
+  /** Returns whether its modules need the memory that a host's ranks share. */
+  default boolean needsSharedMemory() {
+    return false;
+  }
+
   /** Looks up what the peers published. */
   void connect();
 

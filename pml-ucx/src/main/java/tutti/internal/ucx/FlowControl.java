@@ -19,7 +19,8 @@ import tutti.internal.pml.Transport.Listener;
  * private copy. The program's send completes once that has left, and the window counts as the
  * peer's backlog until a receive has matched it. While the backlog is over its limit, sends wait
  * here in order. But the program may need a later message first. So if no marker is matched, the
- * limit doubles, after a time in proportion to it.
+ * limit doubles, after a time in proportion to it. A receiver that merely paused looks the same, so
+ * the limit shrinks again with each marker that is matched while sends wait.
  */
 final class FlowControl {
   /** What a message counts for beyond its bytes, since a queued one occupies a descriptor. */
@@ -87,7 +88,10 @@ final class FlowControl {
       Peer from = Objects.requireNonNull(peer);
       from.markers--;
       from.backlog -= window;
-      from.stalledSince = System.nanoTime();
+      if (!from.waiting.isEmpty()) {
+        from.stalledSince = System.nanoTime();
+        from.limit = Math.max(FIRST_LIMIT, from.limit - window);
+      }
       if (kept.size() < KEPT_MARKERS) {
         kept.addLast(this);
       }

@@ -261,6 +261,11 @@ public final class Communicators {
     return processes;
   }
 
+  /** Spares the user a second warning with the same cause. */
+  void muteFaults(CollComponent component) {
+    faulty.add(component.name());
+  }
+
   boolean isFirstFault(CollComponent component) {
     return faulty.add(component.name());
   }

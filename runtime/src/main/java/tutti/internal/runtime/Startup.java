@@ -101,13 +101,18 @@ final class Startup {
         catalog.selectionSettings(settings, tuning)
             + Catalog.reportSettings(settings)
             + transports.describe());
-    transports.connect();
+    boolean warned = !transports.connect();
     progress.startIdleStrategy(roster.isOversubscribed());
     for (JobMember member : members) {
       member.connect();
     }
 
     formed = new Communicators(executors, components, settings, roster.hosts(), tuning);
+    for (CollComponent component : components) {
+      if (warned && component instanceof JobMember member && member.needsSharedMemory()) {
+        formed.muteFaults(component);
+      }
+    }
     Operation vote = operations.take();
     Communicator world = startWorld(formed, vote, transports.router(), roster);
     // A peer that fails now sends nothing more, so the wait is cut into rounds in which it can say

@@ -81,11 +81,14 @@ final class Transports {
     router.retainNetwork();
   }
 
-  /** Attaches the local transport. A host on which any rank cannot do so uses the network. */
-  void connect() {
+  /**
+   * Attaches the local transport. A host on which any rank cannot do so uses the network, in which
+   * case this warns and returns false.
+   */
+  boolean connect() {
     LocalTransport local = unattached;
     if (local == null) {
-      return;
+      return true;
     }
     String problem = local.attach();
     // The first byte is there because launchers lose empty values.
@@ -95,11 +98,12 @@ final class Transports {
       byte[] theirs = job.lookup(process, PROBLEM_KEY);
       if (theirs.length > 1) {
         fallBack(local, process, new String(theirs, UTF_8).substring(1));
-        return;
+        return false;
       }
     }
     unattached = null;
     router.add(local, job.localProcesses());
+    return true;
   }
 
   /** The lowest rank that has a problem speaks for its host. */
@@ -118,9 +122,9 @@ final class Transports {
     }
     if (process == job.rank()) {
       System.err.println(
-          "tutti: warning: messages inside "
+          "tutti: warning: the ranks on "
               + job.hostName()
-              + " take the slower network transport because of rank "
+              + " cannot share memory, and use the slower network, because of rank "
               + process
               + ": "
               + problem

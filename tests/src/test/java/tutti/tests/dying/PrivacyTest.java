@@ -24,11 +24,12 @@ public class PrivacyTest {
   @Test
   public void keepsMemoryAndLibrariesPrivate() throws Exception {
     check(Launch.of(PrivacyTest.class), false);
+    check(onUcx(), false);
   }
 
   @Test(groups = "full")
   public void doesSoOnANewUcx() throws Exception {
-    check(Launch.of(PrivacyTest.class).newUcx(), false);
+    check(onUcx().newUcx(), false);
   }
 
   @Test(groups = "full")
@@ -37,6 +38,11 @@ public class PrivacyTest {
       throw new SkipException("only root can act as a second user");
     }
     check(Launch.of(PrivacyTest.class), true);
+    check(onUcx(), true);
+  }
+
+  private static Launch onUcx() {
+    return Launch.of(PrivacyTest.class).parameter("pml", "ucx").env("UCX_TLS", "sm,self");
   }
 
   /** Offers the job a temporary folder in which anyone could swap a library. */
@@ -93,7 +99,7 @@ public class PrivacyTest {
         }
       }
     }
-    assertTrue(seen > 0, "UCX made no System V segment");
+    assertEquals(seen > 0, System.getProperty("tutti.pml") != null, "System V segments");
   }
 
   private static void checkFiles(boolean withStranger) throws Exception {
@@ -110,7 +116,7 @@ public class PrivacyTest {
         }
       }
     }
-    assertTrue(seen >= 2, "expected an arena and UCX's posix segments");
+    assertTrue(seen >= 2, "expected an arena and the transport's segments");
   }
 
   private static void assertOnlyOwnerCan(String... read) throws Exception {

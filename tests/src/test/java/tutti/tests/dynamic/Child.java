@@ -40,6 +40,19 @@ public final class Child {
         Family.mergeAndCompute(parent, true);
         parent.disconnect();
       }
+      case "bridged" -> {
+        Intercomm world = parent.merge(true).createIntercomm(MPI.COMM_WORLD, 0, 0, 0);
+        Family.mergeAndCompute(world, true);
+        world.disconnect();
+      }
+      case "cut off" -> {
+        MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+        Intracomm bridge = parent.merge(true);
+        Family.assertError(
+            MPI.ERR_OTHER,
+            "rank 1 of the remote group cannot reach other jobs",
+            () -> bridge.createIntercomm(MPI.COMM_WORLD, 0, 0, 0));
+      }
       case "brief" -> {
         say(parent, Long.toString(ProcessHandle.current().pid()));
         parent.disconnect();

@@ -1,7 +1,9 @@
 package tutti.tests.dynamic;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static mpi.MPI.COMM_WORLD;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 import static tutti.tests.dynamic.Family.JAVA;
@@ -18,6 +20,7 @@ import mpi.MPIException;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.Launcher;
+import tutti.tests.launch.Network;
 
 /** Jobs that start, find and leave each other. */
 public class DynamicTest {
@@ -60,6 +63,22 @@ public class DynamicTest {
     scenario("host").hosts(List.of(1, 2)).run().assertSuccess();
   }
 
+  @Test(groups = "full")
+  public void doesSoOnUcxAlone() {
+    parents().parameter("pml", "ucx").runCases();
+  }
+
+  @Test
+  public void aRankOpensUcxWhenItFirstMeetsAnotherJob() {
+    scenario("late").ranks(2).parameter("pml_ucx_devices", "nearest").run().assertSuccess();
+  }
+
+  @Test
+  public void aRankThatCannotOpenUcxFailsTheCallInBothJobs() {
+    Launch launch = scenario("unopened").ranks(2).wrapperOnRank(1, "env", "UCX_TLS=none");
+    launch.run().assertSuccess();
+  }
+
   @Test
   public void aChildOutlivesItsParent() {
     scenario("outlive").run().assertSuccess().assertStdoutContains("outlived");
@@ -97,6 +116,8 @@ public class DynamicTest {
           assertError(
               MPI.ERR_SPAWN, "Init", () -> COMM_WORLD.spawn("true", null, 1, null, 0, null));
         }
+        case "late" -> late();
+        case "unopened" -> unopened();
         case "repeat" -> repeat();
         case "refused" -> refused();
         case "outlive" ->
@@ -125,6 +146,49 @@ public class DynamicTest {
       }
       Family.mergeAndCompute(child, false);
       child.disconnect();
+    }
+
+    /** Rank 0 spawns a child, and is then the leader who joins the world to it. */
+    private static Intracomm bridge(String role) throws MPIException {
+      if (COMM_WORLD.getRank() != 0) {
+        return MPI.COMM_SELF;
+      }
+      Intercomm child = Family.spawn(MPI.COMM_SELF, 1, role);
+      Intracomm both = child.merge(false);
+      child.free();
+      return both;
+    }
+
+    private static void late() throws Exception {
+      Intracomm bridge = bridge("bridged");
+      assertEquals(Network.isUcxLoaded(), COMM_WORLD.getRank() == 0);
+      Intercomm child = bridge.createIntercomm(COMM_WORLD, 0, 1, 0);
+      Family.mergeAndCompute(child, false);
+      child.disconnect();
+      // UCX has left the JVM its signal for null checks, and the environment as it was.
+      int[][] arrays = {new int[1], null};
+      for (int i = 0; i < 1_000_000; i++) {
+        assertEquals(lengthOf(arrays[i / 999_999]), i < 999_999 ? 1 : -1);
+      }
+      byte[] environment = new ProcessBuilder("env").start().getInputStream().readAllBytes();
+      assertFalse(new String(environment, UTF_8).contains("UCX_ERROR_SIGNALS"));
+    }
+
+    private static int lengthOf(int[] array) {
+      try {
+        return array.length;
+      } catch (NullPointerException e) {
+        return -1;
+      }
+    }
+
+    private static void unopened() throws MPIException {
+      COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
+      String reason = "rank 1 of the local group cannot reach other jobs: UCX cannot start";
+      assertError(MPI.ERR_OTHER, reason, () -> Family.spawn(COMM_WORLD, 1, "never started"));
+      Intracomm bridge = bridge("cut off");
+      assertError(MPI.ERR_OTHER, reason, () -> bridge.createIntercomm(COMM_WORLD, 0, 1, 0));
+      COMM_WORLD.barrier();
     }
 
     private static void repeat() throws Exception {

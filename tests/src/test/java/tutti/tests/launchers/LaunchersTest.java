@@ -61,6 +61,9 @@ public class LaunchersTest {
   @Test(dataProvider = "stacks", groups = "full")
   public void oneJarRunsEverywhere(Launcher launcher, int jdk, boolean newUcx) throws IOException {
     Launch launch = workload(launcher).ranks(3).javaHome(Peers.jdk(jdk));
+    String withoutUcx = Workload.report(2, 3, 3) + ", JDK " + jdk + ", UCX in none";
+    launch.run().assertSuccess().assertStdoutContains(withoutUcx);
+    launch.parameter("pml", "ucx");
     Result result = (newUcx ? launch.newUcx() : launch).run().assertSuccess();
     String ucx = newUcx ? Peers.newUcx().toRealPath() + "," : "/";
     for (int rank = 0; rank < 3; rank++) {

@@ -5,6 +5,7 @@ import mpi.MPIException;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Coll;
+import tutti.tests.launch.Launch;
 
 /** Ranks that only send cannot fill the memory of receivers that are late. */
 public class RunAheadTest {
@@ -16,14 +17,13 @@ public class RunAheadTest {
     return Coll.values();
   }
 
-  /** Nothing is sent by rendezvous, which would hold the senders of large messages back anyway. */
+  /** UCX sends nothing by rendezvous, which would hold the senders of large messages back anyway. */
   @Test(dataProvider = "colls")
   public void memoryStaysFlat(Coll coll) {
-    coll.launch(RunAheadTest.class)
-        .env("UCX_RNDV_THRESH", "inf")
-        .jvmOption("-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch")
-        .run()
-        .assertSuccess();
+    Launch launch =
+        coll.launch(RunAheadTest.class).jvmOption("-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch");
+    launch.run().assertSuccess();
+    launch.parameter("pml", "ucx").env("UCX_RNDV_THRESH", "inf").run().assertSuccess();
   }
 
   public static void main(String[] args) throws MPIException {

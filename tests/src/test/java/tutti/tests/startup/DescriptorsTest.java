@@ -29,25 +29,35 @@ public class DescriptorsTest {
     return new Object[] {1, 2};
   }
 
+  @DataProvider
+  public Object[][] ranksAndTransports() {
+    return new Object[][] {{1, "ucx"}, {2, "ucx"}, {1, ""}, {2, ""}};
+  }
+
+  private static Launch job(int ranks, String pml) {
+    return Faults.job(DescriptorsTest.class, ranks).parameter("pml", pml);
+  }
+
   /** One JVM frees one descriptor after another, until Init works. */
-  @Test(dataProvider = "ranks")
-  public void risingCounts(int ranks) {
-    Result result = run(Faults.job(DescriptorsTest.class, ranks).args(0, 1));
-    result.assertStdoutContains("refused with 0\n").assertStdoutContains("refused with 20\n");
+  @Test(dataProvider = "ranksAndTransports")
+  public void risingCounts(int ranks, String pml) {
+    Result result = run(job(ranks, pml).args(0, 1));
+    result.assertStdoutContains("refused with 0\n");
+    result.assertStdoutContains("refused with " + (pml.isEmpty() ? 5 : 20) + "\n");
     assertFalse(result.stdout().contains("refused with " + MOST), result.toString());
   }
 
   @Test(dataProvider = "ranks", groups = "full")
   public void risingCountsOnANewUcx(int ranks) {
-    run(Faults.job(DescriptorsTest.class, ranks).newUcx().args(0, 1));
+    run(job(ranks, "ucx").newUcx().args(0, 1));
   }
 
   /** Each count meets a new JVM, which has yet to load whatever it might fail to. */
-  @Test(dataProvider = "ranks", groups = "full")
-  public void everyCountInTheFirstInit(int ranks) {
+  @Test(dataProvider = "ranksAndTransports", groups = "full")
+  public void everyCountInTheFirstInit(int ranks, String pml) {
     List<String> transports = new ArrayList<>();
     for (int free = MOST; free >= 0; free--) {
-      Result result = run(Faults.job(DescriptorsTest.class, ranks).args(free, MOST));
+      Result result = run(job(ranks, pml).args(free, MOST));
       transports.add(result.stdout().lines().filter(l -> l.startsWith("holds")).toList() + "");
     }
     assertEquals(transports.stream().distinct().toList(), transports.subList(0, 1));

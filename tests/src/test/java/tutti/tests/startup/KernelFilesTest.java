@@ -44,6 +44,11 @@ public class KernelFilesTest {
     job(2).args(prefix, how).run().assertSuccess();
   }
 
+  @Test(dataProvider = "everything")
+  public void inSharedMemory(String prefix, String how) {
+    job(2).parameter("pml", "").args(prefix, how).run().assertSuccess();
+  }
+
   /** Four ranks also ask hwloc. */
   @Test(dataProvider = "everything", groups = "full")
   public void onOneRankOfFourWithANewUcx(String prefix, String how) {
@@ -75,7 +80,7 @@ public class KernelFilesTest {
   }
 
   private static Launch job(int ranks) {
-    return Faults.job(KernelFilesTest.class, ranks);
+    return Faults.job(KernelFilesTest.class, ranks).parameter("pml", "ucx");
   }
 
   public static void main(String[] args) throws Exception {

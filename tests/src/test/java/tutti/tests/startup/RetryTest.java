@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Properties;
 import mpi.Comm;
 import mpi.MPI;
 import mpi.MPIException;
@@ -37,22 +38,39 @@ public class RetryTest {
 
   @Test(dataProvider = "ranks")
   public void afterAFailureAtEveryStep(int ranks) {
+    check(onUcx(RetryTest.class, ranks), ranks);
+  }
+
+  @Test(dataProvider = "ranks")
+  public void inSharedMemory(int ranks) {
     check(Faults.job(RetryTest.class, ranks), ranks);
+  }
+
+  @Test
+  public void ranksThatChooseOtherTransportsAreTold() {
+    Launch launch = Faults.job(Plain.class, 2).jvmOptionOnRank(1, "-Dtutti.pml=ucx");
+    launch.run().assertFailure().assertStderrContains("has pml=ucx");
+  }
+
+  private static Launch onUcx(Class<?> program, int ranks) {
+    return Faults.job(program, ranks).parameter("pml", "ucx");
   }
 
   @Test(groups = "full")
   public void underOpenMpi5() {
     check(Faults.job(RetryTest.class, 3).launcher(Launcher.OPEN_MPI_5), 3);
+    check(onUcx(RetryTest.class, 3).launcher(Launcher.OPEN_MPI_5), 3);
   }
 
   @Test(groups = "full")
   public void underHydra() {
     check(Faults.job(RetryTest.class, 3).launcher(Launcher.HYDRA), 3);
+    check(onUcx(RetryTest.class, 3).launcher(Launcher.HYDRA), 3);
   }
 
   @Test(groups = "full")
   public void onANewUcx() {
-    Launch launch = Faults.job(RetryTest.class, 3);
+    Launch launch = onUcx(RetryTest.class, 3);
     for (int rank = 0; rank < 3; rank++) {
       launch.wrapperOnRank(rank, "env", "LD_LIBRARY_PATH=" + Peers.newUcx());
     }
@@ -61,7 +79,7 @@ public class RetryTest {
 
   @Test(groups = "full")
   public void acrossHosts() {
-    check(Faults.job(RetryTest.class, 3).hosts(List.of(1, 1, 2)), 3);
+    check(Faults.job(RetryTest.class, 3).hosts(List.of(1, 1, 2)).args("hosts"), 3);
   }
 
   private static void check(Launch launch, int ranks) {
@@ -79,7 +97,7 @@ public class RetryTest {
   /** The peers leave without another Init, so the launcher must end the rank that waits in one. */
   @Test
   public void aRankThatRetriesAloneIsNotLeftWaiting() {
-    Result result = Faults.job(Stubborn.class, 2).run().assertFailure();
+    Result result = onUcx(Stubborn.class, 2).run().assertFailure();
     result.assertStderrContains("rank 1 cannot start: UCX cannot start");
   }
 
@@ -106,6 +124,15 @@ public class RetryTest {
     }
   }
 
+  /** Tries once. */
+  public static final class Plain {
+    private Plain() {}
+
+    public static void main(String[] args) throws MPIException {
+      MPI.Init(args);
+    }
+  }
+
   /** Only the victim tries twice. */
   public static final class Stubborn {
     private Stubborn() {}
@@ -121,6 +148,8 @@ public class RetryTest {
 
   public static void main(String[] args) throws Exception {
     boolean pmix = System.getenv("PMIX_NAMESPACE") != null;
+    boolean shm = System.getProperty("tutti.pml") == null;
+    boolean ucx = !shm || args.length > 0;
     victim = Faults.attach();
     Path temporary = Files.createTempDirectory(Path.of("").toAbsolutePath(), "temporary");
     System.setProperty("java.io.tmpdir", temporary.toString());
@@ -132,12 +161,22 @@ public class RetryTest {
     before = null;
     withProperty("tutti.coll", "nothing", "nothing");
     before = Census.baseline();
-    failLocally();
+    withProperty("tutti.coll_tuning_file", "/no/such/file", "/no/such/file");
+    withProperty("tutti.pml", shm && ucx ? "^ucx" : "^ucx,shm", "leaves no transport");
+    if (ucx) {
+      failInUcx();
+    }
+    if (shm) {
+      inject("write", 0, ALWAYS, "libtutti_shm.so", FOLDER_REMEDY);
+    }
+    inject("Thread.start", 0, ALWAYS, "native thread", "ulimit");
     if (pmix) {
-      failInPmix();
+      failInPmix(shm, ucx);
     }
     if (pmix || System.getenv("PMI_FD") != null) {
-      inject("ucp_ep_create", 0, ALWAYS, "UCX cannot connect");
+      if (ucx) {
+        inject("ucp_ep_create", 0, ALWAYS, "UCX cannot connect");
+      }
       withProperty("tutti.coll_reproducible", "true", "ranks differ");
     }
     assertNull(Attempts.init());
@@ -164,10 +203,8 @@ public class RetryTest {
     }
   }
 
-  private static void failLocally() throws Exception {
-    withProperty("tutti.coll_tuning_file", "/no/such/file", "/no/such/file");
-    withProperty("tutti.pml", "^ucx", "leaves no transport");
-    inject("setenv", 0, 1, "no memory to set");
+  private static void failInUcx() throws Exception {
+    inject("reallocarray", 0, 1, "no memory to set");
     inject("write", 0, ALWAYS, "libtutti_ucx.so", FOLDER_REMEDY);
     without("libucp.so.0", "Install UCX");
     for (String function : List.of("init_version", "dt_create_generic", "worker_create")) {
@@ -175,15 +212,17 @@ public class RetryTest {
     }
     inject("ucp_worker_get_address", 0, 1, "UCX has no address");
     inject("pthread_create", 0, ALWAYS, "UCX needs a thread", "ulimit");
-    inject("Thread.start", 0, ALWAYS, "native thread", "ulimit");
   }
 
-  private static void failInPmix() throws Exception {
-    // The address, the domain, the arena, the settings, and the entries of two rounds.
-    for (int put = 0; put < 6; put++) {
+  private static void failInPmix(boolean shm, boolean ucx) throws Exception {
+    int rounds = shm ? 3 : 2;
+    // The domain, the arena, the settings and each round's entry; UCX's address; and the name of
+    // the rank's segment and whether it has attached the others.
+    int puts = 3 + rounds + (ucx ? 1 : 0) + (shm ? 2 : 0);
+    for (int put = 0; put < puts; put++) {
       inject("PMIx_Put", put, 1, "PMIx failed to publish");
     }
-    for (int round = 0; round < 2; round++) {
+    for (int round = 0; round < rounds; round++) {
       inject("PMIx_Commit", round, 1, "PMIx failed to exchange");
       inject("PMIx_Fence", round, 1, "PMIx failed to exchange");
     }
@@ -201,11 +240,12 @@ public class RetryTest {
   }
 
   private static void withProperty(String name, String value, String message) throws Exception {
+    Properties properties = (Properties) System.getProperties().clone();
     if (victim) {
       System.setProperty(name, value);
     }
     expect(name, message);
-    System.clearProperty(name);
+    System.setProperties(properties);
   }
 
   private static void without(String library, String remedy) throws Exception {

@@ -34,6 +34,7 @@ public class DependenciesTest {
           "tutti.internal.inter..",
           "tutti.internal.launch..",
           "tutti.internal.userop..");
+  private static final DescribedPredicate<JavaClass> SHM = resideInAPackage("tutti.internal.shm..");
   private static final DescribedPredicate<JavaClass> UCX = resideInAPackage("tutti.internal.ucx..");
   private static final DescribedPredicate<JavaClass> BASE =
       resideInAPackage("tutti.internal.base..");
@@ -43,7 +44,7 @@ public class DependenciesTest {
   private static final DescribedPredicate<JavaClass> CLI = resideInAPackage("tutti.internal.cli..");
   private static final DescribedPredicate<JavaClass> FRAMEWORK =
       resideInAPackage("tutti..")
-          .and(DescribedPredicate.not(RUNTIME.or(UCX).or(BASE).or(HCOLL).or(GPU).or(CLI)));
+          .and(DescribedPredicate.not(RUNTIME.or(SHM).or(UCX).or(BASE).or(HCOLL).or(GPU).or(CLI)));
 
   private JavaClasses jar;
 
@@ -63,6 +64,8 @@ public class DependenciesTest {
         .definedBy(FRAMEWORK)
         .layer("runtime")
         .definedBy(RUNTIME)
+        .layer("pml-shm")
+        .definedBy(SHM)
         .layer("pml-ucx")
         .definedBy(UCX)
         .layer("coll-base")
@@ -76,6 +79,8 @@ public class DependenciesTest {
         .whereLayer("components")
         .mayNotAccessAnyLayer()
         .whereLayer("runtime")
+        .mayOnlyAccessLayers("components")
+        .whereLayer("pml-shm")
         .mayOnlyAccessLayers("components")
         .whereLayer("pml-ucx")
         .mayOnlyAccessLayers("components")
@@ -96,7 +101,7 @@ public class DependenciesTest {
         jar.that(RUNTIME).stream()
             .map(type -> type.getName().replace('.', '/') + ".class")
             .toList();
-    for (String name : List.of("hcoll", "ucx", "coll_base", "internal.base")) {
+    for (String name : List.of("hcoll", "ucx", "internal.shm", "internal/shm", "coll_base", "internal.base")) {
       assertEquals(JarEntries.holding(name, runtime::contains), List.of(), name);
     }
   }

@@ -31,6 +31,7 @@ public class InfoTest {
             .run()
             .assertSuccess()
             .assertStdoutContains("coll-hcoll (priority 42)")
+            .assertStdoutContains("pml-shm (priority ")
             .assertStdoutContains("pml-ucx (priority ")
             .assertStdoutContains("coll_verbose = true (--mca coll_verbose)")
             .assertStdoutContains("coll_hcoll_priority = 42 (TUTTI_COLL_HCOLL_PRIORITY)")

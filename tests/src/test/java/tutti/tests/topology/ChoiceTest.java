@@ -38,6 +38,7 @@ public class ChoiceTest {
   public void eachRankOpensTheGpuBesideItsCpu() {
     crossed(Doubles.CUDA.on(Launch.of(Report.class).args("gpu")))
         .env(Doubles.DEVICES, "2")
+        .parameter("pml", "ucx")
         .parameter("pml_ucx_devices", "nearest")
         .run()
         .assertSuccess()
@@ -47,11 +48,10 @@ public class ChoiceTest {
 
   @Test
   public void nearestOnOneRankOnlyIsAnError() {
-    Launch.of(Report.class)
-        .jvmOptionOnRank(1, "-Dtutti.pml_ucx_devices=nearest")
-        .run()
-        .assertFailure()
-        .assertStderrContains("other pml parameters");
+    Launch launch = Launch.of(Report.class).jvmOptionOnRank(1, "-Dtutti.pml_ucx_devices=nearest");
+    launch.run().assertFailure().assertStderrContains("has pml_ucx_devices=nearest");
+    launch.parameter("pml", "ucx");
+    launch.run().assertFailure().assertStderrContains("other pml parameters");
   }
 
   /** Two packages with a GPU each, of which rank 0 runs on the second. */

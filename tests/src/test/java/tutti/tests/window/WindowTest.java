@@ -1,9 +1,12 @@
 package tutti.tests.window;
 
+import static org.testng.Assert.assertEquals;
 import static tutti.tests.window.Exposed.direct;
 
 import java.io.IOException;
 import java.nio.IntBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import mpi.Comm;
@@ -17,6 +20,7 @@ import tutti.tests.window.Exposed.Flavour;
 /** Runs the cases with ranks that reach each other in every way, and in a mix of ways. */
 public class WindowTest {
   private static final String PASSIVE = "passive";
+  private static final String ABSENT = "absent";
 
   @Test
   public void onOneHost() {
@@ -32,6 +36,17 @@ public class WindowTest {
   @Test
   public void withoutPins() {
     job().ranks(3).jvmOptionOnRank(1, "-Dtutti.win_direct=none").withoutPins().runCases();
+  }
+
+  @Test(groups = "full")
+  public void byMessagesOnUcx() {
+    job().ranks(3).parameter("pml", "ucx").parameter("win_direct", "none").runCases();
+  }
+
+  /** Rank 1 is outside MPI in the midst of a long put, until rank 2 has finished one. */
+  @Test
+  public void anOriginThatMakesNoCallHoldsUpNoOther() {
+    job().ranks(3).parameter("win_direct", "none").args(ABSENT).runCases();
   }
 
   @Test
@@ -96,7 +111,9 @@ public class WindowTest {
     MPI.InitThread(args, MPI.THREAD_MULTIPLE);
     MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
     Cases cases = new Cases();
-    if (args.length > 0) {
+    if (List.of(args).contains(ABSENT)) {
+      cases.add(ABSENT, WindowTest::leaveAPutUnfinished);
+    } else if (args.length > 0) {
       cases.add(PASSIVE, WindowTest::waitOutsideMpi);
     } else {
       addAccesses(cases.addAll(Handles.class), "world", MPI.COMM_WORLD);
@@ -123,6 +140,26 @@ public class WindowTest {
 
   private static void abandon() throws Exception {
     Accesses.ALL.get("fence").run(new Exposed(Flavour.GIVEN, MPI.COMM_WORLD, Accesses.INTS));
+  }
+
+  private static void leaveAPutUnfinished() throws Exception {
+    int ints = 1 << 20;
+    Path finished = Path.of("finished");
+    try (Exposed it = new Exposed(Flavour.GIVEN, MPI.COMM_WORLD, 2 * ints)) {
+      if (it.rank > 0) {
+        IntBuffer values = MPI.newIntBuffer(ints).put(ints - 1, it.rank);
+        it.win.lock(MPI.LOCK_SHARED, 0, 0);
+        Thread.sleep(it.rank == 2 ? 200 : 0);
+        it.win.put(values, ints, MPI.INT, 0, (it.rank - 1) * ints, ints, MPI.INT);
+        while (it.rank == 1 && !Files.exists(finished)) {
+          Thread.sleep(1);
+        }
+        it.win.unlock(0);
+        Files.writeString(finished, "");
+      }
+      int[] got = it.read(0, 2 * ints);
+      assertEquals(new int[] {got[ints - 1], got[2 * ints - 1]}, new int[] {1, 2});
+    }
   }
 
   /** Rank 0 makes no call until the put has arrived, so without the thread this never ends. */
