@@ -12,7 +12,7 @@ final class Ucp {
 
   private Ucp() {}
 
-  static native int open(int processes, int localProcesses, long senderMask);
+  static native int open(int rank, int processes, int localProcesses, long senderMask);
 
   static native void close();
 
@@ -43,7 +43,8 @@ final class Ucp {
       boolean synchronous,
       int slot);
 
-  static native long sendActive(long endpoint, long at, long bytes, int slot);
+  /** Completes once what was sent eagerly on an endpoint has left this process. */
+  static native long flush(long endpoint, int slot);
 
   /** Receives a claimed message, or with message 0 posts a receive. Never returns 0. */
   static native long receive(

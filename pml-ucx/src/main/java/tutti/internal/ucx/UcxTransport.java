@@ -1,5 +1,6 @@
 package tutti.internal.ucx;
 
+import java.util.ArrayDeque;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
@@ -9,7 +10,6 @@ import tutti.internal.memory.Block;
 import tutti.internal.memory.BlockPool;
 import tutti.internal.op.Progress;
 import tutti.internal.pml.Channel;
-import tutti.internal.pml.Courier;
 import tutti.internal.pml.Fabric;
 import tutti.internal.pml.NetworkTransport;
 import tutti.internal.pml.Outcome;
@@ -23,13 +23,16 @@ import tutti.internal.ucx.Slots.Slot;
 final class UcxTransport implements NetworkTransport, Transport.Listener {
   private static final int BOUNCE_LIMIT = 2048;
 
+  private record Ended(Listener listener, @Nullable String error) {}
+
   private final BlockPool blocks;
   private final Endpoints endpoints;
   private final Completions completions = new Completions();
   private final Slots slots = new Slots(completions);
   private final Outcome outcome = new Outcome();
+  private final FlowControl flowControl = new FlowControl(this);
+  private final ArrayDeque<Ended> ended = new ArrayDeque<>();
   private @Nullable UcxFabric fabric;
-  private @Nullable UcxCourier courier;
 
   private UcxTransport(Job job, BlockPool blocks) {
     this.blocks = blocks;
@@ -37,7 +40,7 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
   }
 
   static NetworkTransport open(Job job, BlockPool blocks) {
-    int status = Ucp.open(job.size(), job.localProcesses().length, Channel.SENDER_BITS);
+    int status = Ucp.open(job.rank(), job.size(), job.localProcesses().length, Channel.SENDER_BITS);
     if (status != 0) {
       throw new Failure(
           ErrorClass.OTHER,
@@ -60,6 +63,18 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
       long bytes,
       boolean synchronous,
       Listener listener) {
+    return flowControl.send(process, tag, array, at, bytes, synchronous, listener);
+  }
+
+  /** Does {@link #send}, whatever the peer's backlog. */
+  boolean start(
+      int process,
+      long tag,
+      @Nullable Object array,
+      long at,
+      long bytes,
+      boolean synchronous,
+      Listener listener) {
     long endpoint = endpoints.to(process);
     Slot slot = slots.next();
     Block bounce = null;
@@ -74,11 +89,24 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
     return !track(request, slot, listener, bounce);
   }
 
-  /** Does {@link Courier#send}. */
-  boolean sendActive(int process, long at, long bytes, Listener listener) {
+  /** Starts a synchronous send that takes no pooled memory, since it may outlast a leak check. */
+  boolean startMarker(int process, long tag, byte[] copy, int bytes, Listener listener) {
     long endpoint = endpoints.to(process);
     Slot slot = slots.next();
-    return !track(Ucp.sendActive(endpoint, at, bytes, slot.number), slot, listener, null);
+    long request = Ucp.send(endpoint, tag, bytes == 0 ? null : copy, 0, bytes, true, slot.number);
+    return !track(request, slot, listener, null);
+  }
+
+  /** Returns as {@link #send} for all that was sent eagerly to a process. */
+  boolean flush(int process, Listener listener) {
+    long endpoint = endpoints.to(process);
+    Slot slot = slots.next();
+    return !track(Ucp.flush(endpoint, slot.number), slot, listener, null);
+  }
+
+  /** Has the next poll tell a listener of a send that ended without UCX's callback. */
+  void report(Listener listener, @Nullable String error) {
+    ended.addLast(new Ended(listener, error));
   }
 
   @Override
@@ -149,12 +177,18 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
       complete(slots.get(completions.pop(outcome)));
       moved = true;
     }
+    moved |= flowControl.release();
+    for (Ended send; (send = ended.pollFirst()) != null; moved = true) {
+      outcome.received = outcome.cancelled = outcome.truncated = false;
+      outcome.error = send.error;
+      send.listener.completed(outcome);
+    }
     return moved;
   }
 
   @Override
   public boolean pump() {
-    return Ucp.progress() != 0;
+    return Ucp.progress() != 0 | flowControl.release();
   }
 
   private void complete(Slot slot) {
@@ -187,8 +221,13 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
   }
 
   @Override
-  public byte[] addressOf(int process) {
-    return endpoints.addressOf(process);
+  public void publish() {
+    endpoints.publish();
+  }
+
+  @Override
+  public byte[] address() {
+    return endpoints.address();
   }
 
   @Override
@@ -211,19 +250,7 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
   }
 
   @Override
-  public Courier courier(Progress progress) {
-    if (courier == null) {
-      courier = new UcxCourier(this, progress);
-    }
-    // As with the fabric.
-    return Courier.class.cast(courier);
-  }
-
-  @Override
   public void disconnect() {
-    if (courier != null) {
-      courier.disconnect();
-    }
     if (fabric != null) {
       fabric.disconnect();
     }
@@ -233,6 +260,7 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
         poll();
       }
     }
+    flowControl.releaseAll();
     dropUnreceived(0, 0);
     endpoints.close();
   }
@@ -257,7 +285,7 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
   @Override
   public void close() {
     // One that had to wait for its connection may have arrived while that was being flushed.
-    dropUnreceived(Channel.ASIDE, Channel.ASIDE_MASK);
+    dropUnreceived(Channel.ASIDE, Channel.DISPOSABLE_MASK);
     // Only a start-up that is given up leaves transfers in flight. Their listeners hear nothing.
     for (int number = 0; number < slots.capacity(); number++) {
       if (slots.get(number).request != 0) {
