@@ -1,8 +1,4 @@
 /* Class Hcoll's methods. */
-#include <errno.h>
-#include <string.h>
-
-#include "arena.h"
 #include "hcoll.h"
 #include "tutti_internal_hcoll_Hcoll.h"
 #include "tutti_jni.h"
@@ -43,35 +39,6 @@ JNIEXPORT jlong HCOLL(regionBytes)(JNIEnv *env, jclass type) {
 JNIEXPORT jboolean HCOLL(reclaim)(JNIEnv *env, jclass type, jlong region) {
   (void)env, (void)type;
   return hcoll_region_reclaim(POINTER(region));
-}
-
-JNIEXPORT jlong HCOLL(createArena)(JNIEnv *env, jclass type, jlong bytes, jlongArray name_out) {
-  (void)type;
-  hcoll_arena_name name;
-  void *arena = hcoll_arena_create((size_t)bytes, &name);
-  if (arena == NULL) return -errno;
-  jlong fields[] = {name.pid, name.descriptor, name.nonce};
-  (*env)->SetLongArrayRegion(env, name_out, 0, 3, fields);
-  return (jlong)(uintptr_t)arena;
-}
-
-JNIEXPORT jlong HCOLL(attachArena)(JNIEnv *env, jclass type, jlong bytes, jlong pid,
-                                   jlong descriptor, jlong nonce) {
-  (void)env, (void)type;
-  void *arena = hcoll_arena_attach((size_t)bytes, &(hcoll_arena_name){pid, descriptor, nonce});
-  return arena == NULL ? -errno : (jlong)(uintptr_t)arena;
-}
-
-JNIEXPORT void HCOLL(closeArena)(JNIEnv *env, jclass type, jlong arena, jlong bytes,
-                                 jint descriptor) {
-  (void)env, (void)type;
-  hcoll_arena_close(POINTER(arena), (size_t)bytes, descriptor);
-}
-
-JNIEXPORT jstring HCOLL(describe)(JNIEnv *env, jclass type, jlong result) {
-  (void)type;
-  char text[128];
-  return (*env)->NewStringUTF(env, strerror_r((int)-result, text, sizeof text));
 }
 
 JNIEXPORT jlong HCOLL(createTeam)(JNIEnv *env, jclass type, jint rank, jint size) {

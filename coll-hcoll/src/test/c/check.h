@@ -39,7 +39,6 @@ void test_threads(uint64_t seed);
 void test_trees(uint64_t seed);
 void test_mismatches(uint64_t seed);
 void test_regions(uint64_t seed);
-void test_arenas(uint64_t seed);
 void test_kernels(uint64_t seed);
 void test_pack(uint64_t seed);
 

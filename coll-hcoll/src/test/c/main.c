@@ -9,7 +9,7 @@ static const struct {
   void (*run)(uint64_t seed);
 } suites[] = {
     {"stepped", test_stepped}, {"threads", test_threads}, {"mismatches", test_mismatches},
-    {"regions", test_regions}, {"arenas", test_arenas},   {"trees", test_trees},
+    {"regions", test_regions}, {"trees", test_trees},
 #ifdef WITH_COMPONENTS
     {"kernels", test_kernels}, {"pack", test_pack},
 #endif

@@ -12,9 +12,13 @@
 
 #define SHARED(name) JNICALL Java_tutti_internal_jni_SharedMemory_##name
 
-JNIEXPORT jint SHARED(create)(JNIEnv *env, jclass type, jlong bytes) {
-  (void)env, (void)type;
-  int descriptor = memfd_create("tutti", MFD_CLOEXEC);
+JNIEXPORT jint SHARED(create)(JNIEnv *env, jclass type, jstring label, jlong bytes) {
+  (void)type;
+  char name[64] = {0};
+  jsize length = (*env)->GetStringLength(env, label);
+  /* A character takes up to three bytes. */
+  (*env)->GetStringUTFRegion(env, label, 0, length < 20 ? length : 20, name);
+  int descriptor = memfd_create(name, MFD_CLOEXEC);
   if (descriptor < 0) return -errno;
   if (fchmod(descriptor, 0600) == 0 && ftruncate(descriptor, bytes) == 0) return descriptor;
   int cause = errno;

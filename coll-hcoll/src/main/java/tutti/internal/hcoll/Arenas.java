@@ -4,7 +4,9 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.jni.SharedMemory;
 import tutti.internal.job.Job;
+import tutti.internal.memory.Memory;
 
 /**
  * This host's shared memory: one arena for each process, divided into regions. This process leases
@@ -15,10 +17,15 @@ final class Arenas {
 
   private static final String NAME_KEY = "tutti.hcoll";
 
+  /** An arena starts with a page that holds its nonce. */
+  private static final int HEADER_BYTES = 4096;
+
   private final Job job;
   private final int regions;
   private final long regionBytes = Hcoll.regionBytes();
-  private final long[] name = new long[3];
+  private final long arenaBytes;
+  private final long nonce = System.nanoTime() ^ System.currentTimeMillis() << 22;
+  private int descriptor;
 
   /**
    * The address of each local process's arena, a negated errno where mapping it failed, or 0 where
@@ -41,17 +48,19 @@ final class Arenas {
     addresses = new long[job.localProcesses().length];
     own = indexOf(job.rank());
     returned = new int[regions];
-    addresses[own] = Hcoll.createArena(regions * regionBytes, name);
-    if (addresses[own] < 0) {
-      name[0] = 0;
+    arenaBytes = HEADER_BYTES + regions * regionBytes;
+    descriptor = SharedMemory.create("tutti-hcoll", arenaBytes);
+    addresses[own] = descriptor < 0 ? descriptor : SharedMemory.map(descriptor, 0, arenaBytes);
+    if (addresses[own] > 0) {
+      Memory.copy(new long[] {nonce}, 0, null, addresses[own], Long.BYTES);
     }
   }
 
   /** Tells the peers where to find this process's arena. */
   void publish() {
+    int pid = addresses[own] < 0 ? 0 : SharedMemory.pid();
     job.publish(
-        NAME_KEY,
-        ByteBuffer.allocate(24).putLong(name[0]).putLong(name[1]).putLong(name[2]).array());
+        NAME_KEY, ByteBuffer.allocate(16).putInt(pid).putInt(descriptor).putLong(nonce).array());
   }
 
   /** Attaches the local peers' arenas. A peer that has none publishes process id 0. */
@@ -59,10 +68,13 @@ final class Arenas {
     int[] processes = job.localProcesses();
     for (int i = 0; i < processes.length && addresses[own] > 0; i++) {
       ByteBuffer theirs = ByteBuffer.wrap(job.lookup(processes[i], NAME_KEY));
-      if (i != own && theirs.getLong(0) != 0) {
-        addresses[i] =
-            Hcoll.attachArena(
-                regions * regionBytes, theirs.getLong(), theirs.getLong(), theirs.getLong());
+      int pid = theirs.getInt();
+      if (i != own && pid != 0) {
+        int file = SharedMemory.open(pid, theirs.getInt(), arenaBytes, theirs.getLong());
+        addresses[i] = file < 0 ? file : SharedMemory.map(file, 0, arenaBytes);
+        if (file >= 0) {
+          SharedMemory.close(file);
+        }
       }
     }
   }
@@ -76,12 +88,12 @@ final class Arenas {
       String problem =
           addresses[own] < 0
               ? "it cannot map shared memory ("
-                  + Hcoll.describe(addresses[own])
+                  + SharedMemory.describe(addresses[own])
                   + "); raise its limits or lower coll_hcoll_regions"
               : "it cannot attach the shared memory of rank "
                   + process
                   + " ("
-                  + Hcoll.describe(peer)
+                  + SharedMemory.describe(peer)
                   + "); run a host's ranks as one user in one PID namespace";
       throw new Failure(ErrorClass.OTHER, problem + ", or set coll=^hcoll");
     }
@@ -89,7 +101,7 @@ final class Arenas {
   }
 
   long address(int process, int lease) {
-    return addresses[indexOf(process)] + lease * regionBytes;
+    return addresses[indexOf(process)] + HEADER_BYTES + lease * regionBytes;
   }
 
   /** Returns the number of a clean region, or {@link #NO_LEASE}. */
@@ -115,9 +127,13 @@ final class Arenas {
   void close() {
     for (int i = 0; i < addresses.length; i++) {
       if (addresses[i] > 0) {
-        Hcoll.closeArena(addresses[i], regions * regionBytes, i == own ? (int) name[1] : -1);
+        SharedMemory.unmap(addresses[i], arenaBytes);
         addresses[i] = 0;
       }
+    }
+    if (descriptor >= 0) {
+      SharedMemory.close(descriptor);
+      descriptor = -1;
     }
   }
 

@@ -2,7 +2,7 @@ package tutti.internal.hcoll;
 
 import org.jspecify.annotations.Nullable;
 
-/** The C core, which hcoll.h and arena.h describe. */
+/** The C core, which hcoll.h describes. */
 final class Hcoll {
   static final int MAX_RANKS = 256;
   static final int MAX_LEVELS = 4;
@@ -50,16 +50,6 @@ final class Hcoll {
   static native long regionBytes();
 
   static native boolean reclaim(long region);
-
-  /** Returns the address, or a negated errno, and fills in the process id, descriptor and nonce. */
-  static native long createArena(long bytes, long[] name);
-
-  /** Returns the address, or a negated errno. */
-  static native long attachArena(long bytes, long pid, long descriptor, long nonce);
-
-  static native void closeArena(long arena, long bytes, int descriptor);
-
-  static native String describe(long negatedErrno);
 
   /** Returns 0 if out of memory. */
   static native long createTeam(int rank, int size);

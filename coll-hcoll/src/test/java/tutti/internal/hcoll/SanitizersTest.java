@@ -32,7 +32,6 @@ public class SanitizersTest {
       {MEMORY, "stepped"},
       {MEMORY, "mismatches"},
       {MEMORY, "regions"},
-      {MEMORY, "arenas"},
       {MEMORY, "trees"},
       {MEMORY, "kernels"},
       {MEMORY, "pack"},

@@ -8,8 +8,11 @@ package tutti.internal.jni;
 public final class SharedMemory {
   private SharedMemory() {}
 
-  /** Returns the descriptor of a new file of zeroes, which takes no memory yet. */
-  public static native int create(long bytes);
+  /**
+   * Returns the descriptor of a new file of zeroes, which takes no memory yet. /proc shows the
+   * label.
+   */
+  public static native int create(String label, long bytes);
 
   /** Gives a range of a file its pages, so that touching them cannot fail. Returns 0 if it did. */
   public static native int reserve(int descriptor, long offset, long bytes);

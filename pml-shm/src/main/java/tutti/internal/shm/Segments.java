@@ -46,7 +46,7 @@ final class Segments {
     segmentBytes = headerBytes + processes.length * ringBytes;
     headers = new long[processes.length];
     rings = new long[processes.length];
-    descriptor = SharedMemory.create(segmentBytes);
+    descriptor = SharedMemory.create("tutti-shm", segmentBytes);
     long own = descriptor < 0 ? descriptor : SharedMemory.reserve(descriptor, 0, usedHeaderBytes);
     headers[self] = own < 0 ? own : SharedMemory.map(descriptor, 0, segmentBytes);
   }

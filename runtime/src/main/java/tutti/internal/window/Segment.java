@@ -31,7 +31,7 @@ final class Segment {
 
   /** Returns the descriptor of a file whose pages are reserved, or -1 if there is no room. */
   static int createFile(long bytes) {
-    int descriptor = SharedMemory.create(bytes);
+    int descriptor = SharedMemory.create("tutti-window", bytes);
     if (descriptor >= 0 && SharedMemory.reserve(descriptor, 0, bytes) != 0) {
       SharedMemory.close(descriptor);
       return -1;
