@@ -75,7 +75,7 @@ static void collect_roots_lane(step *s) {
 static void keep_roots_block(step *s) { keep(s, true, false); }
 
 void hcoll_plan_allgather(const hcoll_team *team, call *c) {
-  (void)team;
+  c->swaps = team->size == 2;
   c->post = post_one;
   c->collect = collect_slots;
   c->from = FROM_ALL;
@@ -84,6 +84,7 @@ void hcoll_plan_allgather(const hcoll_team *team, call *c) {
 /* In a gatherv all ranks see each other's first flags, to learn how many steps the call takes. */
 void hcoll_plan_gather(const hcoll_team *team, call *c) {
   hcoll_plan_allgather(team, c);
+  c->swaps = false;
   if (team->rank == c->root) {
     c->post = c->negotiated ? post_nothing : NULL;
   } else {
@@ -105,7 +106,7 @@ void hcoll_plan_scatter(const hcoll_team *team, call *c) {
 
 void hcoll_plan_alltoall(const hcoll_team *team, call *c) {
   (void)team;
-  c->lanes = true;
+  c->lanes = c->swaps = true;
   c->post = post_each;
   c->collect = collect_lanes;
   c->from = FROM_ALL;

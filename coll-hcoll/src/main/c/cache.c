@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "copy.h"
+#include "cache.h"
 
 /* No processor has so little that streaming less would pay. */
 #define ALWAYS_CACHED (1 << 20)

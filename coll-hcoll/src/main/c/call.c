@@ -5,8 +5,12 @@
  * A pipeline wants some four pieces, so that it fills quickly; but pieces long enough to hide the
  * flags' latency, and short enough to stay in the first-level cache.
  */
+#ifndef LEAST_PIECE
 #define LEAST_PIECE 8192
+#endif
+#ifndef MOST_PIECE
 #define MOST_PIECE 32768
+#endif
 
 static planner *const planners[HCOLL_ALGORITHMS] = {
     [HCOLL_BARRIER] = hcoll_plan_barrier,
@@ -59,6 +63,7 @@ static inline void cut(const hcoll_team *team, call *c) {
   if (!c->negotiated && c->bytes * lanes <= LEAST_PIECE) {
     c->lane = (uint32_t)(c->piece = c->bytes);
     c->small = c->bytes * lanes <= sizeof(((slot *)NULL)->small);
+    c->swaps &= !c->small;
     return;
   }
   size_t best = c->negotiated ? MOST_PIECE : c->bytes / 4;

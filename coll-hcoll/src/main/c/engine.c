@@ -89,7 +89,7 @@ static inline void prepare_slot(hcoll_team *team, uint64_t step_number) {
   if (step_number > team->consumed_by_all + SLOTS) return;
   slot *own = slot_of(team, team->rank, step_number);
   prefetch_to_write(own);
-  for (size_t at = 0; !c->small && at < c->bytes && at < PREPARED_BYTES; at += 64) {
+  for (size_t at = 0; !c->small && !c->swaps && at < c->bytes && at < PREPARED_BYTES; at += 64) {
     prefetch_to_write(own->large + at);
   }
 }
@@ -224,6 +224,6 @@ hcoll_status hcoll_advance(hcoll_team *team, hcoll_operands *operands, tutti_wai
   s.arrays = (s.input->array != NULL ? INPUT : 0) | (s.output->array != NULL ? OUTPUT : 0);
   s.streams = hcoll_exceeds_cache(out, team->size);
   hcoll_status status = take_turns(team, &s, wait);
-  if (s.streams) hcoll_finish_streams();
+  if (s.streams) tutti_core->finish_streams();
   return status;
 }

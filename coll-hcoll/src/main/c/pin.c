@@ -27,7 +27,7 @@ bool hcoll_pin(step *s, unsigned sides) {
 
 void hcoll_unpin(step *s) {
   /* The collector may move the array on another core. */
-  if (s->streams) hcoll_finish_streams();
+  if (s->streams) tutti_core->finish_streams();
   tutti_core->unpin(first_of(s, s->pinned), count_of(s, s->pinned));
   if (is_one_array(s)) s->input->address = NULL;
   s->pinned = 0;

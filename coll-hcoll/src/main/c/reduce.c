@@ -60,18 +60,20 @@ void hcoll_plan_reduce(const hcoll_team *team, call *c) {
 
 /* Every rank posts its input and reduces it all: one hop, but p times the arithmetic. */
 void hcoll_plan_allreduce(const hcoll_team *team, call *c) {
-  (void)team;
+  c->swaps = team->size == 2;
   c->post = post_input;
   c->collect = collect_whole;
   c->from = FROM_ALL;
 }
 
 /*
- * The sliced algorithms give each rank one slice of a piece to reduce. Its result goes into the gap
- * that it left in its own slot:
+ * The sliced algorithms give each rank one slice of a piece to reduce. Its result takes the place
+ * of the operand that it has read first, in the slot of rank 0, or for rank 0 of rank 1:
  *
- *   rank 1 posts | in 0 |       | in 2 |  and relays | in 0 | sum 1 | in 2 |
+ *   slot of rank 0   |      | in 1 | in 2 |  becomes  |       | sum 1 | sum 2 |
+ *   slot of rank 1   | in 0 |      | in 2 |  becomes  | sum 0 |       | in 2  |
  */
+static inline char *result_of(const step *s, int rank) { return payload(s, rank == 0); }
 
 /* Slices are whole cache lines where the element size allows, and the last ones may be empty. */
 static inline size_t slice_start(const step *s, int rank) {
@@ -86,8 +88,8 @@ static void post_others_slices(step *s) {
   char *own = payload(s, s->team->rank);
   size_t gap = slice_start(s, s->team->rank);
   size_t after = slice_start(s, s->team->rank + 1);
-  share(s, (int64_t)s->offset, own, gap);
-  share(s, (int64_t)(s->offset + after), own + after, s->bytes - after);
+  fetch(s, (int64_t)s->offset, own, gap);
+  fetch(s, (int64_t)(s->offset + after), own + after, s->bytes - after);
 }
 
 /* The result also goes to the output, if there is one, while it is in the first-level cache. */
@@ -98,7 +100,7 @@ static void relay_own_slice(step *s) {
   for (size_t at = slice_start(s, s->team->rank); at < end; at += TILE) {
     size_t length = end - at < TILE ? end - at : TILE;
     int64_t place = (int64_t)(s->offset + at);
-    char *result = payload(s, s->team->rank) + at;
+    char *result = result_of(s, s->team->rank) + at;
     bool reached = reach(s, INPUT | OUTPUT);
     if (!reached) fetch(s, place, own, length);
     combine(s, false, reached ? s->input->address + place : own, at, length, result);
@@ -111,7 +113,7 @@ static void collect_slices(step *s) {
   int rank = 0;
   for (size_t at = 0; at < s->bytes; at += width, rank++) {
     size_t bytes = s->bytes - at < width ? s->bytes - at : width;
-    if (rank != s->team->rank) deliver(s, (int64_t)(s->offset + at), payload(s, rank) + at, bytes);
+    if (rank != s->team->rank) deliver(s, (int64_t)(s->offset + at), result_of(s, rank) + at, bytes);
   }
 }
 
@@ -149,7 +151,7 @@ static void collect_own_block(step *s) {
 /* Every rank posts a lane for each peer, and reduces the lanes meant for it. */
 void hcoll_plan_reduce_scatter(const hcoll_team *team, call *c) {
   (void)team;
-  c->lanes = true;
+  c->lanes = c->swaps = true;
   c->post = post_others_blocks;
   c->collect = collect_own_block;
   c->from = FROM_ALL;

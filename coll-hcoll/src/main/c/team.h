@@ -5,11 +5,17 @@
  * one slot of its own region, and may read its peers' slots of that step.
  *
  *   region:  | consumed | departed | slot 0 | slot 1 | ... |     step n uses slot n % SLOTS
- *   slot:    | flag, signature, a small payload | a large payload |
+ *   slot:    | flag, signature, a small payload | a large payload | lanes that are swapped |
  *
- * A rank writes only its own region, but for `departed`. It stores a flag with release order after
- * the payload, and `consumed` with release order after its reads of a step. It reuses a slot once
- * every peer has consumed the step that last used it. Both numbers only grow.
+ * A rank stores its flag with release order after the payload, and `consumed` with release order
+ * after its reads of a step. It reuses a slot once every rank has consumed the step that last used
+ * it. Both numbers only grow.
+ *
+ * A core that reads a line which another has written usually takes the line over. So writing where
+ * one has just read is free, and writing where a peer has just read costs as much as a read. That
+ * is why two ranks that send each other pieces swap their lanes on every lap of the ring, and why a
+ * sliced reduction leaves a result in a peer's slot. All else in a region only its owner writes,
+ * but for `departed`.
  */
 #ifndef HCOLL_TEAM_H
 #define HCOLL_TEAM_H
@@ -19,7 +25,7 @@
 
 #include <string.h>
 
-#include "copy.h"
+#include "cache.h"
 #include "hcoll.h"
 
 /* Two cache lines, since processors fetch them in pairs. */
@@ -48,6 +54,8 @@ typedef struct {
     char small[APART - 16];
   };
   char large[SLOT_BYTES];
+  /* Apart from `large`, or a rank in another call could spoil what a third reads there. */
+  char swapped[SLOT_BYTES];
 } slot;
 
 typedef struct {
@@ -86,6 +94,7 @@ typedef struct {
   bool small;    /* whether the payload goes beside the flag */
   bool tabulated;
   bool lanes;      /* whether a slot has a lane for each peer */
+  bool swaps;      /* whether every piece has one reader, which sends one back */
   bool negotiated; /* whether the sources' first slots tell how many steps there are */
 } call;
 
@@ -127,7 +136,19 @@ static inline void mark_consumed(hcoll_team *team, uint64_t step_number) {
   atomic_store_explicit(&team->regions[team->rank]->consumed, step_number, memory_order_release);
 }
 
+/* Returns where one rank posts a piece for another, in a call that has lanes or swaps. */
+static inline char *lane_of(const step *s, int from, int to) {
+  const call *c = &s->team->current;
+  bool turned = c->swaps && s->number / SLOTS % 2 != 0;
+  int owner = turned ? to : from, other = turned ? from : to;
+  slot *it = slot_of(s->team, owner, s->number);
+  char *lanes = c->small ? it->small : c->swaps ? it->swapped : it->large;
+  return lanes + (size_t)(other > owner ? other - 1 : other) * c->lane;
+}
+
+/* Returns where a rank posts its one piece. Such a call swaps only in a pair. */
 static inline char *payload(const step *s, int rank) {
+  if (s->team->current.swaps) return lane_of(s, rank, 1 - rank);
   slot *it = slot_of(s->team, rank, s->number);
   return s->team->current.small ? it->small : it->large;
 }
@@ -158,18 +179,22 @@ static inline void fetch(step *s, int64_t from, char *to, size_t bytes) {
   tutti_read(s->input, from, to, bytes);
 }
 
-/* Copies from the input into this rank's slot. */
+/* Copies from the input into a slot. */
 static inline void share(step *s, int64_t from, char *to, size_t bytes) {
   if (bytes == 0) return;
   reach(s, INPUT);
-  tutti_share(&s->team->link, s->input, from, to, bytes);
+  if (s->team->current.swaps) {
+    tutti_read(s->input, from, to, bytes);
+  } else {
+    tutti_share(&s->team->link, s->input, from, to, bytes);
+  }
 }
 
 /* Copies into the output. */
 static inline void deliver(step *s, int64_t to, const char *from, size_t bytes) {
   if (bytes == 0) return;
   if (reach(s, OUTPUT) && s->streams) {
-    hcoll_stream(s->output->address + to, from, bytes);
+    tutti_core->stream(s->output->address + to, from, bytes);
   } else {
     tutti_write(s->output, to, from, bytes);
   }
@@ -201,11 +226,6 @@ static inline span span_of(const step *s, unsigned side, int rank, bool one_for_
 
 /* Returns the bytes before a piece, which in a negotiated call hold the size of its block. */
 static inline size_t header_of(const call *c) { return c->negotiated ? sizeof(uint64_t) : 0; }
-
-/* Returns the part of one rank's slot that is meant for another. */
-static inline char *lane_of(const step *s, int from, int to) {
-  return payload(s, from) + (size_t)(to > from ? to - 1 : to) * s->team->current.lane;
-}
 
 /* Learns how many steps a negotiated call takes, once the sources' first slots are posted. */
 void hcoll_negotiate(hcoll_team *team);

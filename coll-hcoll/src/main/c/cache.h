@@ -1,18 +1,12 @@
-/* What the processor offers for moving bytes beyond memcpy. */
-#ifndef HCOLL_COPY_H
-#define HCOLL_COPY_H
+/* What the core knows of the processor's caches. */
+#ifndef HCOLL_CACHE_H
+#define HCOLL_CACHE_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
 /* Returns whether so many ranks, writing `bytes` each, would push their own out of the caches. */
 bool hcoll_exceeds_cache(size_t bytes, int ranks);
-
-/* Copies past the caches, which saves reading the destination first. */
-void hcoll_stream(char *to, const char *from, size_t bytes);
-
-/* Orders the streamed stores before all later ones. */
-void hcoll_finish_streams(void);
 
 /* Asks for a cache line that is about to be written. Processors that cannot, ignore it. */
 static inline void prefetch_to_write(const void *line) {
