@@ -10,7 +10,7 @@
 #include "cache.h"
 
 /* No processor has so little that streaming less would pay. */
-#define ALWAYS_CACHED (1 << 20)
+#define ALWAYS_CACHED (2 << 20)
 
 /* For a system that tells nothing. */
 #define USUAL_BYTES (32 << 20)
@@ -51,9 +51,9 @@ static void measure(void) {
   }
 }
 
-bool hcoll_exceeds_cache(size_t bytes, int ranks) {
+bool hcoll_fills_cache(size_t bytes, int ranks) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   if (bytes <= ALWAYS_CACHED) return false;
   pthread_once(&once, measure);
-  return bytes > last_level_bytes / (size_t)(sharers > 0 && sharers < ranks ? sharers : ranks);
+  return bytes >= last_level_bytes / (size_t)(sharers > 0 && sharers < ranks ? sharers : ranks);
 }

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Returns whether so many ranks, writing `bytes` each, would push their own out of the caches. */
-bool hcoll_exceeds_cache(size_t bytes, int ranks);
+/* Returns whether so many ranks, each touching `bytes`, leave nothing of theirs in the caches. */
+bool hcoll_fills_cache(size_t bytes, int ranks);
 
 /* Asks for a cache line that is about to be written. Processors that cannot, ignore it. */
 static inline void prefetch_to_write(const void *line) {

@@ -5,12 +5,8 @@
  * A pipeline wants some four pieces, so that it fills quickly; but pieces long enough to hide the
  * flags' latency, and short enough to stay in the first-level cache.
  */
-#ifndef LEAST_PIECE
 #define LEAST_PIECE 8192
-#endif
-#ifndef MOST_PIECE
 #define MOST_PIECE 32768
-#endif
 
 static planner *const planners[HCOLL_ALGORITHMS] = {
     [HCOLL_BARRIER] = hcoll_plan_barrier,

@@ -222,7 +222,9 @@ hcoll_status hcoll_advance(hcoll_team *team, hcoll_operands *operands, tutti_wai
             .output = &operands->sides[HCOLL_OUTPUT],
             .may_pin = !small};
   s.arrays = (s.input->array != NULL ? INPUT : 0) | (s.output->array != NULL ? OUTPUT : 0);
-  s.streams = hcoll_exceeds_cache(out, team->size);
+  /* A reduction in place writes lines that it has just read. */
+  s.streams =
+      hcoll_fills_cache(in + out, team->size) && (c->kernel == NULL || !is_in_place(&s, 0, 0));
   hcoll_status status = take_turns(team, &s, wait);
   if (s.streams) tutti_core->finish_streams();
   return status;

@@ -113,7 +113,8 @@ static void collect_slices(step *s) {
   int rank = 0;
   for (size_t at = 0; at < s->bytes; at += width, rank++) {
     size_t bytes = s->bytes - at < width ? s->bytes - at : width;
-    if (rank != s->team->rank) deliver(s, (int64_t)(s->offset + at), result_of(s, rank) + at, bytes);
+    if (rank != s->team->rank)
+      deliver(s, (int64_t)(s->offset + at), result_of(s, rank) + at, bytes);
   }
 }
 

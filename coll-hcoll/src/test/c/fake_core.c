@@ -38,6 +38,8 @@ static void write_array(tutti_buffer *to, int64_t offset, const void *from, size
 
 static void copy(void *to, const void *from, size_t bytes) { memcpy(to, from, bytes); }
 
+static void finish_streams(void) {}
+
 static void share(tutti_link *link, tutti_buffer *from, int64_t offset, void *to, size_t bytes) {
   (void)link;
   tutti_read(from, offset, to, bytes);
@@ -75,6 +77,8 @@ static bool idle(tutti_wait *wait) {
 static const tutti_core_functions functions = {.read = read_array,
                                                .write = write_array,
                                                .copy = copy,
+                                               .stream = copy,
+                                               .finish_streams = finish_streams,
                                                .share = share,
                                                .pin = pin,
                                                .unpin = unpin,
