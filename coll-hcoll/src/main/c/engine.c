@@ -8,7 +8,8 @@
 /* What bounds the time for which arrays stay pinned. */
 #define BYTES_PER_PIN (1 << 20)
 
-#define PREPARED_BYTES 2048
+/* The most that a rank takes ownership of ahead of time. */
+#define PREPARED_BYTES 4096
 
 /* Ends a call that a peer's does not match. If either takes several steps, their counts may part.
  */
@@ -83,13 +84,15 @@ static inline void raise_flag(hcoll_team *team, uint64_t flag) {
 /*
  * Takes ownership of the lines that a call like this one would soon write, while this one waits.
  * Peers still share them from their last use, so writing them would otherwise cost a round trip.
+ * Lanes that are swapped are its own already, and non-temporal stores need no owner.
  */
 static inline void prepare_slot(hcoll_team *team, uint64_t step_number) {
   const call *c = &team->current;
   if (step_number > team->consumed_by_all + SLOTS) return;
   slot *own = slot_of(team, team->rank, step_number);
   prefetch_to_write(own);
-  for (size_t at = 0; !c->small && !c->swaps && at < c->bytes && at < PREPARED_BYTES; at += 64) {
+  if (c->small || c->swaps || (c->bytes >= TUTTI_LEAST_STREAMED && team->link.streams)) return;
+  for (size_t at = 0; at < c->bytes && at < PREPARED_BYTES; at += 64) {
     prefetch_to_write(own->large + at);
   }
 }
