@@ -59,6 +59,7 @@ static inline void cut(const hcoll_team *team, call *c) {
   if (!c->negotiated && c->bytes * lanes <= LEAST_PIECE) {
     c->lane = (uint32_t)(c->piece = c->bytes);
     c->small = c->bytes * lanes <= sizeof(((slot *)NULL)->small);
+    c->swaps &= !c->small;
     return;
   }
   size_t best = c->negotiated ? MOST_PIECE : c->bytes / 4;

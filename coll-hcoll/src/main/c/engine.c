@@ -8,7 +8,8 @@
 /* What bounds the time for which arrays stay pinned. */
 #define BYTES_PER_PIN (1 << 20)
 
-#define PREPARED_BYTES 2048
+/* The most that a rank takes ownership of ahead of time. */
+#define PREPARED_BYTES 4096
 
 /* Ends a call that a peer's does not match. If either takes several steps, their counts may part.
  */
@@ -83,13 +84,15 @@ static inline void raise_flag(hcoll_team *team, uint64_t flag) {
 /*
  * Takes ownership of the lines that a call like this one would soon write, while this one waits.
  * Peers still share them from their last use, so writing them would otherwise cost a round trip.
+ * Lanes that are swapped are its own already, and non-temporal stores need no owner.
  */
 static inline void prepare_slot(hcoll_team *team, uint64_t step_number) {
   const call *c = &team->current;
   if (step_number > team->consumed_by_all + SLOTS) return;
   slot *own = slot_of(team, team->rank, step_number);
   prefetch_to_write(own);
-  for (size_t at = 0; !c->small && at < c->bytes && at < PREPARED_BYTES; at += 64) {
+  if (c->small || c->swaps || (c->bytes >= TUTTI_LEAST_STREAMED && team->link.streams)) return;
+  for (size_t at = 0; at < c->bytes && at < PREPARED_BYTES; at += 64) {
     prefetch_to_write(own->large + at);
   }
 }
@@ -222,8 +225,10 @@ hcoll_status hcoll_advance(hcoll_team *team, hcoll_operands *operands, tutti_wai
             .output = &operands->sides[HCOLL_OUTPUT],
             .may_pin = !small};
   s.arrays = (s.input->array != NULL ? INPUT : 0) | (s.output->array != NULL ? OUTPUT : 0);
-  s.streams = hcoll_exceeds_cache(out, team->size);
+  /* A reduction in place writes lines that it has just read. */
+  s.streams =
+      hcoll_fills_cache(in + out, team->size) && (c->kernel == NULL || !is_in_place(&s, 0, 0));
   hcoll_status status = take_turns(team, &s, wait);
-  if (s.streams) hcoll_finish_streams();
+  if (s.streams) tutti_core->finish_streams();
   return status;
 }
