@@ -2,12 +2,10 @@ package mpi;
 
 import static mpi.Form.BLOCKING;
 
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
-import tutti.internal.coll.Neighbourhood;
 import tutti.internal.graph.Adjacency;
 import tutti.internal.graph.DistributedGraph;
 import tutti.internal.graph.EdgeNotices;
@@ -49,7 +47,7 @@ final class Topologies {
         team -> {
           Grid grid = Grid.of(dims, periods, team.rank(), team.size());
           agree(parent, call, grid.digest(), "dims or periods");
-          return form(parent, call, new CartComm(grid), first(grid.size(), team));
+          return subset(parent, call, new CartComm(grid), first(grid.size(), team));
         });
   }
 
@@ -60,7 +58,7 @@ final class Topologies {
         team -> {
           Grid.Slice slice = grid.slice(remainDims);
           agree(parent, "sub", slice.digest(), "remainDims");
-          return form(parent, "sub", new CartComm(slice.grid()), slice.ranks());
+          return subset(parent, "sub", new CartComm(slice.grid()), slice.ranks());
         });
   }
 
@@ -72,7 +70,7 @@ final class Topologies {
         team -> {
           Graph graph = new Graph(index, edges, team.rank(), team.size());
           agree(parent, call, graph.digest(), "graphs");
-          return form(parent, call, new GraphComm(graph), first(graph.size(), team));
+          return subset(parent, call, new GraphComm(graph), first(graph.size(), team));
         });
   }
 
@@ -98,7 +96,7 @@ final class Topologies {
           long[] sum = {DistributedGraph.imbalance(team.rank(), in, out)};
           allReduce(parent, call, sum, MPI.SUM);
           GraphComm made = new GraphComm(new DistributedGraph(in, out, weighted, sum[0] == 0));
-          return form(parent, call, made, first(team.size(), team));
+          return subset(parent, call, made, first(team.size(), team));
         });
   }
 
@@ -134,7 +132,7 @@ final class Topologies {
               EdgeNotices.displacements(counts),
               MPI.INT);
           GraphComm made = new GraphComm(EdgeNotices.read(received, weighted));
-          return form(parent, call, made, first(team.size(), team));
+          return subset(parent, call, made, first(team.size(), team));
         });
   }
 
@@ -160,31 +158,6 @@ final class Topologies {
   private static void allReduce(Comm comm, String call, long[] values, Op op) throws MPIException {
     Collectives.reduce(
         comm, call, BLOCKING, Collective.ALLREDUCE, null, values, values.length, MPI.LONG, op, 0);
-  }
-
-  private static <C extends Comm> C form(Comm parent, String call, C handle, int @Nullable [] ranks)
-      throws MPIException {
-    C made = subset(parent, call, handle, ranks);
-    if (!made.isNull() && made.live().team().nodeCount() == 1) {
-      settleFolding(made, call);
-    }
-    return made;
-  }
-
-  private static void settleFolding(Comm comm, String call) throws MPIException {
-    Neighbourhood around;
-    try {
-      around = Objects.requireNonNull(comm.topology()).neighbourhood();
-    } catch (Failure unpaired) {
-      // Every rank finds so, and is told at its first neighbourhood collective.
-      return;
-    }
-    Team team = comm.live().team();
-    long[] suits = {around.suitsAllToAll(team.rank(), team.size()) ? 1 : 0};
-    allReduce(comm, call, suits, MPI.MIN);
-    if (suits[0] == 1) {
-      around.markFoldable();
-    }
   }
 
   private static <C extends Comm> C subset(

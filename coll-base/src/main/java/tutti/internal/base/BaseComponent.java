@@ -2,11 +2,9 @@ package tutti.internal.base;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tutti.internal.base.neighbour.FoldedExchange;
 import tutti.internal.base.neighbour.NeighbourExchange;
 import tutti.internal.coll.Fallback;
 import tutti.internal.coll.Neighbourhood;
-import tutti.internal.coll.Subteam;
 import tutti.internal.coll.Tunable;
 import tutti.spi.CollModule;
 import tutti.spi.Parameter;
@@ -64,10 +62,8 @@ public final class BaseComponent implements Fallback {
   }
 
   @Override
-  public PlanAlgorithm exchangeAmong(Neighbourhood neighbours, @Nullable Subteam shared) {
-    return shared != null
-        ? new FoldedExchange(neighbours, shared)
-        : new NeighbourExchange(neighbours);
+  public PlanAlgorithm exchangeAmong(Neighbourhood neighbours) {
+    return new NeighbourExchange(neighbours);
   }
 
   private synchronized Catalogue catalogue(Parameters parameters) {

@@ -1,7 +1,6 @@
 package tutti.internal.coll;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import tutti.spi.CollComponent;
 import tutti.spi.Parameters;
 import tutti.spi.PlanAlgorithm;
@@ -21,8 +20,6 @@ public interface Fallback extends CollComponent {
   /**
    * Returns one rank's algorithm for the neighbourhood collectives. Their blocks are numbered by
    * neighbour, and a call is {@code ALLGATHERV} or {@code ALLTOALLV}.
-   *
-   * @param shared all the ranks, if the neighbourhood folds into an alltoallv in shared memory
    */
-  PlanAlgorithm exchangeAmong(Neighbourhood neighbours, @Nullable Subteam shared);
+  PlanAlgorithm exchangeAmong(Neighbourhood neighbours);
 }

@@ -1,6 +1,5 @@
 package tutti.internal.coll;
 
-import java.util.BitSet;
 
 /**
  * Whom one rank hears from and speaks to in a neighbourhood collective. Output block i comes from
@@ -10,7 +9,6 @@ public final class Neighbourhood {
   private final int[] sources;
   private final int[] destinations;
   private final boolean opposed;
-  private volatile boolean foldable;
 
   /**
    * Takes over the arrays.
@@ -31,33 +29,6 @@ public final class Neighbourhood {
   /** Returns the destinations. The array must not be changed. */
   public int[] destinations() {
     return destinations;
-  }
-
-  /**
-   * Returns whether an all-to-all could serve this rank at no loss: it waits for every other rank
-   * anyway, and none's blocks arrive in reverse, as they do in a grid's ring of two.
-   */
-  public boolean suitsAllToAll(int self, int size) {
-    BitSet heard = new BitSet();
-    heard.set(self);
-    for (int source : sources) {
-      if (source >= 0 && source != self) {
-        if (opposed && heard.get(source)) {
-          return false;
-        }
-        heard.set(source);
-      }
-    }
-    return heard.cardinality() == size;
-  }
-
-  /** Records, before the first call, that an all-to-all suits every rank. */
-  public void markFoldable() {
-    foldable = true;
-  }
-
-  public boolean isFoldable() {
-    return foldable;
   }
 
   /**

@@ -3,7 +3,6 @@ package tutti.internal.runtime;
 import java.lang.ref.Reference;
 import java.nio.Buffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +12,6 @@ import tutti.internal.coll.Neighbourhood;
 import tutti.internal.coll.Placement;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.Offer;
-import tutti.internal.coll.Subteam;
 import tutti.internal.memory.Memory;
 import tutti.internal.op.Driver;
 import tutti.internal.op.Observers;
@@ -26,7 +24,6 @@ import tutti.internal.pml.LocalTransport;
 import tutti.internal.reduce.Kernel;
 import tutti.internal.reduce.Reducer;
 import tutti.internal.tuning.Candidates;
-import tutti.spi.Algorithm;
 import tutti.spi.CollModule;
 import tutti.spi.Collective;
 import tutti.spi.OpClass;
@@ -292,7 +289,7 @@ public final class Communicator extends Retained {
   public void prepareAmong(Neighbourhood around, Operation operation, Collective shape) {
     if (exchange == null) {
       neighbours = around;
-      exchange = home.exchangeAmong(around, around.isFoldable() ? inSharedMemory() : null);
+      exchange = home.exchangeAmong(around);
     }
     operation.route(this, channel(), exchange);
     operation.describe(shape, 0, null, 1);
@@ -353,19 +350,6 @@ public final class Communicator extends Retained {
     if (referee != null) {
       referee.confer(this, prepared);
     }
-  }
-
-  /** Returns all ranks as a subteam if one host's native module, and no gate, has the alltoallv. */
-  private @Nullable Subteam inSharedMemory() {
-    if (team.nodeCount() > 1
-        || !(table().select(Collective.ALLTOALLV, 0, OpClass.PREDEFINED) instanceof Algorithm)) {
-      return null;
-    }
-    int[] ranks = new int[team.size()];
-    Arrays.setAll(ranks, member -> member);
-    Subteam everyone = new Subteam(ranks, team.rank(), true);
-    everyone.connect(channel(), table());
-    return everyone;
   }
 
   /** Returns all that its modules can run. */

@@ -14,7 +14,6 @@ import tutti.internal.coll.Fallback;
 import tutti.internal.coll.Neighbourhood;
 import tutti.internal.coll.Placement;
 import tutti.internal.coll.SelectionTable;
-import tutti.internal.coll.Subteam;
 import tutti.internal.op.Driver;
 import tutti.internal.op.Operand;
 import tutti.internal.op.Operation;
@@ -237,9 +236,9 @@ public final class Communicators {
     hosts[process] = host;
   }
 
-  Driver exchangeAmong(Neighbourhood around, @Nullable Subteam shared) {
+  Driver exchangeAmong(Neighbourhood around) {
     Fallback last = (Fallback) components.get(components.size() - 1);
-    return executors.driverFor(last.exchangeAmong(around, shared));
+    return executors.driverFor(last.exchangeAmong(around));
   }
 
   /** Returns every communicator by its context id, formed or not. The map must not be changed. */

@@ -189,7 +189,7 @@ final class NeighbourCalls {
     }
   }
 
-  /** On one host these fold into an all-to-all, with repeated edges adjacent or apart. */
+  /** Every rank hears all others, with repeated edges adjacent or apart. */
   @Case
   static void everyRankHearsEveryOtherTwice() throws MPIException {
     for (int[] ends : new int[][] {ints(0, 0, 1, 1, 2, 2, 3, 3), ints(3, 2, 1, 0, 3, 2, 1, 0)}) {

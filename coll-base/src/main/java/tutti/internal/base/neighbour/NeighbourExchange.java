@@ -44,7 +44,7 @@ public final class NeighbourExchange implements PlanAlgorithm {
   }
 
   /** Writes the steps for the edges from this rank to itself. */
-  void writeLoops(Plan plan, Call call) {
+  private void writeLoops(Plan plan, Call call) {
     int rank = call.rank();
     int[] sources = neighbours.sources();
     int[] destinations = neighbours.destinations();
@@ -60,7 +60,7 @@ public final class NeighbourExchange implements PlanAlgorithm {
     }
   }
 
-  static int sentAlong(int edge, Call call) {
+  private static int sentAlong(int edge, Call call) {
     return call.collective() == Collective.ALLGATHERV ? 0 : edge;
   }
 
