@@ -38,7 +38,12 @@ import tutti.tests.launch.Peers;
 public class AllocatingThreadsTest {
   private static final Path OWN_JDK = Path.of(System.getProperty("java.home"));
   private static final int COUNT = 1 << 19;
-  private static final int THREADS = 32;
+
+  /**
+   * From JDK 25 a pin queues behind threads that wait to collect, so many would make a job crawl.
+   */
+  private static final int THREADS = Runtime.version().feature() < 25 ? 32 : 4;
+
   private static final Duration EACH_CASE = Duration.ofMillis(500);
 
   /** An allocation fails when it is turned away once more than this. */
