@@ -98,6 +98,20 @@ final class Payloads {
     deliver(routes);
   }
 
+  /** Flow control may single out any message of a long run of one size. */
+  @Case
+  static void scatteredAmongManyOfItsSize() throws Exception {
+    int blocks = 65_536 / Area.BLOCK + 1;
+    int bytes = blocks * Area.BLOCK;
+    Supplier<Area> plain = () -> Area.of(bytes);
+    List<Route> routes = new ArrayList<>();
+    for (int i = 0; i < 50; i++) {
+      routes.add(
+          new Route(i < 10 ? plain : () -> Area.scattered(Kind.INTS, blocks), plain, bytes, false));
+    }
+    deliver(routes);
+  }
+
   /** Sends all twice: to receives that are posted, and ahead of them. */
   private static void deliver(List<Route> routes) throws Exception {
     for (boolean posted : new boolean[] {true, false}) {
