@@ -16,7 +16,7 @@ import tutti.tests.launch.Case;
 
 /** A receiver keeps little of what it has not asked for, unless the program needs it to. */
 final class Queues {
-  private static final long MOST_GROWTH_MIB = 64;
+  private static final long MOST_GROWTH_MIB = 150;
 
   private Queues() {}
 

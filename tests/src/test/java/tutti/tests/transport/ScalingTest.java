@@ -52,7 +52,7 @@ public class ScalingTest {
 
   /** The last rank measures, since the first has more to do in collectives. */
   static final class Rings {
-    private static final String SEGMENT = "/memfd:tutti (deleted)";
+    private static final String SEGMENT = "/memfd:tutti-shm (deleted)";
     private static final long MOST_RING_KIB = 256;
     private static final int CALLS = 1000;
 
