@@ -18,6 +18,9 @@ import tutti.tests.launch.Case;
 final class Queues {
   private static final long MOST_GROWTH_MIB = 150;
 
+  /** A message over TCP takes many times as long, so fewer are sent. */
+  private static final boolean ACROSS_HOSTS = Setup.ofJob() == Setup.MIXED;
+
   private Queues() {}
 
   /** Fast senders, and a slow receiver that also looks out for a message to stop. */
@@ -25,7 +28,7 @@ final class Queues {
   static void flood() throws Exception {
     int[] message = new int[275];
     int[] next = new int[SIZE];
-    int total = 300_000;
+    int total = ACROSS_HOSTS ? 100_000 : 300_000;
     long before = peakKibibytes();
     for (int i = 0; RANK != 0 && i < total / (SIZE - 1); i++) {
       message[0] = i;
@@ -55,7 +58,7 @@ final class Queues {
   @Case
   static void sendAllFirst() throws Exception {
     int[] message = new int[250];
-    int count = 200_000;
+    int count = ACROSS_HOSTS ? 30_000 : 200_000;
     for (int i = 0; i < count; i++) {
       message[0] = i;
       WORLD.send(message, message.length, MPI.INT, NEXT, 0);
