@@ -120,6 +120,9 @@ final class LayeredModule implements Handshake, Tunable {
   @Override
   public List<Rule> rules() {
     List<Rule> rules = new ArrayList<>();
+    if (Algorithms.suits(Algorithms.SPLIT, hierarchy.largestHost())) {
+      addWholeHost(rules);
+    }
     for (Threshold row : host.thresholds(hierarchy.everyone().size())) {
       if (Algorithms.overLevels(row.collective()).contains(row.algorithm())
           && Algorithms.suits(row.algorithm(), hierarchy.largestHost())) {
@@ -140,11 +143,17 @@ final class LayeredModule implements Handshake, Tunable {
       for (String name : Algorithms.overLevels(collective)) {
         add(rules, collective, 0, Long.MAX_VALUE, name);
       }
+    }
+    addWholeHost(rules);
+    return rules;
+  }
+
+  private void addWholeHost(List<Rule> rules) {
+    for (Collective collective : Collective.values()) {
       if (hostQueue != null && Algorithms.movesBlocks(collective)) {
         addNative(rules, collective, 0, Long.MAX_VALUE, hostQueue);
       }
     }
-    return rules;
   }
 
   private void add(

@@ -81,7 +81,6 @@ public class PlacementTest {
 
   @DataProvider
   Object[][] twoDomains() {
-    // Gathers and scatters go through leaders from five ranks up.
     return new Object[][] {
       {SOCKETS, List.of(0, 0, 0, 1, 1, 1)}, {NUMA_DOMAINS, List.of(1, 0, 1, 0, 1)},
     };
@@ -89,7 +88,14 @@ public class PlacementTest {
 
   @Test(dataProvider = "twoDomains")
   public void twoDomainsFormATree(String topology, List<Integer> cpus) throws IOException {
-    assertOverLevels(world(bind(suite(), topology, cpus).mpirunOption("--bind-to", "none")));
+    Selection world = world(bind(suite(), topology, cpus).mpirunOption("--bind-to", "none"));
+    // With no network to spare, blocks move in one group of the whole host.
+    OVER_LEVELS.forEach(
+        (collective, algorithm) ->
+            assertEquals(
+                world.rows(collective).get(0).algorithm(),
+                algorithm.equals("tree") ? "tree" : "flat",
+                collective.toString()));
   }
 
   public void oneSocketStaysFlat() throws IOException {
