@@ -79,12 +79,14 @@ public class BlockingCollectivesTest {
         boolean isLast = WORLD.getRank() == WORLD.getSize() - 1;
         boolean direct = index % 2 == WORLD.getRank() % 2;
         double[] expected = result(call, count, derived, false, false);
-        assertEquals(result(call, count, MPI.DOUBLE, direct, false), expected, name);
-        assertEquals(
-            result(call, count, isLast ? derived : MPI.DOUBLE, !direct, false), expected, name);
+        assertTrue(Arrays.equals(result(call, count, MPI.DOUBLE, direct, false), expected), name);
+        assertTrue(
+            Arrays.equals(
+                result(call, count, isLast ? derived : MPI.DOUBLE, !direct, false), expected),
+            name);
         if (count == 3 || index % 3 == 0) {
           boolean late = WORLD.getRank() == count % 7 % WORLD.getSize();
-          assertEquals(result(call, count, MPI.DOUBLE, direct, late), expected, name);
+          assertTrue(Arrays.equals(result(call, count, MPI.DOUBLE, direct, late), expected), name);
         }
       }
     }
