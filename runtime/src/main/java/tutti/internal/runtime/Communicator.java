@@ -166,8 +166,8 @@ public final class Communicator extends Retained {
   }
 
   /**
-   * Runs a blocking collective without an operation, if its driver and its operands allow. It takes
-   * the lock itself. {@link BlockingDriver#call} describes the arguments.
+   * Runs a blocking collective, as an operation only if its first native call does not end it well.
+   * It takes the lock itself. {@link BlockingDriver#call} describes the arguments.
    *
    * @return false if nothing has happened, and the call must be made as an operation
    */
@@ -233,16 +233,24 @@ public final class Communicator extends Retained {
       sequence = next;
       if (status == BlockingDriver.STARTED) {
         Operation operation = home.executors().operations().take();
-        borrow(operation.input(), input, inputAt, inputBytes, Operand.READ);
-        borrow(
-            operation.output(),
-            output,
-            outputAt,
-            outputBytes,
-            writes ? Operand.WRITE : Operand.READ);
-        adopt(operation, call, driver, collective, root, bytes, kernel);
-        Reference.reachabilityFence(input);
-        Reference.reachabilityFence(output);
+        try {
+          borrow(operation.input(), input, inputAt, inputBytes, Operand.READ);
+          borrow(
+              operation.output(),
+              output,
+              outputAt,
+              outputBytes,
+              writes ? Operand.WRITE : Operand.READ);
+          operation.name(call);
+          operation.route(this, channel(), driver);
+          operation.describe(collective, bytes, kernel, kernel == null ? 1 : kernel.itemBytes());
+          operation.address(root, next);
+          operation.run();
+        } finally {
+          operation.dispose();
+          Reference.reachabilityFence(input);
+          Reference.reachabilityFence(output);
+        }
       }
       return true;
     } finally {
@@ -256,26 +264,6 @@ public final class Communicator extends Retained {
       operand.borrow(null, Memory.addressOf(direct) + at, access, bytes, 1);
     } else {
       operand.borrow(memory, at, access, bytes, 1);
-    }
-  }
-
-  /** Finishes the call that a driver has just started, as any other operation. */
-  private void adopt(
-      Operation operation,
-      String call,
-      Driver driver,
-      Collective collective,
-      int root,
-      long bytes,
-      @Nullable Kernel kernel) {
-    try {
-      operation.name(call);
-      operation.route(this, channel(), driver);
-      operation.describe(collective, bytes, kernel, kernel == null ? 1 : kernel.itemBytes());
-      operation.address(root, sequence);
-      operation.run();
-    } finally {
-      operation.dispose();
     }
   }
 
