@@ -32,6 +32,9 @@ typedef struct {
   ucp_context_h context;
   ucp_worker_h worker;
   ucp_datatype_t array_type;
+  ucp_datatype_t marker_type;
+  /* The markers that no receive has matched yet. */
+  size_t markers;
   completion_stack *completions;
   /* Fragments of arrays sent, which the worker's own count of events leaves out. */
   unsigned fragments;
@@ -41,6 +44,12 @@ typedef struct {
 } binding;
 
 extern binding ucx;
+
+static inline void push_completion(completion it) {
+  ucx.completions->entries[ucx.completions->count++] = it;
+}
+
+ucs_status_t marker_type_create(ucp_datatype_t *type);
 
 /* Where /dev/shm is small and the user has not chosen, leaves a host's messages to System V. */
 ucs_status_t avoid_small_dev_shm(ucp_config_t *config, int local_processes);

@@ -14,11 +14,15 @@
 #define SHM_PER_RANK (UINT64_C(32) << 20)
 #define SHM_FOR_QUEUES (UINT64_C(512) << 20)
 
-static ucs_log_func_rc_t end_if_exhausted(const char *file, unsigned line, const char *function,
+static ucs_log_func_rc_t filter_log(const char *file, unsigned line, const char *function,
                                           ucs_log_level_t level,
                                           const ucs_log_component_config_t *component,
                                           const char *format, va_list arguments) {
   (void)file, (void)line, (void)function, (void)component;
+  /* UCX cannot cancel a send, so it finds the marker of an unreceived message as it closes. */
+  if (ucx.markers > 0 && strstr(format, "was not returned to mpool") != NULL) {
+    return UCS_LOG_FUNC_RC_STOP;
+  }
   if (!ucx.receiving || level != UCS_LOG_LEVEL_ERROR ||
       (strstr(format, "Failed to allocate memory pool") == NULL &&
        strstr(format, "descriptor is not allocated") == NULL)) {
@@ -37,7 +41,7 @@ __attribute__((constructor)) static void watch_the_log(void) {
   if (ucs_global_opts.log_component.log_level < UCS_LOG_LEVEL_ERROR) {
     ucs_global_opts.log_component.log_level = UCS_LOG_LEVEL_ERROR;
   }
-  ucs_log_push_handler(end_if_exhausted);
+  ucs_log_push_handler(filter_log);
 }
 
 /* A site may choose its transports in a file, so UCX is asked and not the environment. */

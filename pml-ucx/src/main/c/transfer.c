@@ -14,8 +14,7 @@ static jint release(void *data) {
 }
 
 static void report(void *request, void *data, ucs_status_t status, ucp_tag_t tag, size_t bytes) {
-  ucx.completions->entries[ucx.completions->count++] =
-      (completion){.slot = release(data), .status = status, .tag = tag, .bytes = bytes};
+  push_completion((completion){.slot = release(data), .status = status, .tag = tag, .bytes = bytes});
   ucp_request_free(request);
 }
 
@@ -67,14 +66,6 @@ JNIEXPORT jlong UCP(send)(JNIEnv *env, jclass type, jlong endpoint, jlong tag, j
   return started(
       &it, (synchronous ? ucp_tag_send_sync_nbx : ucp_tag_send_nbx)(
                (ucp_ep_h)(uintptr_t)endpoint, it.buffer, it.count, (ucp_tag_t)tag, &it.parameters));
-}
-
-JNIEXPORT jlong UCP(flush)(JNIEnv *env, jclass type, jlong endpoint, jint slot) {
-  (void)type;
-  transfer it;
-  describe(&it, env, NULL, 0, 0, slot);
-  it.parameters.cb.send = sent;
-  return started(&it, ucp_ep_flush_nbx((ucp_ep_h)(uintptr_t)endpoint, &it.parameters));
 }
 
 JNIEXPORT jlong UCP(receive)(JNIEnv *env, jclass type, jlong message, jlong tag, jlong mask,

@@ -7,6 +7,7 @@ JNIEXPORT void UCP(close)(JNIEnv *env, jclass type) {
   (void)env, (void)type;
   if (ucx.worker != NULL) ucp_worker_destroy(ucx.worker);
   if (ucx.array_type != 0) ucp_dt_destroy(ucx.array_type);
+  if (ucx.marker_type != 0) ucp_dt_destroy(ucx.marker_type);
   if (ucx.context != NULL) ucp_cleanup(ucx.context);
   if (ucx.config != NULL) ucp_config_release(ucx.config);
   ucx = (binding){0};
@@ -30,6 +31,7 @@ JNIEXPORT jint UCP(open)(JNIEnv *env, jclass type, jint rank, jint processes, ji
   if (status == UCS_OK) status = avoid_small_dev_shm(ucx.config, local_processes);
   if (status == UCS_OK) status = ucp_init(&context, ucx.config, &ucx.context);
   if (status == UCS_OK) status = array_type_create(env, &ucx.array_type);
+  if (status == UCS_OK) status = marker_type_create(&ucx.marker_type);
   if (status == UCS_OK) status = ucp_worker_create(ucx.context, &worker, &ucx.worker);
   ucx.rank = rank;
   ucx.receiving = true;

@@ -17,11 +17,10 @@ import tutti.internal.memory.Memory;
  * as any message does.
  */
 public final class Courier {
-  /**
-   * The transports send so many bytes in one fragment. A longer message could hold the one receive,
-   * and so all other senders, while its own sender is outside MPI.
-   */
-  public static final int MOST_BYTES = 5 << 10;
+  // What shared memory and TCP send in one fragment. A longer message could hold the one receive,
+  // and so all other senders, while its own sender is outside MPI.
+  private static final int MOST_LOCAL_BYTES = 5 << 10;
+  private static final int MOST_NETWORK_BYTES = 60 << 10;
 
   /** Takes a box's messages, from whichever wait finds them. */
   public interface Box {
@@ -35,16 +34,18 @@ public final class Courier {
   /** The posted receive of one transport. */
   private final class Inbox implements Transport.Listener {
     private final Transport transport;
-    private final ByteBuffer memory =
-        ByteBuffer.allocateDirect(MOST_BYTES).order(ByteOrder.nativeOrder());
-    private final long address = Memory.addressOf(memory);
+    private final ByteBuffer memory;
+    private final long address;
 
     Inbox(Transport transport) {
       this.transport = transport;
+      memory = ByteBuffer.allocateDirect(mostBytesOn(transport)).order(ByteOrder.nativeOrder());
+      address = Memory.addressOf(memory);
     }
 
     void post() {
-      transport.receive(Channel.ANY, Channel.ACTIVE_MESSAGE, -1, null, address, MOST_BYTES, this);
+      transport.receive(
+          Channel.ANY, Channel.ACTIVE_MESSAGE, -1, null, address, memory.capacity(), this);
     }
 
     @Override
@@ -101,6 +102,15 @@ public final class Courier {
   /** Returns whether this box still takes messages. */
   public boolean serves(int number, Box box) {
     return !stopped && boxes[number] == box;
+  }
+
+  /** Returns the size of the longest message to a process. */
+  public int mostBytesTo(int process) {
+    return mostBytesOn(router.to(process));
+  }
+
+  private static int mostBytesOn(Transport transport) {
+    return transport instanceof LocalTransport ? MOST_LOCAL_BYTES : MOST_NETWORK_BYTES;
   }
 
   /** Starts a send. Returns true if it is already complete, and the listener is not called. */

@@ -108,7 +108,7 @@ public final class Router implements Transport {
     return local;
   }
 
-  private Transport to(int process) {
+  Transport to(int process) {
     return Objects.requireNonNull(localProcesses.get(process) ? local : network);
   }
 

@@ -4,10 +4,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.Failure;
-import tutti.internal.memory.Memory;
 import tutti.internal.pml.Outcome;
 import tutti.internal.pml.Transport.Listener;
 
@@ -38,10 +36,11 @@ final class FlowControl {
   /** 4 ms for each mebibyte. */
   private static final long NANOS_PER_BYTE = 4;
 
-  /** Every transport of UCX's sends so many bytes eagerly, unless the user says otherwise. */
+  /** Messages of up to so many bytes count as eager on every transport of UCX's. */
   private static final long ALWAYS_EAGER = 8255;
 
-  private static final int KEPT_MARKERS = 8;
+  /** From this size on, UCX might send a marker by rendezvous. */
+  private static final long TOO_LARGE = 256 << 10;
 
   private record Send(
       long tag,
@@ -77,29 +76,20 @@ final class FlowControl {
     }
   }
 
-  private final class Marker implements Listener {
-    private byte[] copy = {};
-    private @Nullable Peer peer;
-    private long window;
-
+  private record Marker(Peer peer, long window) implements Listener {
     /** Nobody awaits a marker, and an error shows in the sends that follow it. */
     @Override
     public void completed(Outcome outcome) {
-      Peer from = Objects.requireNonNull(peer);
-      from.markers--;
-      from.backlog -= window;
-      if (!from.waiting.isEmpty()) {
-        from.stalledSince = System.nanoTime();
-        from.limit = Math.max(FIRST_LIMIT, from.limit - window);
-      }
-      if (kept.size() < KEPT_MARKERS) {
-        kept.addLast(this);
+      peer.markers--;
+      peer.backlog -= window;
+      if (!peer.waiting.isEmpty()) {
+        peer.stalledSince = System.nanoTime();
+        peer.limit = Math.max(FIRST_LIMIT, peer.limit - window);
       }
     }
   }
 
   private final UcxTransport transport;
-  private final ArrayDeque<Marker> kept = new ArrayDeque<>();
 
   /** The peers for which sends are waiting. */
   private final List<Peer> held = new ArrayList<>();
@@ -155,12 +145,17 @@ final class FlowControl {
     if (eager && !synchronous) {
       peer.windowBytes += OVERHEAD + bytes;
       if (++peer.windowMessages >= WINDOW_MESSAGES && peer.windowBytes >= WINDOW_BYTES) {
-        mark(peer, tag, array, at, (int) bytes);
-        return transport.flush(peer.process, listener);
+        Marker marker = new Marker(peer, peer.windowBytes);
+        boolean left = transport.startMarker(peer.process, tag, array, at, bytes, marker, listener);
+        peer.markers++;
+        peer.backlog += marker.window;
+        peer.windowBytes = 0;
+        peer.windowMessages = 0;
+        return left;
       }
     }
     boolean complete = transport.start(peer.process, tag, array, at, bytes, synchronous, listener);
-    if (complete && !eager && bytes <= Memory.PIN_LIMIT) {
+    if (complete && !eager && bytes < TOO_LARGE) {
       if (array == null) {
         peer.largestEagerNative = bytes;
       } else {
@@ -168,22 +163,6 @@ final class FlowControl {
       }
     }
     return complete;
-  }
-
-  private void mark(Peer peer, long tag, @Nullable Object array, long at, int bytes) {
-    Marker marker = kept.isEmpty() ? new Marker() : kept.removeLast();
-    if (marker.copy.length < bytes) {
-      marker.copy = new byte[bytes];
-    }
-    Memory.copy(array, at, marker.copy, 0, bytes);
-    marker.peer = peer;
-    marker.window = peer.windowBytes;
-    if (!transport.startMarker(peer.process, tag, marker.copy, bytes, marker)) {
-      peer.markers++;
-      peer.backlog += marker.window;
-    }
-    peer.windowBytes = 0;
-    peer.windowMessages = 0;
   }
 
   /** Starts the waiting sends that may go, and returns whether there were any. */

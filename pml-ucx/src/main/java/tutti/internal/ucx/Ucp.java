@@ -43,8 +43,19 @@ final class Ucp {
       boolean synchronous,
       int slot);
 
-  /** Completes once what was sent eagerly on an endpoint has left this process. */
-  static native long flush(long endpoint, int slot);
+  /**
+   * Sends a copy synchronously, and below 256 KiB eagerly. Unless it fails, it reports the first
+   * slot once a receive has matched. Returns 0 if the bytes have left, or 1 if it will report the
+   * second slot when they have.
+   */
+  static native int sendMarker(
+      long endpoint,
+      long tag,
+      @Nullable Object array,
+      long at,
+      long bytes,
+      int matchedSlot,
+      int leftSlot);
 
   /** Receives a claimed message, or with message 0 posts a receive. Never returns 0. */
   static native long receive(

@@ -89,19 +89,29 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
     return !track(request, slot, listener, bounce);
   }
 
-  /** Starts a synchronous send that takes no pooled memory, since it may outlast a leak check. */
-  boolean startMarker(int process, long tag, byte[] copy, int bytes, Listener listener) {
+  /**
+   * Sends a copy synchronously. Returns as {@link #send}, for which it suffices that the bytes have
+   * left.
+   *
+   * @param marker hears when a receive has matched
+   */
+  boolean startMarker(
+      int process,
+      long tag,
+      @Nullable Object array,
+      long at,
+      long bytes,
+      Listener marker,
+      Listener listener) {
     long endpoint = endpoints.to(process);
-    Slot slot = slots.next();
-    long request = Ucp.send(endpoint, tag, bytes == 0 ? null : copy, 0, bytes, true, slot.number);
-    return !track(request, slot, listener, null);
-  }
-
-  /** Returns as {@link #send} for all that was sent eagerly to a process. */
-  boolean flush(int process, Listener listener) {
-    long endpoint = endpoints.to(process);
-    Slot slot = slots.next();
-    return !track(Ucp.flush(endpoint, slot.number), slot, listener, null);
+    Slot matched = slots.next();
+    slots.occupy(matched, marker, null);
+    Slot left = slots.next();
+    int status = Ucp.sendMarker(endpoint, tag, array, at, bytes, matched.number, left.number);
+    if (status < 0) {
+      slots.vacate(matched);
+    }
+    return !track(status, left, listener, null);
   }
 
   /** Has the next poll tell a listener of a send that ended without UCX's callback. */

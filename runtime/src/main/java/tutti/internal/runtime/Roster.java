@@ -104,9 +104,13 @@ final class Roster implements Job {
 
   /** Runs a later round, and returns whether every process is ready. */
   boolean allReady(boolean ready) {
+    return round(ready, ready);
+  }
+
+  private boolean round(boolean ready, boolean mayEndInit) {
     int round = exchange(entryOf(ready ? READY : WAITING));
     // If the launcher loses an entry, peers may have left Init, and would not hear a withdrawal.
-    over = true;
+    over = mayEndInit;
     boolean all = true;
     for (int process = 0; process < hosts.length; process++) {
       all &= entry(process, round, false)[0] == READY;
@@ -185,7 +189,7 @@ final class Roster implements Job {
 
   @Override
   public void exchange() {
-    allReady(true);
+    round(true, false);
   }
 
   @Override

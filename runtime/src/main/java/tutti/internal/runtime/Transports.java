@@ -63,16 +63,16 @@ final class Transports {
 
   /** Opens what the job is known to need, before start-up's first exchange. */
   void open() {
+    if (localComponent != null) {
+      unattached = localComponent.open(job, operations.progress());
+      unattached.publish();
+    }
     boolean needsExchange = networkComponent != null && networkComponent.prepare(job, settings);
     if (localComponent == null || job.localProcesses().length < job.size()) {
       if (needsExchange) {
         job.exchange();
       }
       openForThisJob();
-    }
-    if (localComponent != null) {
-      unattached = localComponent.open(job, operations.progress());
-      unattached.publish();
     }
   }
 

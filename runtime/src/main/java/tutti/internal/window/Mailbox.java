@@ -140,7 +140,7 @@ final class Mailbox implements Courier.Box, Poller {
     int process = channel.process(rank);
     piece.label(channel.contexts()[rank], channel.rank(), window.targets[rank].order.number());
     long length = piece.length();
-    int head = (int) Math.min(length, Courier.MOST_BYTES);
+    int head = (int) Math.min(length, courier.mostBytesTo(process));
     try {
       letter.started(courier.send(process, piece.address, head, letter));
       if (head < length) {

@@ -55,7 +55,8 @@ public class SmallDevShmTest {
     Launch launch = job(EARLY_MESSAGES).parameter("pml", "ucx");
     Map<String, String> posix = Map.of("UCX_TLS", "posix,self", "UCX_LOG_LEVEL", "fatal");
     run(launch, posix).assertFailure().assertStderrContains("would lose messages");
-    run(launch.newUcx(), posix).assertFailure().assertStderrContains("would lose messages");
+    // UCX 1.22 crashes before it can log.
+    run(launch.newUcx(), posix).assertFailure();
   }
 
   private static Result run(Launch launch, Map<String, String> variables) {

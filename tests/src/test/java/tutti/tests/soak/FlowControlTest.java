@@ -3,7 +3,9 @@ package tutti.tests.soak;
 import static mpi.MPI.COMM_WORLD;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
 
+import java.io.RandomAccessFile;
 import java.nio.IntBuffer;
 import java.util.List;
 import mpi.Datatype;
@@ -69,6 +71,29 @@ public class FlowControlTest {
       assertEquals(got[count - 1], i);
     }
     Request.waitAll(sends);
+  }
+
+  /** After each send, rank 0 waits outside MPI until a file says that the message has come. */
+  @Case
+  static void aMarkerHasLeftWhenItsSendReturns() throws Exception {
+    try (RandomAccessFile received = new RandomAccessFile("received", "rw")) {
+      int sent = 0;
+      for (int bytes : new int[] {0, 8000, 60_000, 120_000}) {
+        for (int i = 0; i < (bytes == 0 ? 600 : 80); i++) {
+          Object message = i < 40 ? new byte[bytes] : MPI.newByteBuffer(bytes);
+          sent++;
+          if (rank == 1) {
+            COMM_WORLD.recv(message, bytes, MPI.BYTE, 0, 0);
+            received.setLength(sent);
+          } else {
+            COMM_WORLD.send(message, bytes, MPI.BYTE, 1, 0);
+            for (long start = System.nanoTime(); received.length() < sent; Thread.yield()) {
+              assertTrue(System.nanoTime() - start < 30e9, "message " + sent + " has not come");
+            }
+          }
+        }
+      }
+    }
   }
 
   @Case

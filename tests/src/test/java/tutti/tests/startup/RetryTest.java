@@ -162,12 +162,12 @@ public class RetryTest {
     withProperty("tutti.coll", "nothing", "nothing");
     before = Census.baseline();
     withProperty("tutti.coll_tuning_file", "/no/such/file", "/no/such/file");
+    if (shm) {
+      inject("write", 0, ALWAYS, "libtutti_shm.so", FOLDER_REMEDY);
+    }
     withProperty("tutti.pml", shm && ucx ? "^ucx" : "^ucx,shm", "leaves no transport");
     if (ucx) {
       failInUcx();
-    }
-    if (shm) {
-      inject("write", 0, ALWAYS, "libtutti_shm.so", FOLDER_REMEDY);
     }
     inject("Thread.start", 0, ALWAYS, "native thread", "ulimit");
     if (pmix) {
