@@ -28,7 +28,11 @@ final class FlowControl {
   private static final long WINDOW_BYTES = 256 << 10;
   private static final int WINDOW_MESSAGES = 16;
 
-  private static final long FIRST_LIMIT = 1 << 20;
+  // The first limits of all senders to a rank add up to so much, within bounds. A single stream
+  // needs room for what TCP's buffers hold.
+  private static final long ALL_LIMITS = 64 << 20;
+  private static final long LOWEST_LIMIT = 1 << 20;
+  private static final long HIGHEST_FIRST_LIMIT = 8 << 20;
 
   /** So many unmatched markers hold no sender, which keeps a stream of large messages flowing. */
   private static final int FREE_MARKERS = 2;
@@ -52,6 +56,7 @@ final class FlowControl {
 
   private static final class Peer {
     final int process;
+    final long firstLimit;
     final ArrayDeque<Send> waiting = new ArrayDeque<>(0);
 
     // UCX does not tell its thresholds, but a send that completes as it starts was eager.
@@ -62,13 +67,15 @@ final class FlowControl {
     int windowMessages;
     int markers;
     long backlog;
-    long limit = FIRST_LIMIT;
+    long limit;
 
     /** Since when no marker has been matched, if sends are waiting. */
     long stalledSince;
 
-    Peer(int process) {
+    Peer(int process, long firstLimit) {
       this.process = process;
+      this.firstLimit = firstLimit;
+      limit = firstLimit;
     }
 
     boolean isBehind() {
@@ -84,20 +91,22 @@ final class FlowControl {
       peer.backlog -= window;
       if (!peer.waiting.isEmpty()) {
         peer.stalledSince = System.nanoTime();
-        peer.limit = Math.max(FIRST_LIMIT, peer.limit - window);
+        peer.limit = Math.max(peer.firstLimit, peer.limit - window);
       }
     }
   }
 
   private final UcxTransport transport;
+  private final long firstLimit;
 
   /** The peers for which sends are waiting. */
   private final List<Peer> held = new ArrayList<>();
 
   private @Nullable Peer[] peers = {};
 
-  FlowControl(UcxTransport transport) {
+  FlowControl(UcxTransport transport, int jobSize) {
     this.transport = transport;
+    firstLimit = Math.max(LOWEST_LIMIT, Math.min(HIGHEST_FIRST_LIMIT, ALL_LIMITS / jobSize));
   }
 
   /** Does {@link tutti.internal.pml.Transport#send}. */
@@ -127,7 +136,7 @@ final class FlowControl {
     }
     Peer peer = peers[process];
     if (peer == null) {
-      peer = new Peer(process);
+      peer = new Peer(process, firstLimit);
       peers[process] = peer;
     }
     return peer;

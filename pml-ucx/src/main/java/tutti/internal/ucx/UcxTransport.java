@@ -30,13 +30,14 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
   private final Completions completions = new Completions();
   private final Slots slots = new Slots(completions);
   private final Outcome outcome = new Outcome();
-  private final FlowControl flowControl = new FlowControl(this);
+  private final FlowControl flowControl;
   private final ArrayDeque<Ended> ended = new ArrayDeque<>();
   private @Nullable UcxFabric fabric;
 
   private UcxTransport(Job job, BlockPool blocks) {
     this.blocks = blocks;
     endpoints = new Endpoints(job);
+    flowControl = new FlowControl(this, job.size());
   }
 
   static NetworkTransport open(Job job, BlockPool blocks) {

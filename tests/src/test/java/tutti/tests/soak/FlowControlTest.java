@@ -58,7 +58,7 @@ public class FlowControlTest {
   @Case
   static void heldSendsKeepTheirOrderAndTheLastCanBeReceivedFirst() throws MPIException {
     int[] counts = {1, 300, 2000, 2000, 2000};
-    Request[] sends = new Request[3000];
+    Request[] sends = new Request[5000];
     for (int i = 0; i < sends.length; i++) {
       int count = i % 500 == 499 ? 100_000 : counts[i % counts.length];
       IntBuffer message = MPI.newIntBuffer(count).put(count - 1, i);
