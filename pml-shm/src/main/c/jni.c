@@ -291,8 +291,3 @@ JNIEXPORT jboolean SHM(isSending)(JNIEnv *env, jclass type) {
   (void)env, (void)type;
   return shm.sending != NULL;
 }
-
-JNIEXPORT jint SHM(polledRings)(JNIEnv *env, jclass type) {
-  (void)env, (void)type;
-  return shm.polled_count;
-}

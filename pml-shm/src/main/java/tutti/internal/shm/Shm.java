@@ -92,7 +92,4 @@ final class Shm {
 
   /** Returns whether anything waits for room in a ring. */
   static native boolean isSending();
-
-  /** Returns how many rings a poll reads. */
-  static native int polledRings();
 }
