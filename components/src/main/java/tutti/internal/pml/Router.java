@@ -257,7 +257,10 @@ public final class Router implements Transport {
     if (courier != null) {
       courier.stop();
     }
-    cancelled.addAll(deferred.values());
+    // ArrayDeque.addAll has a lambda, which would cost every job milliseconds.
+    for (Deferred receive : deferred.values()) {
+      cancelled.add(receive);
+    }
     deferred.clear();
     if (local != null) {
       local.disconnect();
