@@ -199,7 +199,8 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
 
   @Override
   public boolean pump() {
-    return Ucp.progress() != 0 | flowControl.release();
+    boolean moved = Ucp.progress() != 0;
+    return flowControl.release() || moved;
   }
 
   private void complete(Slot slot) {
