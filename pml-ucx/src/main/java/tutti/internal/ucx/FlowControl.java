@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.Failure;
 import tutti.internal.pml.Outcome;
 import tutti.internal.pml.Transport.Listener;
-import tutti.internal.type.Layout;
 
 /**
  * Holds a sender back while its receiver is falling behind, since UCX would queue eager messages at
@@ -151,10 +150,6 @@ final class FlowControl {
       long bytes,
       boolean synchronous,
       Listener listener) {
-    if (at == Layout.SCATTERED) {
-      // A marker cannot copy it. It is above any promised eager size, so it may await its receive.
-      return transport.start(peer.process, tag, array, at, bytes, true, listener);
-    }
     boolean eager = bytes <= (array == null ? peer.largestEagerNative : peer.largestEagerArray);
     if (eager && !synchronous) {
       peer.windowBytes += OVERHEAD + bytes;
