@@ -73,7 +73,7 @@ public final class Progress {
   }
 
   /** Sets the poller whose work a native wait in mode {@link IdleStrategy#BLOCK} does too. */
-  public void registerLocal(Poller transport) {
+  public void registerLocal(@Nullable Poller transport) {
     local = transport;
   }
 
