@@ -99,7 +99,7 @@ public final class Message {
       operation.propose(null);
     }
     operation.route(
-        held, held.channel(), handle == NO_PROC ? Messaging.NOBODY : Messaging.RECEIVE_CLAIMED);
+        held, held.peers(), handle == NO_PROC ? Messaging.NOBODY : Messaging.RECEIVE_CLAIMED);
     operation.setTicket(handle);
     communicator = null;
     return held;

@@ -15,6 +15,8 @@ import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Message;
+import mpi.Request;
 import mpi.Win;
 import org.testng.Assert.ThrowingRunnable;
 
@@ -82,11 +84,23 @@ final class Family {
     copy.disconnect();
     Intercomm firsts = inter.split(inter.getRank() == 0 ? 0 : MPI.UNDEFINED, 0);
     if (inter.getRank() == 0) {
+      swapByMatchedProbe(firsts);
       int[] word = {high ? 0 : 9};
       firsts.bcast(word, 1, MPI.INT, high ? 0 : MPI.ROOT);
       assertEquals(word[0], 9);
       firsts.free();
     }
+  }
+
+  /** The remote group is on the network, while the local one is in shared memory. */
+  private static void swapByMatchedProbe(Intercomm pair) throws MPIException {
+    Request send = pair.iSend(new int[] {42}, 1, MPI.INT, 0, 1);
+    Message message = new Message();
+    message.mProbe(0, 1, pair);
+    int[] got = new int[1];
+    message.mRecv(got, 1, MPI.INT);
+    send.waitFor();
+    assertEquals(got[0], 42);
   }
 
   private static void shareAFile(Intracomm comm) throws MPIException {
