@@ -142,6 +142,7 @@ final class FastPointToPoint {
         if (sent != DECLINED) {
           Operation send =
               sent >= 0 ? null : on.adopt(call, true, sent, sendbuf, bytes, dest, sendtag);
+          Operation receive = null;
           try {
             int mode = on.progress.blockingMode() == BLOCK ? BLOCK : POLL;
             long result =
@@ -158,12 +159,29 @@ final class FastPointToPoint {
             if (result == DECLINED) {
               throw new Failure(ErrorClass.NO_MEM, "no memory is left for a receive; free some");
             }
-            return result >= 0
-                ? statusOf(on, result, source, recvtag)
-                : finish(on.adopt(call, false, result, recvbuf, room, source, recvtag));
-          } finally {
+            Status status;
+            if (result >= 0) {
+              status = statusOf(on, result, source, recvtag);
+            } else {
+              receive = on.adopt(call, false, result, recvbuf, room, source, recvtag);
+              receive.await();
+              status = Status.of(receive);
+            }
             if (send != null) {
-              finish(send);
+              send.await();
+              send.throwFailure();
+            }
+            if (receive != null) {
+              receive.throwFailure();
+            }
+            return status;
+          } finally {
+            // A wait that threw may have met Finalize, after which nothing may poll.
+            if (send != null) {
+              send.dispose();
+            }
+            if (receive != null) {
+              receive.dispose();
             }
           }
         }
