@@ -50,6 +50,7 @@ public final class Progress {
   private int soughtTag;
 
   private long entries;
+  private long fastEntries;
   private long moves;
   private long idleTests;
   private boolean closed;
@@ -118,7 +119,12 @@ public final class Progress {
 
   /** Returns a number that grows whenever a call begins, or returns from {@link #outside}. */
   public long entries() {
-    return entries;
+    return entries + fastEntries;
+  }
+
+  /** Returns how many calls have entered a fast path, where most end without an operation. */
+  public long fastEntries() {
+    return fastEntries;
   }
 
   /** Returns a number that grows whenever a poll finds that something moved. */
@@ -167,7 +173,7 @@ public final class Progress {
       lock.unlock();
       return false;
     }
-    entries++;
+    fastEntries++;
     return true;
   }
 

@@ -99,6 +99,13 @@ public class HangReportTest {
   }
 
   @Test
+  public void callsThatCompleteAtOnceKeepARankFromTimingOut() {
+    Launch launch = Launch.of(Stalls.class).ranks(2).args("listener", 3000);
+    assertSilent(
+        launch.parameter("diag_timeout", "2s").unchecked("the check turns the fast path off"));
+  }
+
+  @Test
   public void longWaitsForARankOrAThreadAtWorkPrintNothing() {
     assertSilent(impatient("healthy", 1000));
   }

@@ -59,6 +59,7 @@ public final class Stalls {
       case "deaf" -> deaf(rank);
       case "healthy" -> healthy(rank, pause);
       case "server" -> server(rank, pause);
+      case "listener" -> listener(rank, pause);
       case "late" -> Thread.sleep(rank == size - 1 ? pause : 0);
       case "trickle" -> trickle(rank);
       case "patient" -> patient(pause);
@@ -82,6 +83,26 @@ public final class Stalls {
         Thread.sleep(1);
       }
     }
+  }
+
+  /** One thread of rank 0 waits, while another makes sends that complete at once. */
+  private static void listener(int rank, long pause) throws Exception {
+    long messages = pause / 100;
+    if (rank == 1) {
+      for (int i = 0; i < messages; i++) {
+        COMM_WORLD.recv(VALUE, 1, INT, 0, 2);
+      }
+      return;
+    }
+    awaitWorker(
+        task -> new Thread(task).start(),
+        () -> {
+          for (int i = 0; i < messages; i++) {
+            Thread.sleep(100);
+            COMM_WORLD.send(VALUE, 1, INT, 1, 2);
+          }
+          return null;
+        });
   }
 
   /** An array moves only while its sender polls, which this one does seldom. */

@@ -49,7 +49,7 @@ final class Deadline extends Waits implements Runnable, Inquest.Rank {
     inquest = new Inquest(instance.job().rank(), instance.job().size(), this);
     enteredAt = System.nanoTime();
     finishedAt = enteredAt;
-    stillness = new Stillness(enteredAt, enteredAt, operations.finishes(), progress.moves(), 0);
+    stillness = new Stillness(enteredAt, enteredAt, countFinishes(), progress.moves(), 0);
   }
 
   static void start(Instance instance, long limitNanos) {
@@ -118,8 +118,8 @@ final class Deadline extends Waits implements Runnable, Inquest.Rank {
     boolean unattended = entries == progress.entries();
     entries = progress.entries();
     enteredAt = unattended ? enteredAt : now;
-    finishedAt = finishes == operations.finishes() ? finishedAt : now;
-    finishes = operations.finishes();
+    finishedAt = finishes == countFinishes() ? finishedAt : now;
+    finishes = countFinishes();
     polledAt = polled ? now : polledAt;
     polled = false;
     boolean moved = post.isReceiving() ? transport.poll() : transport.pump();
@@ -138,6 +138,11 @@ final class Deadline extends Waits implements Runnable, Inquest.Rank {
     inquest.advance(now);
     // A peer's first message takes several exchanges, which nothing else may be there to drive.
     return inquest.isOpen() || (moved && unattended);
+  }
+
+  /** A call on a fast path counts as it begins, since nothing else may show that it has ended. */
+  private long countFinishes() {
+    return operations.finishes() + progress.fastEntries();
   }
 
   private boolean isOverdue(long now) {
