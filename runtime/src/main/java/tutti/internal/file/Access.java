@@ -124,6 +124,7 @@ public class Access implements Driver {
   @Override
   public final void start(Operation started) {
     file.accesses().add(this);
+    file.files().accessStarted();
     step(this::begin);
   }
 
@@ -233,6 +234,7 @@ public class Access implements Driver {
     over = true;
     blocks.forEach(operation.pool().blocks()::give);
     file.accesses().remove(this);
+    file.files().accessEnded();
     Throwable failure = operation.failure();
     if (failure != null && writes && !attended) {
       file.losses().note(this, failure);

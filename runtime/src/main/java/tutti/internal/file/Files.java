@@ -23,11 +23,11 @@ public final class Files implements Poller {
   private final Set<OpenFile> open = new LinkedHashSet<>();
   private final Queue<Runnable> ready = new ConcurrentLinkedQueue<>();
   private @Nullable ThreadPoolExecutor worker;
+  private int accesses;
+  private boolean registered;
 
-  /** The caller holds the runtime's lock. */
   public Files(Operations operations) {
     this.operations = operations;
-    operations.progress().register(this);
   }
 
   /** Deletes a file. It needs no lock. */
@@ -43,7 +43,20 @@ public final class Files implements Poller {
     return open;
   }
 
-  /** Has a poll run a step. Any thread may call this. */
+  /** Is polled only until the last access has ended, since a poller keeps native waits short. */
+  void accessStarted() {
+    accesses++;
+    if (!registered) {
+      registered = true;
+      operations.progress().register(this);
+    }
+  }
+
+  void accessEnded() {
+    accesses--;
+  }
+
+  /** Has a poll run a step of an access in flight. Any thread may call this. */
   void schedule(Runnable step) {
     ready.add(step);
   }
@@ -69,6 +82,10 @@ public final class Files implements Poller {
     int steps = 0;
     for (; steps < STEPS && !ready.isEmpty(); steps++) {
       ready.remove().run();
+    }
+    if (accesses == 0 && ready.isEmpty()) {
+      registered = false;
+      operations.progress().unregister(this);
     }
     return steps > 0;
   }
