@@ -51,7 +51,7 @@ static inline void push_completion(completion it) {
 
 ucs_status_t marker_type_create(ucp_datatype_t *type);
 
-/* Where /dev/shm is small and the user has not chosen, leaves a host's messages to System V. */
+/* Where files in /dev/shm have little room and the user has not chosen, leaves out "posix". */
 ucs_status_t avoid_small_dev_shm(ucp_config_t *config, int local_processes);
 
 /* A range of a Java array, which UCX copies fragment by fragment through array_type. */

@@ -3,6 +3,7 @@
  * With no descriptor for a message that arrives, UCX logs an error and drops it, and tells neither
  * side. Nothing can mend that, so the rank ends, and with it the job. */
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <ucs/config/global_opts.h>
 #include <ucs/debug/log_def.h>
@@ -10,14 +11,15 @@
 #include "binding.h"
 #include "tutti_exit.h"
 
-/* A worker takes 4.3 MB as it opens and as many for each 512 early messages. A rank may have two. */
+/* A worker takes 4.3 MB as it opens and as many for each 512 early messages. A rank may have two.
+ */
 #define SHM_PER_RANK (UINT64_C(32) << 20)
 #define SHM_FOR_QUEUES (UINT64_C(512) << 20)
 
 static ucs_log_func_rc_t filter_log(const char *file, unsigned line, const char *function,
-                                          ucs_log_level_t level,
-                                          const ucs_log_component_config_t *component,
-                                          const char *format, va_list arguments) {
+                                    ucs_log_level_t level,
+                                    const ucs_log_component_config_t *component, const char *format,
+                                    va_list arguments) {
   (void)file, (void)line, (void)function, (void)component;
   /* UCX cannot cancel a send, so it finds the marker of an unreceived message as it closes. */
   if (ucx.markers > 0 && strstr(format, "was not returned to mpool") != NULL) {
@@ -61,6 +63,8 @@ ucs_status_t avoid_small_dev_shm(ucp_config_t *config, int local_processes) {
   bool small = statvfs("/dev/shm", &shm) == 0 && shm.f_blocks != 0 &&
                (uint64_t)shm.f_bavail * shm.f_frsize <
                    SHM_FOR_QUEUES + SHM_PER_RANK * (uint64_t)local_processes;
+  struct rlimit files;
+  small |= getrlimit(RLIMIT_FSIZE, &files) == 0 && files.rlim_cur < SHM_PER_RANK;
   return small && allows_all_transports(config) ? ucp_config_modify(config, "TLS", "^posix")
                                                 : UCS_OK;
 }

@@ -228,7 +228,8 @@ public final class Router implements Transport {
 
   @Override
   public boolean poll() {
-    boolean moved = (local != null && local.poll()) | (network != null && network.poll());
+    boolean moved = local != null && local.poll();
+    moved |= network != null && network.poll();
     moved |= matchDeferred();
     while (!cancelled.isEmpty()) {
       Deferred receive = cancelled.remove();
@@ -249,7 +250,8 @@ public final class Router implements Transport {
 
   @Override
   public boolean pump() {
-    return (local != null && local.pump()) | (network != null && network.pump());
+    boolean moved = local != null && local.pump();
+    return (network != null && network.pump()) || moved;
   }
 
   @Override

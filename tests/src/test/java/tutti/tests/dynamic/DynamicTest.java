@@ -18,6 +18,8 @@ import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import org.testng.annotations.Test;
+import tutti.internal.op.IdleStrategy;
+import tutti.internal.runtime.Instance;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.Launcher;
 import tutti.tests.launch.Network;
@@ -198,6 +200,9 @@ public class DynamicTest {
         ProcessHandle process = ProcessHandle.of(Long.parseLong(Family.hear(child, 0))).get();
         child.disconnect();
         process.onExit().get();
+        // With no other job left to hear from, waits stay in native code again.
+        COMM_WORLD.iProbe(0, 0);
+        assertEquals(Instance.running().progress().blockingMode(), IdleStrategy.BLOCK);
         settled = round == 1 ? held() : settled;
       }
       // The JVM opens a file or two of its own, while a leak would be one or more in each round.

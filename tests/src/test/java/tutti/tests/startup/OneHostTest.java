@@ -14,6 +14,8 @@ import mpi.MPIException;
 import mpi.Win;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
+import tutti.internal.op.IdleStrategy;
+import tutti.internal.runtime.Instance;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.Network;
 import tutti.tests.launch.Result;
@@ -40,36 +42,42 @@ public class OneHostTest {
 
   @Test
   public void ranksThatCannotShareMemoryFallBackWithOneWarning() {
-    assertWarnsOnce(Faults.job(WithoutMemfd.class, 3), 2);
+    assertWarnsOnce(Faults.job(Exchange.class, 3), 2);
+    Launch smallFiles = Launch.of(Exchange.class).ranks(3);
+    for (int rank = 0; rank < 3; rank++) {
+      smallFiles.wrapperOnRank(rank, "prlimit", "--fsize=" + (512 << 10));
+    }
+    assertWarnsOnce(smallFiles, 0);
   }
 
   @Test(groups = "full")
   public void otherHostsKeepTheirSharedMemory() {
-    assertWarnsOnce(Faults.job(WithoutMemfd.class, 4).hosts(List.of(1, 2, 1, 2)), 3);
+    assertWarnsOnce(Faults.job(Exchange.class, 4).hosts(List.of(1, 2, 1, 2)), 3);
   }
 
   private static void assertWarnsOnce(Launch launch, int victim) {
     Result result = launch.run().assertSuccess();
     result.assertStderrContains("because of rank " + victim + ": it cannot map shared memory");
-    assertEquals(result.stderr().lines().filter(l -> l.contains("warning")).count(), 1, "" + result);
+    assertEquals(
+        result.stderr().lines().filter(l -> l.contains("warning")).count(), 1, "" + result);
   }
 
   @Test
   public void withoutUcxTheyGetAnError() {
-    Launch launch = Faults.job(WithoutMemfd.class, 2).parameter("pml", "shm");
+    Launch launch = Faults.job(Exchange.class, 2).parameter("pml", "shm");
     launch.run().assertFailure().assertStderrContains("pml=shm cannot serve rank 1");
   }
 
   /** Open MPI has other transports between hosts, so its users often rule UCX out. */
   @Test(groups = "full")
   public void anOptionForOpenMpiDoesNotCutHostsOff() {
-    Launch launch = Launch.of(WithoutMemfd.class).hosts(List.of(1, 2));
+    Launch launch = Launch.of(Exchange.class).hosts(List.of(1, 2));
     launch.mpirunOption("--mca", "pml", "^ucx").run().assertSuccess();
   }
 
-  /** The victim, if there is one, has a kernel without memfd_create. */
-  public static final class WithoutMemfd {
-    private WithoutMemfd() {}
+  /** Exchanges messages. The victim, if there is one, has a kernel without memfd_create. */
+  public static final class Exchange {
+    private Exchange() {}
 
     public static void main(String[] args) throws MPIException {
       if (Faults.attach()) {
@@ -112,6 +120,7 @@ public class OneHostTest {
     window.get(got, 1, MPI.INT, peer, 0, 1, MPI.INT);
     window.fence(0);
     assertEquals(got.get(0), 7);
+    assertEquals(Instance.running().progress().blockingMode(), IdleStrategy.BLOCK);
     window.free();
   }
 }
