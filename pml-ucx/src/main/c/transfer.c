@@ -14,7 +14,8 @@ static jint release(void *data) {
 }
 
 static void report(void *request, void *data, ucs_status_t status, ucp_tag_t tag, size_t bytes) {
-  push_completion((completion){.slot = release(data), .status = status, .tag = tag, .bytes = bytes});
+  push_completion(
+      (completion){.slot = release(data), .status = status, .tag = tag, .bytes = bytes});
   ucp_request_free(request);
 }
 

@@ -12,7 +12,7 @@ import tutti.internal.runtime.Communicator;
 import tutti.spi.Collective;
 
 /**
- * The short path of the blocking collectives, for predefined types and operations on arrays and
+ * The fast path of the blocking collectives, for predefined types and operations on arrays and
  * direct buffers. Each method takes the arguments of its namesake in {@link Collectives}, and
  * leaves to that every call in any doubt, so only that reports a bad argument. The path has few
  * methods because a rank compiles each on its own core while its peers wait.

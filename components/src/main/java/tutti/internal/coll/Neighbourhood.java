@@ -1,6 +1,5 @@
 package tutti.internal.coll;
 
-
 /**
  * Whom one rank hears from and speaks to in a neighbourhood collective. Output block i comes from
  * source i, and input block i goes to destination i. A negative rank is a neighbour that is absent.

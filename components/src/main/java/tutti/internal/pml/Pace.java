@@ -2,8 +2,9 @@ package tutti.internal.pml;
 
 /**
  * Keeps a rank from running far ahead of its peers in collectives that only send, as a root's
- * broadcasts do. A transport must raise its limit on early messages for as long as none is received.
- * A collective may wait, so once a window of them has gone to a peer with no word from it, the next one is synchronous.
+ * broadcasts do. A transport must raise its limit on early messages for as long as none is
+ * received. A collective may wait, so once a window of them has gone to a peer with no word from
+ * it, the next one is synchronous.
  */
 public final class Pace {
   /** What a message counts for beyond its bytes, since a queued one occupies a descriptor. */

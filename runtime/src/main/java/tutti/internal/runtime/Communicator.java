@@ -39,7 +39,7 @@ public final class Communicator extends Retained {
   /** Tags from this one on are for {@code createGroup}. */
   static final int GROUP_TAGS = 1 << 30;
 
-  /** The {@link #team}'s, as fields for the short paths. */
+  /** The {@link #team}'s, as fields for the fast paths. */
   public final int rank;
 
   public final int size;

@@ -61,7 +61,7 @@ public class BlockingCollectivesTest {
   @Test(dataProvider = "teams")
   public void allPathsAgree(int ranks, int radix) {
     Launch.of(BlockingCollectivesTest.class)
-        .unchecked("an observer turns the short path off")
+        .unchecked("an observer turns the fast path off")
         .ranks(ranks)
         .parameter("coll_hcoll_radix", radix)
         .run()

@@ -17,7 +17,9 @@ public class RunAheadTest {
     return Coll.values();
   }
 
-  /** UCX sends nothing by rendezvous, which would hold the senders of large messages back anyway. */
+  /**
+   * UCX sends nothing by rendezvous, which would hold the senders of large messages back anyway.
+   */
   @Test(dataProvider = "colls")
   public void memoryStaysFlat(Coll coll) {
     Launch launch =

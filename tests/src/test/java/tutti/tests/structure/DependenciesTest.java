@@ -101,7 +101,8 @@ public class DependenciesTest {
         jar.that(RUNTIME).stream()
             .map(type -> type.getName().replace('.', '/') + ".class")
             .toList();
-    for (String name : List.of("hcoll", "ucx", "internal.shm", "internal/shm", "coll_base", "internal.base")) {
+    for (String name :
+        List.of("hcoll", "ucx", "internal.shm", "internal/shm", "coll_base", "internal.base")) {
       assertEquals(JarEntries.holding(name, runtime::contains), List.of(), name);
     }
   }
