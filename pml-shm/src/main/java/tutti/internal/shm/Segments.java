@@ -41,7 +41,7 @@ final class Segments {
     processes = job.localProcesses();
     self = Arrays.binarySearch(processes, job.rank());
     int usedHeaderBytes = Shm.FLAGS_OFFSET + processes.length;
-    headerBytes = (usedHeaderBytes + PAGE - 1) / PAGE * PAGE;
+    headerBytes = (usedHeaderBytes + PAGE - 1L) / PAGE * PAGE;
     ringBytes = processes.length > MANY_RANKS ? 128 << 10 : 256 << 10;
     segmentBytes = headerBytes + processes.length * ringBytes;
     headers = new long[processes.length];

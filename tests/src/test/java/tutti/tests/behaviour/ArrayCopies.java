@@ -190,6 +190,7 @@ final class ArrayCopies {
   }
 
   /** Blocks in order, with a gap after each. Most are short, and a few longer than any tile. */
+  @SuppressWarnings("ArrayRecordComponent") // They are MPI's arguments, and never compared.
   private record Blocks(int[] lengths, int[] starts) {
     static Blocks irregular(int count) {
       Random random = new Random(count);

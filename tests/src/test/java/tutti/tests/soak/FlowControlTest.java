@@ -8,6 +8,7 @@ import static org.testng.Assert.assertTrue;
 import java.io.RandomAccessFile;
 import java.nio.IntBuffer;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
@@ -87,7 +88,9 @@ public class FlowControlTest {
             received.setLength(sent);
           } else {
             COMM_WORLD.send(message, bytes, MPI.BYTE, 1, 0);
-            for (long start = System.nanoTime(); received.length() < sent; Thread.yield()) {
+            for (long start = System.nanoTime();
+                received.length() < sent;
+                LockSupport.parkNanos(10_000)) {
               assertTrue(System.nanoTime() - start < 30e9, "message " + sent + " has not come");
             }
           }
