@@ -30,7 +30,7 @@ public final class Catalog {
       Parameter.text(
           "pml",
           "",
-          "The transports to choose from: a,b for those, ^a,b for all others. With ucx alone, messages inside a host go through UCX too.");
+          "The transports to choose from: a,b for those, ^a,b for all others. Without shm, messages inside a host go through the network transport too.");
   static final Parameter<String> COLL =
       Parameter.text(
           "coll",
