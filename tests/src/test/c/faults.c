@@ -118,6 +118,8 @@ static void watch(const char *path) {
 static const char *redirect(const char *path, const char *empty) {
   watch(path);
   if (spoiled[0] == 0 || strncmp(path, spoiled, strlen(spoiled)) != 0) return path;
+  /* A missing file stays so, or UCX would count the processor's caches for ever. */
+  if (empty_folder[0] != 0 && access(path, F_OK) != 0) return path;
   errno = EACCES;
   return empty_folder[0] == 0 ? NULL : empty;
 }
