@@ -7,7 +7,7 @@
 #define BYTES_PER_READ 65536
 #define CELLS_PER_READ 64
 
-#define PREFETCHED_BYTES 2048
+#define PREFETCHED_BYTES 1024
 
 static void link_message(message_list *list, int which, message *it) {
   it->links[which].older = list->newest;
@@ -191,7 +191,6 @@ static bool read_ring(JNIEnv *env, peer *from) {
     for (uint32_t at = 0; at < it->length && at < PREFETCHED_BYTES; at += LINE) {
       __builtin_prefetch(payload + at);
     }
-    if (from->last_length != 0) prepare_payload(from);
     reading result = read_cell(env, from, it, payload, patient);
     if (result == LEFT) break;
     patient |= result == CONSUMED;
@@ -200,6 +199,7 @@ static bool read_ring(JNIEnv *env, peer *from) {
     atomic_store_explicit(&from->in->consumed_cells, next.cells, memory_order_release);
   }
   if (from->read.cells == start.cells) return false;
+  if (from->unanswered != 0) prepare_payload(from);
   from->last_heard = ++shm.cells_heard;
   return true;
 }

@@ -94,9 +94,9 @@ static inline void write_fragment(peer *to, cell_kind kind, request *send, uint3
 
 void prepare_payload(peer *to) {
   cursor end = to->written;
-  uint32_t length = to->last_length;
+  uint32_t length = to->unanswered;
   const char *at = to->out->payloads + pass_payload(&end, length, shm.payload_capacity);
-  to->last_length = 0;
+  to->unanswered = 0;
   if (!has_room(to, &end)) return;
   for (uint32_t line = 0; line < length; line += LINE) tutti_prefetch_to_write(at + line);
 }
@@ -124,7 +124,9 @@ bool try_send(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes) {
   while (send.done < bytes) {
     write_fragment(to, send.done == 0 ? EAGER : MORE, &send, fragment_of(bytes, send.done));
   }
-  to->last_length = bytes < TUTTI_LEAST_STREAMED ? (uint32_t)bytes : 0;
+  if (bytes < TUTTI_LEAST_STREAMED && to->unanswered < TUTTI_LEAST_STREAMED) {
+    to->unanswered += (uint32_t)bytes;
+  }
   return true;
 }
 

@@ -68,7 +68,7 @@ typedef struct peer {
   cursor written;
   cursor consumed; /* what the peer had consumed when this rank last looked */
   tutti_link link;
-  uint32_t last_length; /* see prepare_payload */
+  uint32_t unanswered; /* bytes of short payloads sent since the peer was last heard */
   bool reserved;
   bool is_sending;
   queue acks, streaming, unstarted;
@@ -158,9 +158,9 @@ int reserve_ring(peer *to);
 bool try_send(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes);
 
 /*
- * Takes ownership of the lines that an answer as long as the last message would fill. The receiver
- * still shares them, so writing them would otherwise begin with a round trip. Any sooner, its
- * prefetcher would take them back as it read the last message.
+ * Takes ownership of the lines that the `unanswered` bytes would fill if they were sent again. The
+ * receiver still shares them, so writing them would otherwise begin with a round trip. Before it
+ * has answered, its prefetcher would take them back as it read the last message.
  */
 void prepare_payload(peer *to);
 
