@@ -33,14 +33,13 @@ typedef struct {
   ucp_worker_h worker;
   ucp_datatype_t array_type;
   ucp_datatype_t marker_type;
-  /* The markers that no receive has matched yet. */
-  size_t markers;
   completion_stack *completions;
   /* Fragments of arrays sent, which the worker's own count of events leaves out. */
   unsigned fragments;
   int rank;
   /* False while a worker opens, when a lack of memory is an error and loses nothing. */
   bool receiving;
+  bool closing;
 } binding;
 
 extern binding ucx;

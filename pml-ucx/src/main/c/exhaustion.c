@@ -21,8 +21,10 @@ static ucs_log_func_rc_t filter_log(const char *file, unsigned line, const char 
                                     const ucs_log_component_config_t *component, const char *format,
                                     va_list arguments) {
   (void)file, (void)line, (void)function, (void)component;
-  /* UCX cannot cancel a send, so it finds the marker of an unreceived message as it closes. */
-  if (ucx.markers > 0 && strstr(format, "was not returned to mpool") != NULL) {
+  /* Finalize drops unreceived messages on purpose. As UCX closes, it finds their sends and those
+   * that came last. */
+  if (ucx.closing && (strstr(format, "was not returned to mpool") != NULL ||
+                      strstr(format, "was not matched") != NULL)) {
     return UCS_LOG_FUNC_RC_STOP;
   }
   if (!ucx.receiving || level != UCS_LOG_LEVEL_ERROR ||

@@ -53,7 +53,6 @@ static void matched(void *request, ucs_status_t status, void *data) {
   marker *it = data;
   report_left(it, status);
   push_completion((completion){.slot = it->matched_slot, .status = status});
-  ucx.markers--;
   free(it);
   if (request != NULL) ucp_request_free(request);
 }
@@ -96,7 +95,6 @@ JNIEXPORT jint UCP(sendMarker)(JNIEnv *env, jclass type, jlong endpoint, jlong t
     free(it);
     return UCS_PTR_STATUS(request);
   }
-  ucx.markers++;
   if (request == NULL) {
     matched(NULL, UCS_OK, it);
     return 0;

@@ -5,6 +5,7 @@ binding ucx;
 
 JNIEXPORT void UCP(close)(JNIEnv *env, jclass type) {
   (void)env, (void)type;
+  ucx.closing = true;
   if (ucx.worker != NULL) ucp_worker_destroy(ucx.worker);
   if (ucx.array_type != 0) ucp_dt_destroy(ucx.array_type);
   if (ucx.marker_type != 0) ucp_dt_destroy(ucx.marker_type);

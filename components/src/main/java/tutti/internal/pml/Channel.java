@@ -35,9 +35,6 @@ public final class Channel {
   /** The tag of the {@link Courier}'s messages, which may never be received either. */
   public static final long ACTIVE_MESSAGE = 0xffff_ff00L << 32;
 
-  /** Under this mask, {@link #ASIDE} matches every message that may never be received. */
-  public static final long DISPOSABLE_MASK = 0xffff_fe00_0000_ffffL;
-
   /** The bit of a tag that is set in the runtime's own messages, and in none of the program's. */
   public static final long INTERNAL = Long.MIN_VALUE;
 

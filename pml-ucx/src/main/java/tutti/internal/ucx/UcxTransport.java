@@ -273,13 +273,13 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
       }
     }
     flowControl.releaseAll();
-    dropUnreceived(0, 0);
+    dropUnreceived();
     endpoints.close();
   }
 
-  /** Receives them into no room, which frees their senders and spares the user UCX's warnings. */
-  private void dropUnreceived(long tag, long mask) {
-    for (Outcome found = probe(tag, mask, true); found != null; found = probe(tag, mask, true)) {
+  /** Receives them into no room, which frees their senders. */
+  private void dropUnreceived() {
+    for (Outcome found = probe(0, 0, true); found != null; found = probe(0, 0, true)) {
       receiveClaimed(found.message, null, 0, 0, this);
     }
   }
@@ -296,8 +296,6 @@ final class UcxTransport implements NetworkTransport, Transport.Listener {
 
   @Override
   public void close() {
-    // One that had to wait for its connection may have arrived while that was being flushed.
-    dropUnreceived(Channel.ASIDE, Channel.DISPOSABLE_MASK);
     // Only a start-up that is given up leaves transfers in flight. Their listeners hear nothing.
     for (int number = 0; number < slots.capacity(); number++) {
       if (slots.get(number).request != 0) {

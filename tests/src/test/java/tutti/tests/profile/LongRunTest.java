@@ -90,8 +90,12 @@ public class LongRunTest {
 
   @Test(groups = "full")
   public void memoryIsBoundedAndTotalsAreExact() throws IOException {
+    // Otherwise the serial collector leaves some garbage in place, which would count as growth.
     Report report =
-        Report.of(Launch.of(Churn.class).classPath(Lines.compile(SITES)).jvmOption("-Xmx48m"));
+        Report.of(
+            Launch.of(Churn.class)
+                .classPath(Lines.compile(SITES))
+                .jvmOption("-Xmx48m", "-XX:MarkSweepDeadRatio=0"));
     assertEquals(calls(report, "sendRecv"), 2L * ROUNDS * MESSAGES);
     assertEquals(calls(report, "iProbe"), 2L * ROUNDS * THREADS);
     assertEquals(calls(report, "barrier"), 2L * SITES);

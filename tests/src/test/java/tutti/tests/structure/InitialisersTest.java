@@ -30,6 +30,7 @@ public class InitialisersTest {
           "java\\.lang\\.(Object|Enum|Record|String|StringBuilder|Math|Integer|Long|Boolean"
               + "|Number|ref\\.WeakReference|Character|Double|Float|Class|\\w+Exception|AssertionError)\\..*"
               + "|java\\.time\\.Duration\\..*"
+              + "|java\\.lang\\.ThreadLocal\\.<init>"
               + "|java\\.lang\\.System\\.arraycopy"
               + "|java\\.util\\.(Arrays|Objects|stream\\.Stream|Iterator|\\w*(List|Map|Set|Deque))\\..*"
               + "|java\\.util\\.concurrent\\.(atomic\\.\\w+|ConcurrentHashMap)\\..*"

@@ -40,8 +40,8 @@ final class Leftovers {
           for (int peer = 0; peer < SIZE; peer++) {
             awaitMark(peer);
           }
-          // These fill the rings and are held back, so that most arrive during Finalize.
-          for (int i = 0; Setup.ofJob() == Setup.SHARED_MEMORY && i < 1000; i++) {
+          // These are held back, so that most arrive during Finalize.
+          for (int i = 0; i < 1000; i++) {
             send(i % SIZE, 5, 8000);
           }
         });
