@@ -28,8 +28,10 @@ final class Tree {
   private final int sequence;
   private final Consumer<Failure> broken;
 
-  /** The transport's name for the one receive that may be posted. */
-  private @Nullable Long ticket;
+  /** The transport on which the one receive is posted, if it is. The two groups' may differ. */
+  private @Nullable Transport posted;
+
+  private long ticket;
 
   /** Makes a tree that tells {@code broken}, and goes no further, if the transport fails. */
   Tree(Communicator communicator, int sequence, Consumer<Failure> broken) {
@@ -128,6 +130,7 @@ final class Tree {
               .transport()
               .receive(
                   channel.process(peer), tag, -1, bytes, from, bytes.length - from, resuming(then));
+      posted = channel.transport();
     } catch (Failure failure) {
       broken.accept(failure);
     }
@@ -135,14 +138,14 @@ final class Tree {
 
   /** Gives up waiting for a rank that will never take part. It needs polling. */
   void cancel() {
-    if (ticket != null) {
-      group.transport().cancel(ticket);
+    if (posted != null) {
+      posted.cancel(ticket);
     }
   }
 
   private Transport.Listener resuming(Runnable then) {
     return outcome -> {
-      ticket = null;
+      posted = null;
       if (outcome.cancelled) {
         broken.accept(new Failure(ErrorClass.OTHER, "Finalize has begun, and a rank is missing"));
       } else if (outcome.error != null) {
