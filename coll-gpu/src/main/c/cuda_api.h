@@ -60,6 +60,7 @@ RTC_TYPES(CU_DEFINE_TYPE)
   X(ipc_close, cuIpcCloseMemHandle, hipIpcCloseMemHandle, cu_address)                              \
   X(stream_create, cuStreamCreate, hipStreamCreateWithFlags, cu_stream *, unsigned)                \
   X(stream_wait, cuStreamSynchronize, hipStreamSynchronize, cu_stream)                             \
+  X(stream_wait_event, cuStreamWaitEvent, hipStreamWaitEvent, cu_stream, cu_event, unsigned)       \
   X(stream_destroy, cuStreamDestroy_v2, hipStreamDestroy, cu_stream)                               \
   X(upload, cuMemcpyHtoDAsync_v2, hipMemcpyHtoDAsync, cu_address, cu_source, size_t, cu_stream)    \
   X(download, cuMemcpyDtoHAsync_v2, hipMemcpyDtoHAsync, void *, cu_address, size_t, cu_stream)     \

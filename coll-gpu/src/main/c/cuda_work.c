@@ -78,6 +78,10 @@ METHOD(jlong, awaitStream, jint gpu, jlong stream) {
   return ON_DEVICE(stream_wait, (cu_stream)stream);
 }
 
+METHOD(jlong, waitForEvent, jint gpu, jlong stream, jlong event) {
+  return ON_DEVICE(stream_wait_event, (cu_stream)stream, (cu_event)event, 0);
+}
+
 METHOD(jlong, destroyStream, jint gpu, jlong stream) {
   return ON_DEVICE(stream_destroy, (cu_stream)stream);
 }

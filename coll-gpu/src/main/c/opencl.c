@@ -112,6 +112,10 @@ NATIVE(jbyteArray, memoryInfo, jlong memory, jint name) {
   RETURN_INFO(cl.GetMemObjectInfo(P(memory), name, size, value, &size));
 }
 
+NATIVE(jbyteArray, queueInfo, jlong queue, jint name) {
+  RETURN_INFO(cl.GetCommandQueueInfo(P(queue), name, size, value, &size));
+}
+
 NATIVE(jbyteArray, buildLog, jlong program, jlong device) {
   RETURN_INFO(
       cl.GetProgramBuildInfo(P(program), P(device), CL(PROGRAM_BUILD_LOG), size, value, &size));
@@ -177,6 +181,14 @@ NATIVE(jlong, read, jlong queue, jlong memory, jlong at, jlong to, jlong bytes) 
 
 NATIVE(jlong, copy, jlong queue, jlong from, jlong from_at, jlong to, jlong to_at, jlong bytes) {
   QUEUED(cl.EnqueueCopyBuffer(P(queue), P(from), P(to), from_at, to_at, bytes, 0, NULL, &event));
+}
+
+NATIVE(jlong, marker, jlong queue) {
+  QUEUED(cl.EnqueueMarkerWithWaitList(P(queue), 0, NULL, &event));
+}
+
+NATIVE(jlong, barrier, jlong queue, jlong awaited) {
+  QUEUED(cl.EnqueueBarrierWithWaitList(P(queue), 1, &(cl_event){P(awaited)}, &event));
 }
 
 DEFINE_GUARDED(create_program) {

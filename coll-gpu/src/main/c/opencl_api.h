@@ -30,6 +30,9 @@ typedef struct _cl_event *cl_event;
   X(int32_t, ReleaseContext, cl_context)                                                           \
   X(cl_command_queue, CreateCommandQueue, cl_context, cl_device_id, uint64_t, int32_t *)           \
   X(int32_t, ReleaseCommandQueue, cl_command_queue)                                                \
+  X(int32_t, GetCommandQueueInfo, cl_command_queue, QUERY)                                         \
+  X(int32_t, EnqueueMarkerWithWaitList, cl_command_queue, EVENTS)                                  \
+  X(int32_t, EnqueueBarrierWithWaitList, cl_command_queue, EVENTS)                                 \
   X(int32_t, Flush, cl_command_queue)                                                              \
   X(int32_t, Finish, cl_command_queue)                                                             \
   X(cl_mem, CreateBuffer, cl_context, uint64_t, size_t, void *, int32_t *)                         \

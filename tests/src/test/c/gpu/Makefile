@@ -6,7 +6,7 @@ KERNELS := $(PRODUCT)/resources/tutti/internal/gpu/backend
 HEADERS := $(wildcard *.h) $(PRODUCT)/c/cuda_api.h Makefile
 FLAGS := -std=gnu11 -D_GNU_SOURCE -O1 -Wall -Wextra -Werror -fPIC -fvisibility=hidden \
   -ffp-contract=off -fno-strict-aliasing -pthread -I$(PRODUCT)/c -I$(KERNELS)
-DRIVER := driver.c memory.c streams.c modules.c $(OUT)/host_kernels.o
+DRIVER := driver.c memory.c streams.c modules.c program.c $(OUT)/host_kernels.o
 
 .PHONY: cuda hip
 cuda: $(OUT)/cuda/libcuda.so.1

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define MOST_DEVICES 16
-
 int sticky_error;
 static bool started;
 static int retained[MOST_DEVICES];

@@ -28,6 +28,8 @@ CU_HIP_TEXT_CALLS(DECLARE_TEXT)
 CU_CUDA_CALLS(DECLARE)
 #endif
 
+#define MOST_DEVICES 16
+
 #define REQUIRE(condition, error) \
   if (!(condition)) return error
 
@@ -55,6 +57,15 @@ long setting(const char *name, long otherwise);
 
 bool is_old_hip(void);
 bool is_pinned(const void *address, size_t bytes);
+
+/* Returns the queue that a handle names for this thread, which may be a default one, or NULL. */
+void *queue_of(void *stream, int device);
+
+/* These take what queue_of returned. Unlike the api_ functions they need no context and no log. */
+void *new_queue(int device, bool blocking);
+void end_queue(void *queue);
+int finish_queue(void *queue);
+bool is_idle(void *queue);
 
 /* What to add to a device address to get where the host finds it. */
 #define HOST_SHIFT (1ULL << 40)

@@ -2,7 +2,8 @@
  * What the mock of libcuda, or of HIP, offers the mocks of libraries that stand on it.
  *
  * Device addresses fault on the host. Work runs only when a stream or event is waited for, or is
- * queried for the second time, and only as far as that needs. Mocks.java lists the settings.
+ * queried for the second time, and only as far as that needs. So work that nothing is ordered after
+ * never runs in time. Mocks.java lists the settings.
  */
 #ifndef GPU_MOCK_H
 #define GPU_MOCK_H

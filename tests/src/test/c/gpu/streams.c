@@ -11,8 +11,9 @@ typedef struct work {
 } work;
 
 /* Streams and events are never freed, so that a use after their end is an error and no crash. */
-typedef struct {
-  bool alive;
+typedef struct queue {
+  struct queue *next_blocking;
+  bool alive, blocking;
   int device;
   work *head, **tail;
   size_t queued, done;
@@ -28,18 +29,38 @@ typedef struct {
 #define REQUIRE_OURS(object) \
   REQUIRE(object != NULL && object->alive && object->device == mock_current(), MOCK_INVALID_HANDLE)
 
-int mock_enqueue(void *handle, mock_step *step, const void *state, size_t bytes) {
-  LOCKED;
-  queue *stream = handle;
-  REQUIRE(stream != NULL && stream->alive, MOCK_INVALID_HANDLE);
-  REQUIRE(sticky_error == 0, sticky_error);
+#define PER_THREAD_STREAM ((void *)2)
+
+/* The legacy default stream waits for its device's blocking streams, and they wait for it. */
+static queue *legacy[MOST_DEVICES], *blocking_streams[MOST_DEVICES];
+
+void *new_queue(int device, bool blocking) {
+  queue *stream = malloc(sizeof *stream);
+  *stream = (queue){.alive = true, .blocking = blocking, .device = device, .tail = &stream->head};
+  if (blocking) stream->next_blocking = blocking_streams[device], blocking_streams[device] = stream;
+  return stream;
+}
+
+void end_queue(void *stream) { ((queue *)stream)->alive = false; }
+
+bool is_idle(void *stream) { return ((queue *)stream)->head == NULL; }
+
+void *queue_of(void *stream, int device) {
+  static __thread queue *per_thread[MOST_DEVICES];
+  if (stream > PER_THREAD_STREAM) return stream;
+  REQUIRE(device >= 0, NULL);
+  queue **place = stream == PER_THREAD_STREAM ? &per_thread[device] : &legacy[device];
+  if (*place == NULL) *place = new_queue(device, stream == PER_THREAD_STREAM);
+  return *place;
+}
+
+static void append(queue *stream, mock_step *step, const void *state, size_t bytes) {
   work *added = calloc(1, sizeof *added + bytes);
   added->step = step;
   memcpy(added->state, state, bytes);
   *stream->tail = added;
   stream->tail = &added->next;
   stream->queued++;
-  return 0;
 }
 
 static int advance(queue *stream, size_t position) {
@@ -57,6 +78,35 @@ static int advance(queue *stream, size_t position) {
   return sticky_error;
 }
 
+static int reach(void *state) {
+  event *mark = state;
+  return advance(mark->stream, mark->position);
+}
+
+static void wait_for(queue *stream, queue *other) {
+  if (other == NULL || is_idle(other)) return;
+  append(stream, reach, &(event){.stream = other, .position = other->queued}, sizeof(event));
+}
+
+/* Queues the waits that come before anything else that a stream is given. */
+static void wait_implicitly(queue *stream) {
+  if (stream->blocking) wait_for(stream, legacy[stream->device]);
+  if (stream != legacy[stream->device]) return;
+  for (queue *at = blocking_streams[stream->device]; at != NULL; at = at->next_blocking) {
+    wait_for(stream, at);
+  }
+}
+
+int mock_enqueue(void *handle, mock_step *step, const void *state, size_t bytes) {
+  LOCKED;
+  queue *stream = queue_of(handle, mock_current());
+  REQUIRE(stream != NULL && stream->alive, MOCK_INVALID_HANDLE);
+  REQUIRE(sticky_error == 0, sticky_error);
+  wait_implicitly(stream);
+  append(stream, step, state, bytes);
+  return 0;
+}
+
 /* The caller holds the lock once, which other threads get while a step waits for its peers. */
 static int finish(queue *stream, size_t position) {
   int status;
@@ -68,26 +118,30 @@ static int finish(queue *stream, size_t position) {
   return status;
 }
 
+int finish_queue(void *stream) {
+  wait_implicitly(stream);
+  return finish(stream, ((queue *)stream)->queued);
+}
+
 cu_status api_stream_create(cu_stream *handle, unsigned flags) {
   BEGIN_IN_CONTEXT(0);
   REQUIRE(flags == TC_NON_BLOCKING, MOCK_NOT_SUPPORTED);
-  queue *stream = *handle = malloc(sizeof *stream);
-  *stream = (queue){.alive = true, .device = mock_current(), .tail = &stream->head};
+  *handle = new_queue(mock_current(), false);
   return 0;
 }
 
 cu_status api_stream_wait(cu_stream handle) {
   BEGIN_IN_CONTEXT(0);
-  queue *stream = handle;
+  queue *stream = queue_of(handle, mock_current());
   REQUIRE_OURS(stream);
-  return finish(stream, stream->queued);
+  return finish_queue(stream);
 }
 
 cu_status api_stream_destroy(cu_stream handle) {
   BEGIN_IN_CONTEXT(0);
   queue *stream = handle;
   REQUIRE_OURS(stream);
-  stream->alive = false;
+  end_queue(stream);
   return 0;
 }
 
@@ -106,10 +160,18 @@ cu_status api_event_create(cu_event *handle, unsigned flags) {
 
 cu_status api_event_record(cu_event handle, cu_stream on) {
   BEGIN_WITH(mark, handle);
-  queue *stream = on;
+  queue *stream = queue_of(on, mock_current());
   REQUIRE_OURS(stream);
+  wait_implicitly(stream);
   mark->stream = stream, mark->position = stream->queued, mark->asked = false;
   return 0;
+}
+
+/* It waits for what the event stands for now, whatever is recorded in it later. */
+cu_status api_stream_wait_event(cu_stream stream, cu_event handle, unsigned flags) {
+  BEGIN_WITH(mark, handle);
+  REQUIRE(flags == 0, MOCK_INVALID_VALUE);
+  return mock_enqueue(stream, reach, mark, sizeof *mark);
 }
 
 cu_status api_event_query(cu_event handle) {

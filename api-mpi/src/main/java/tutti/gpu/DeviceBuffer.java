@@ -9,9 +9,10 @@ import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.calls.ExceptionFactory;
 import tutti.internal.calls.MpiState;
+import tutti.internal.datatype.Element;
+import tutti.internal.datatype.Layout;
 import tutti.internal.device.DeviceArgument;
 import tutti.internal.device.DeviceRange;
-import tutti.internal.device.Transfer;
 import tutti.internal.memory.ArenaHold;
 import tutti.internal.memory.Memory;
 import tutti.internal.operand.UserBuffer;
@@ -21,9 +22,14 @@ import tutti.internal.runtime.MpiRuntime;
  * Memory on this rank's GPU, which goes wherever MPI takes a buffer. Other ranks, and the call's
  * other buffer, may use host memory.
  *
- * <p>Tutti does not wait for the program's kernels: those that write a buffer must have finished
- * before a call takes it. Results are visible to every stream once the call, or its request, has
- * completed. The gaps of a derived datatype are never written.
+ * <p>Every call that takes a buffer, and every start of a persistent request, is ordered after the
+ * work that is already queued on the default stream of CUDA or HIP. That is the legacy stream 0,
+ * which itself waits for the per-thread default streams and for all others that were not created
+ * non-blocking. OpenCL has no default queue. Finish work on any other stream or queue before the
+ * call, or name it with {@link #onStream}.
+ *
+ * <p>Results are visible to every stream once the call, or its request, has completed, unless the
+ * buffer is from {@link #onStream}. The gaps of a derived datatype are never written.
  *
  * <p>Any thread may call any method between {@code MPI.Init} and {@code MPI.Finalize}. These
  * methods throw their errors whatever the error handler, so a program can do without a GPU.
@@ -71,6 +77,27 @@ public final class DeviceBuffer extends DeviceArgument implements AutoCloseable 
   /** Returns a view of some of these bytes. It needs no closing, and ends when this is closed. */
   public DeviceBuffer slice(long offset, long bytes) throws MPIException {
     return call("slice", mpi -> new DeviceBuffer(memory.slice(offset, bytes)));
+  }
+
+  /**
+   * Returns a view of these bytes whose calls are ordered on a stream of the program's, in place of
+   * the default stream. It is a {@link #slice} in every other way, and its slices keep the stream.
+   *
+   * <p>A call starts after the work that was queued on the stream before it. Work that is queued
+   * there after the call, or its request, has completed sees the results, and may overwrite what
+   * was sent. Other streams and the host may have to wait for the stream first, as {@link #copyTo}
+   * on this view does.
+   *
+   * <p>Keep the stream until the last call on the view has completed, and make no such call while
+   * it captures a graph. CUDA and HIP cannot tell every bad handle, and may crash on one.
+   *
+   * @param stream a {@code CUstream}, {@code hipStream_t} or {@code cl_command_queue} of {@link
+   *     #context}. The handle of the per-thread default stream counts as stream 0, so that it does
+   *     not matter which thread completes a request
+   * @throws MPIException of class {@code ERR_ARG} if the driver refuses the handle
+   */
+  public DeviceBuffer onStream(long stream) throws MPIException {
+    return call("onStream", mpi -> new DeviceBuffer(memory.onStream(stream)));
   }
 
   /**
@@ -127,7 +154,7 @@ public final class DeviceBuffer extends DeviceArgument implements AutoCloseable 
   }
 
   private long copy(@Nullable Object host, boolean toDevice) {
-    memory.retain(SELF);
+    memory.requireOpen(SELF);
     ArenaHold hold = null;
     try {
       long bytes = bytesOf(host);
@@ -141,15 +168,11 @@ public final class DeviceBuffer extends DeviceArgument implements AutoCloseable 
       UserBuffer user = new UserBuffer();
       user.set("the host argument", host, !toDevice);
       hold = bytes == 0 ? null : user.holdArena();
-      try (Transfer transfer =
-          memory.heap().transfer(memory.handle(), toDevice, user.array(), user.origin())) {
-        transfer.add(memory.offset(), bytes);
-        transfer.finish();
-      }
+      Layout plain = Layout.of(Element.BYTE);
+      memory.copy(SELF, toDevice, plain, memory.offset(), 0, bytes, user.array(), user.origin());
       return bytes;
     } finally {
       ArenaHold.release(hold);
-      memory.release();
       Reference.reachabilityFence(host);
     }
   }

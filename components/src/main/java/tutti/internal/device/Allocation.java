@@ -21,6 +21,11 @@ final class Allocation {
     return !closed;
   }
 
+  /** Adds a use for a caller that has one already, so it does not matter whether it is closed. */
+  synchronized void retainAgain() {
+    uses++;
+  }
+
   synchronized void release() {
     if (--uses == 0 && closed) {
       heap.free(this);

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  * error is a {@link tutti.internal.Failure} that names the driver's call, its reason and a remedy.
  */
 public interface Device {
+  /** Names the program's default stream. OpenCL has none, so there it never has any work. */
+  long DEFAULT_STREAM = 0;
+
   /** Returns "cuda", "hip" or "opencl". */
   String backend();
 
@@ -51,6 +54,12 @@ public interface Device {
 
   /** Returns a new stream, which is not ordered with any other, nor with the user's work. */
   Stream stream();
+
+  /** Throws if the driver can tell that a program's handle is not a stream of {@link #context}. */
+  void checkStream(long programStream);
+
+  /** Returns an event behind the work queued so far on a program's stream. The caller closes it. */
+  Event record(long programStream);
 
   /** Returns what other processes of the host pass to {@link #attach}, or null without IPC. */
   byte @Nullable [] export(long handle);

@@ -68,7 +68,7 @@ public final class DeviceHeap {
     enter();
     try {
       Allocation allocation = new Allocation(this, device.allocate(Math.max(1, bytes)));
-      DeviceRange range = new DeviceRange(allocation, null, 0, bytes);
+      DeviceRange range = new DeviceRange(allocation, bytes);
       owned.put(allocation, new WeakReference<>(range));
       cleaner.register(range, allocation::close);
       return range;
@@ -86,7 +86,7 @@ public final class DeviceHeap {
     enter();
     try {
       device.checkForeign(handle, bytes);
-      return new DeviceRange(new Allocation(this, handle), null, 0, bytes);
+      return new DeviceRange(new Allocation(this, handle), bytes);
     } finally {
       leave();
     }

@@ -1,5 +1,6 @@
 package tutti.internal.device;
 
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -14,13 +15,27 @@ public final class DeviceRange {
   private final @Nullable DeviceRange parent;
   private final long offset;
   private final long bytes;
+
+  /** The stream that the program named for this range, if it did. */
+  private final OptionalLong stream;
+
   private volatile boolean closed;
 
-  DeviceRange(Allocation allocation, @Nullable DeviceRange parent, long offset, long bytes) {
+  DeviceRange(Allocation allocation, long bytes) {
+    this(allocation, null, 0, bytes, OptionalLong.empty());
+  }
+
+  private DeviceRange(
+      Allocation allocation,
+      @Nullable DeviceRange parent,
+      long offset,
+      long bytes,
+      OptionalLong stream) {
     this.allocation = allocation;
     this.parent = parent;
     this.offset = offset;
     this.bytes = bytes;
+    this.stream = stream;
   }
 
   /** Returns the memory that an argument stands for, or null if it is not device memory. */
@@ -55,7 +70,29 @@ public final class DeviceRange {
           "the buffer holds %s bytes, but the slice is of %s from offset %s; pass a range inside it"
               .formatted(bytes, length, from));
     }
-    return new DeviceRange(allocation, this, offset + from, length);
+    return new DeviceRange(allocation, this, offset + from, length, stream);
+  }
+
+  /** Returns a slice of all bytes, whose uses are ordered with one of the program's streams. */
+  public DeviceRange onStream(long programStream) {
+    requireOpen("the buffer");
+    heap().device().checkStream(programStream);
+    return new DeviceRange(allocation, this, offset, bytes, OptionalLong.of(programStream));
+  }
+
+  /** Returns whether the program named the {@link #stream}. */
+  public boolean isStreamOrdered() {
+    return stream.isPresent();
+  }
+
+  /** Returns the program's stream whose queued work precedes each use. */
+  public long stream() {
+    return stream.orElse(Device.DEFAULT_STREAM);
+  }
+
+  /** Returns an event behind the work that a use which starts now must wait for. */
+  public Event record() {
+    return heap().device().record(stream());
   }
 
   /** Throws if this, or anything that it was cut from, is closed. */
@@ -75,6 +112,12 @@ public final class DeviceRange {
     }
   }
 
+  /** Adds a use while the caller has one, even if this is closed. Returns what ends it. */
+  public Runnable retainAgain() {
+    allocation.retainAgain();
+    return allocation::release;
+  }
+
   /** Ends a use, and frees the memory if it was the last of a closed allocation. Never throws. */
   public void release() {
     allocation.release();
@@ -82,7 +125,8 @@ public final class DeviceRange {
 
   /**
    * Copies packed bytes {@code [skip, skip + length)} of the items at {@code origin} in the
-   * allocation to or from consecutive bytes of the host. Throws if this is closed.
+   * allocation to or from consecutive bytes of the host, after the work that is queued on the
+   * {@link #stream}. Throws if this is closed.
    */
   public void copy(
       String name,
@@ -95,7 +139,12 @@ public final class DeviceRange {
       long at) {
     retain(name);
     try (Transfer transfer = heap().transfer(handle(), toDevice, array, at)) {
-      transfer.add(layout, origin, skip, length);
+      if (length > 0) {
+        try (Event programWork = record()) {
+          transfer.waitFor(programWork);
+        }
+        transfer.add(layout, origin, skip, length);
+      }
       transfer.finish();
     } finally {
       release();

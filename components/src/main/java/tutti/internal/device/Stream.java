@@ -52,6 +52,15 @@ public interface Stream {
       long bytes,
       boolean packs);
 
+  /** Makes the work queued from now on wait, on the device, for an event of the same device. */
+  void waitFor(Event event);
+
+  /**
+   * Makes the work that a program's stream gets from now on wait, on the device, for all that is
+   * queued here so far. Under OpenCL it must not be {@link Device#DEFAULT_STREAM}.
+   */
+  void orderBefore(long programStream);
+
   /**
    * Returns a mark, like an event, behind all work queued so far. Marks grow, and mark 0 is always
    * reached.

@@ -42,6 +42,11 @@ public final class Transfer implements AutoCloseable {
     this.at = at;
   }
 
+  /** Orders the transfer after the program's work. It must then move at least one byte. */
+  public void waitFor(Event programWork) {
+    staging.stream.waitFor(programWork);
+  }
+
   /** Adds a run. */
   public void add(long offset, long bytes) {
     for (long done = 0; done < bytes; ) {

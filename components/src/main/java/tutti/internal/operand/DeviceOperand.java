@@ -1,9 +1,12 @@
 package tutti.internal.operand;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.datatype.Layout;
 import tutti.internal.device.DeviceRange;
+import tutti.internal.device.Event;
 import tutti.internal.device.PinnedPool;
+import tutti.internal.device.Stream;
 import tutti.internal.device.Transfer;
 import tutti.internal.memory.Block;
 import tutti.internal.memory.BlockPool;
@@ -12,6 +15,10 @@ import tutti.internal.memory.BlockPool;
 final class DeviceOperand {
   private final DeviceRange range;
   private boolean retained;
+
+  /** Behind the program's work that precedes this run. Null if the run touches no bytes. */
+  private @Nullable Event programWork;
+
   private long chunk;
   private @Nullable Block block;
 
@@ -19,14 +26,47 @@ final class DeviceOperand {
     this.range = range;
   }
 
-  /** Throws if the memory is closed, as it can be when a persistent request starts. */
-  void retain() {
+  /**
+   * Retains the memory, and records what the program has queued so far. Throws if the memory is
+   * closed, as it can be when a persistent request starts, or if its stream is unusable.
+   */
+  void retain(boolean empty) {
     range.retain("the request's buffer");
+    try {
+      programWork = empty ? null : range.record();
+    } catch (RuntimeException | Error e) {
+      range.release();
+      throw e;
+    }
     retained = true;
   }
 
   boolean isRetained() {
     return retained;
+  }
+
+  boolean isProgramDone() {
+    return programWork == null || programWork.reached();
+  }
+
+  void orderAfterProgram(Stream stream) {
+    if (programWork != null) {
+      stream.waitFor(programWork);
+    }
+  }
+
+  boolean isStreamOrdered() {
+    return range.isStreamOrdered();
+  }
+
+  void orderProgramAfter(Stream stream) {
+    if (retained && range.isStreamOrdered()) {
+      stream.orderBefore(range.stream());
+    }
+  }
+
+  @Nullable Runnable retainBeyondFinish() {
+    return retained ? range.retainAgain() : null;
   }
 
   /**
@@ -68,7 +108,14 @@ final class DeviceOperand {
   }
 
   private Transfer begin(boolean toDevice, long at) {
-    return range.heap().transfer(range.handle(), toDevice, null, at);
+    Transfer transfer = range.heap().transfer(range.handle(), toDevice, null, at);
+    try {
+      transfer.waitFor(Objects.requireNonNull(programWork));
+      return transfer;
+    } catch (RuntimeException | Error e) {
+      transfer.close();
+      throw e;
+    }
   }
 
   void release(BlockPool pool) {
@@ -76,6 +123,9 @@ final class DeviceOperand {
       range.heap().releaseChunk(chunk);
     } else if (block != null) {
       pool.release(block);
+    }
+    if (programWork != null) {
+      programWork.close();
     }
     if (retained) {
       range.release();

@@ -2,6 +2,7 @@ package tutti.internal.operand;
 
 import org.jspecify.annotations.Nullable;
 import tutti.internal.datatype.Layout;
+import tutti.internal.device.Stream;
 import tutti.internal.memory.ArenaHold;
 import tutti.internal.memory.Block;
 import tutti.internal.memory.BlockPool;
@@ -181,12 +182,66 @@ public final class Operand extends Binding {
     }
   }
 
-  /** Keeps device memory from being freed until {@link #close}. Throws if it is closed. */
+  /**
+   * Keeps device memory from being freed until {@link #close}, and records the program's work that
+   * this run must follow. Throws if the memory is closed.
+   */
   public void retainDevice() {
     if (user.isOnDevice()) {
       device = new DeviceOperand(user.range());
-      device.retain();
+      device.retain(/* empty= */ bytes == 0);
     }
+  }
+
+  /** Returns this run's device memory, or for an alias its source's; null if it has no bytes. */
+  private @Nullable DeviceOperand deviceBytes() {
+    return bytes == 0 ? null : ((Operand) source).device;
+  }
+
+  /**
+   * Returns whether the work that the program had queued at the start is over, without waiting. It
+   * never throws: if that work failed this is true, and {@link #orderAfterProgram} throws.
+   */
+  public boolean isProgramDone() {
+    DeviceOperand memory = deviceBytes();
+    return memory == null || memory.isProgramDone();
+  }
+
+  /**
+   * Makes a stream wait, on the device, for the work that the program had queued at the start. A
+   * driver that opens the operand on the device must call it before it touches the bytes.
+   */
+  public void orderAfterProgram(Stream stream) {
+    DeviceOperand memory = deviceBytes();
+    if (memory != null) {
+      memory.orderAfterProgram(stream);
+    }
+  }
+
+  /**
+   * Returns whether the program named a stream for the operand's device memory, so that {@link
+   * #orderProgramAfter} may replace a wait on the host. It is true if there is no such memory.
+   */
+  public boolean isStreamOrdered() {
+    DeviceOperand memory = deviceBytes();
+    return memory == null || memory.isStreamOrdered();
+  }
+
+  /** Makes later work on the stream that the program named, if any, wait for what ours has now. */
+  public void orderProgramAfter(Stream stream) {
+    DeviceOperand memory = deviceBytes();
+    if (memory != null) {
+      memory.orderProgramAfter(stream);
+    }
+  }
+
+  /**
+   * Keeps a started operation's device memory from being freed, even if it is closed already.
+   * Returns what must run once to end that, or null if there is no such memory.
+   */
+  public @Nullable Runnable retainBeyondFinish() {
+    DeviceOperand memory = deviceBytes();
+    return memory == null ? null : memory.retainBeyondFinish();
   }
 
   /** Returns whether a started operation could use this operand on the device, as it lies. */

@@ -6,10 +6,12 @@ import static org.testng.Assert.assertTrue;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import tutti.internal.ErrorClass;
@@ -20,9 +22,20 @@ import tutti.internal.reduce.Operator;
 
 /** A device whose allocations are arrays, and whose streams work as late as they may. */
 final class FakeDevice implements Device {
+  static final long DESTROYED_STREAM = -1;
+
   final Map<Long, byte[]> allocations = new ConcurrentHashMap<>();
   final Set<Long> pinned = ConcurrentHashMap.newKeySet();
   final AtomicInteger streams = new AtomicInteger();
+  final AtomicInteger events = new AtomicInteger();
+
+  /** What the program has queued, on whichever stream. It runs when a stream waits for it. */
+  final Queue<Runnable> programWork = new ArrayDeque<>();
+
+  /** The program's streams that events were recorded on, and those that were made to wait. */
+  final List<Long> recordedOn = new CopyOnWriteArrayList<>();
+
+  final List<Long> heldBack = new CopyOnWriteArrayList<>();
 
   boolean addresses;
   boolean kernels = true;
@@ -89,6 +102,39 @@ final class FakeDevice implements Device {
   public Stream stream() {
     streams.incrementAndGet();
     return new LateStream();
+  }
+
+  @Override
+  public void checkStream(long programStream) {}
+
+  @Override
+  public Event record(long programStream) {
+    if (programStream == DESTROYED_STREAM) {
+      throw new Failure(ErrorClass.ARG, "the stream is destroyed");
+    }
+    recordedOn.add(programStream);
+    events.incrementAndGet();
+    return new LateEvent();
+  }
+
+  private final class LateEvent implements Event {
+    private final List<Runnable> before = List.copyOf(programWork);
+
+    @Override
+    public boolean reached() {
+      return before.stream().noneMatch(programWork::contains);
+    }
+
+    void reach() {
+      while (!reached()) {
+        programWork.remove().run();
+      }
+    }
+
+    @Override
+    public void close() {
+      events.decrementAndGet();
+    }
   }
 
   private final class LateStream implements Stream {
@@ -166,6 +212,16 @@ final class FakeDevice implements Device {
               start = end;
             }
           });
+    }
+
+    @Override
+    public void waitFor(Event event) {
+      add(((LateEvent) event)::reach);
+    }
+
+    @Override
+    public void orderBefore(long programStream) {
+      heldBack.add(programStream);
     }
 
     @Override

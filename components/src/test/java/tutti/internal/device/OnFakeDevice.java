@@ -27,6 +27,7 @@ public abstract class OnFakeDevice {
     assertTrue(device.allocations.values().stream().noneMatch(OnFakeDevice::isScratch));
     assertEquals(device.pinned, Set.of());
     assertEquals(device.streams.get(), 0);
+    assertEquals(device.events.get(), 0);
     assertEquals(heap.chunksInUse(), 0);
   }
 

@@ -7,6 +7,7 @@ import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
 
 import java.util.Arrays;
+import java.util.List;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
@@ -158,6 +159,75 @@ public class StagingTest extends OnFakeDevice {
     assertTrue(operation.failure() instanceof Failure);
     assertEquals(operation.message().delivered(), 0);
     assertEquals(device.allocations.size(), 0);
+  }
+
+  @Test
+  public void anAliasIsOrderedAsItsSourceIs() {
+    DeviceRange region = heap.allocate(4);
+    bind(output, region.onStream(7).slice(0, 2), Operand.READ | Operand.WRITE, 2, BYTE);
+    input.alias(output, Operand.WHOLE);
+    device.programWork.add(() -> contents(region)[0] = 1);
+    start(new OnDevice());
+    device.programWork.add(() -> contents(region)[1] = 2);
+    assertEquals(device.recordedOn, List.of(7L));
+    assertTrue(input.isStreamOrdered());
+    assertFalse(input.isProgramDone());
+
+    Stream stream = device.stream();
+    input.orderAfterProgram(stream);
+    input.orderProgramAfter(stream);
+    stream.close();
+    assertTrue(input.isProgramDone());
+    assertEquals(contents(region), new byte[] {1, 0, 0, 0});
+    assertEquals(device.heldBack, List.of(7L));
+    operation.finish();
+  }
+
+  @Test
+  public void onlyANamedStreamWaitsForOurs() {
+    bind(input, heap.allocate(4), Operand.READ, 4, BYTE);
+    bind(output, heap.allocate(4).onStream(7), Operand.WRITE, 0, BYTE);
+    device.programWork.add(() -> {});
+    start(new OnDevice());
+    assertEquals(device.recordedOn, List.of(Device.DEFAULT_STREAM));
+    assertFalse(input.isStreamOrdered());
+    assertTrue(output.isStreamOrdered() && output.isProgramDone());
+    assertNull(output.retainBeyondFinish());
+    Stream stream = device.stream();
+    output.orderAfterProgram(stream);
+    input.orderProgramAfter(stream);
+    output.orderProgramAfter(stream);
+    stream.close();
+    assertFalse(input.isProgramDone());
+    assertEquals(device.heldBack, List.of());
+    operation.finish();
+  }
+
+  @Test
+  public void closedMemoryCanOutlastItsOperation() {
+    DeviceRange region = heap.allocate(4);
+    bind(input, region, Operand.READ, 4, BYTE);
+    start(new OnDevice());
+    region.close();
+    Runnable release = input.retainBeyondFinish();
+    operation.finish();
+    assertEquals(device.allocations.size(), 1);
+    release.run();
+    assertEquals(device.allocations.size(), 0);
+  }
+
+  @Test
+  public void aBadStreamFailsTheOperationAndStillFrees() {
+    DeviceRange region = heap.allocate(4);
+    bind(input, region.onStream(FakeDevice.DESTROYED_STREAM), Operand.READ, 4, BYTE);
+    start(new OnDevice());
+    assertFalse(input.isDeviceReady());
+    operation.handTo(host);
+    assertTrue(operation.failure() instanceof Failure);
+    operation.finish();
+    region.close();
+    assertEquals(device.allocations.size(), 0);
+    assertEquals(device.copies, 0);
   }
 
   @Test

@@ -23,6 +23,8 @@ import java.util.stream.IntStream;
 import mpi.MPI;
 import mpi.MPIException;
 import tutti.gpu.DeviceBuffer;
+import tutti.internal.device.Stream;
+import tutti.internal.runtime.MpiRuntime;
 import tutti.tests.launch.Case;
 
 /** The methods of {@link DeviceBuffer} itself. */
@@ -82,6 +84,27 @@ final class BufferMethods {
       assertHolds(whole, 1, 2, 7, 4);
       assertHolds(whole.slice(16, 0));
     }
+  }
+
+  /** One of Tutti's own streams stands for the program's, so that any back end can run this. */
+  @Case
+  static void aViewFollowsItsStream() throws MPIException {
+    Stream program = MpiRuntime.running().deviceHeap().device().stream();
+    try (DeviceBuffer from = holding(valuesOf(0, LARGE));
+        DeviceBuffer to = holding(new int[LARGE])) {
+      DeviceBuffer view = to.onStream(program.handle());
+      // The last bytes to arrive are the first to be read.
+      for (long at = 4L * (LARGE - 1); at >= 0; at -= 4000) {
+        program.copy(from.handle(), at, to.handle(), at, Math.min(4000, to.bytes() - at));
+      }
+      assertHolds(view, valuesOf(0, LARGE));
+      assertEquals(view.handle(), to.handle());
+      view.close();
+      assertRefused(MPI.ERR_BUFFER, "onStream", "closed", () -> view.onStream(program.handle()));
+      assertRefused(MPI.ERR_ARG, "onStream", "0x7 is not", () -> to.onStream(7));
+      assertHolds(to, valuesOf(0, LARGE));
+    }
+    program.close();
   }
 
   @Case

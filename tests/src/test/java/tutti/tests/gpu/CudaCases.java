@@ -6,11 +6,10 @@ import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
+import static tutti.tests.gpu.Mocks.calls;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
 import mpi.MPI;
@@ -68,11 +67,6 @@ final class CudaCases {
     Mocks.set(variable, value);
     calls.run();
     Mocks.set(variable, before);
-  }
-
-  private static long calls(String name) throws IOException {
-    List<String> log = Files.readAllLines(Path.of(System.getenv(Mocks.LOG)));
-    return log.stream().filter(line -> line.startsWith(rank + " " + name + " ")).count();
   }
 
   private static void open() {

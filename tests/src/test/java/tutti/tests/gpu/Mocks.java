@@ -5,10 +5,12 @@ import static org.testng.Assert.assertEquals;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import tutti.internal.jni.Environment;
 import tutti.internal.jni.NativeLibrary;
 import tutti.tests.launch.Launch;
@@ -19,6 +21,7 @@ import tutti.tests.launch.Project;
  * environment variables that steer them. A call has the name in the first column of coll-gpu's
  * {@code cuda_api.h}, such as {@code allocate}, {@code ipc_open} or {@code download}. Two more,
  * {@code kernel} and {@code transfer}, stand for queued work as it runs, and their errors stick.
+ * So does {@code program_work}, for what a {@link ProgramStream} has queued.
  */
 public enum Mocks {
   CUDA,
@@ -65,6 +68,14 @@ public enum Mocks {
   public Launch on(Launch launch) {
     String others = System.getenv("LD_LIBRARY_PATH");
     return launch.env("LD_LIBRARY_PATH", folder() + (others == null ? "" : ":" + others));
+  }
+
+  /** Counts the calls of one name that the running rank has in the {@link #LOG}. */
+  public static long calls(String name) throws IOException {
+    String start = System.getenv().getOrDefault("PMIX_RANK", "0") + " " + name + " ";
+    try (Stream<String> log = Files.lines(Path.of(System.getenv(LOG)))) {
+      return log.filter(line -> line.startsWith(start)).count();
+    }
   }
 
   /** Changes a variable of the running rank. New faults count their calls from here. */

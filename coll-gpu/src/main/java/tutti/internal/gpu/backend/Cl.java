@@ -33,6 +33,7 @@ final class Cl {
   static final int CL_MEM_SIZE = 0x1102;
   static final int CL_MEM_TYPE = 0x1100;
   static final int CL_PROGRAM_BUILD_LOG = 0x1183;
+  static final int CL_QUEUE_CONTEXT = 0x1090;
 
   static final long CL_DEVICE_TYPE_ALL = 0xFFFFFFFFL;
   static final long CL_DEVICE_TYPE_GPU = 1 << 2;
@@ -129,6 +130,8 @@ final class Cl {
 
   static native byte @Nullable [] memoryInfo(long memory, int name);
 
+  static native byte @Nullable [] queueInfo(long queue, int name);
+
   static native byte @Nullable [] kernelInfo(long kernel, long device, int name);
 
   static native byte @Nullable [] buildLog(long program, long device);
@@ -159,7 +162,7 @@ final class Cl {
   /** Runs one work-group of a kernel with all arguments 0, and waits. */
   static native long warmUp(long queue, long kernel, int count, long group);
 
-  // These four queue a command and return its event.
+  // These six queue a command and return its event.
 
   static native long write(long queue, long from, long memory, long at, long bytes);
 
@@ -169,6 +172,12 @@ final class Cl {
 
   static native long launch(
       long queue, long kernel, long[] words, int count, long threads, long group);
+
+  /** Queues a command that ends after all earlier ones, even in an out-of-order queue. */
+  static native long marker(long queue);
+
+  /** Queues a command that holds back all later ones until an event is complete. */
+  static native long barrier(long queue, long awaited);
 
   /** Returns a command's error, {@link #CL_COMPLETE}, or more than that while it is pending. */
   static native int progress(long event);

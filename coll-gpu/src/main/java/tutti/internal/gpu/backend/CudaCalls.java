@@ -76,6 +76,9 @@ final class CudaCalls {
 
   static native long awaitStream(int gpu, long stream);
 
+  /** Makes a stream's later work wait for what an event has recorded by now. */
+  static native long waitForEvent(int gpu, long stream, long event);
+
   static native long destroyStream(int gpu, long stream);
 
   static native long upload(int gpu, long stream, long from, long to, long bytes);

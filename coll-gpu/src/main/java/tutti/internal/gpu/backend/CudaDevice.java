@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.device.Device;
+import tutti.internal.device.Event;
 import tutti.internal.device.Stream;
 
 /** A CUDA or HIP device, used through its primary context. A handle is a device address. */
@@ -15,6 +16,7 @@ final class CudaDevice implements Device {
   private final int gpu;
   private final CudaIdentity identity;
   private final CudaKernels kernels;
+  private final CudaEvents events;
   private final long context;
 
   CudaDevice(String backend, int gpu) {
@@ -22,6 +24,7 @@ final class CudaDevice implements Device {
     this.gpu = gpu;
     identity = CudaIdentity.of(gpu);
     kernels = new CudaKernels(gpu);
+    events = new CudaEvents(gpu);
     context = check(gpu, CudaCalls.retain(gpu), "be opened");
   }
 
@@ -133,7 +136,17 @@ final class CudaDevice implements Device {
 
   @Override
   public Stream stream() {
-    return new CudaStream(this, gpu, kernels);
+    return new CudaStream(this, gpu, kernels, events);
+  }
+
+  @Override
+  public void checkStream(long programStream) {
+    events.checkStream(programStream);
+  }
+
+  @Override
+  public Event record(long programStream) {
+    return events.record(programStream);
   }
 
   @Override

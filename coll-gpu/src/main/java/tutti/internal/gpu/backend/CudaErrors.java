@@ -12,9 +12,11 @@ final class CudaErrors {
   @Native static final int DEVICE_UNAVAILABLE = 46;
   @Native static final int NO_DEVICE = 100;
   @Native static final int INVALID_DEVICE = 101;
+  @Native static final int INVALID_CONTEXT = 201;
   @Native static final int ECC_UNCORRECTABLE = 214;
   @Native static final int PEER_ACCESS_UNSUPPORTED = 217;
   @Native static final int NVLINK_UNCORRECTABLE = 220;
+  @Native static final int INVALID_HANDLE = 400;
   @Native static final int NOT_READY = 600;
   @Native static final int ILLEGAL_ADDRESS = 700;
   @Native static final int LAUNCH_TIMEOUT = 702;

@@ -3,11 +3,13 @@ package tutti.internal.gpu.backend;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.device.Device;
+import tutti.internal.device.Event;
 
 /** A CUDA or HIP stream that does not wait for the default one. A mark is a recorded event. */
 final class CudaStream extends KernelStream {
   private final int gpu;
   private final CudaKernels kernels;
+  private final CudaEvents programEvents;
 
   /** 0 once destroyed. */
   private long stream;
@@ -21,10 +23,11 @@ final class CudaStream extends KernelStream {
   private long completed;
   private long recorded;
 
-  CudaStream(Device device, int gpu, CudaKernels kernels) {
+  CudaStream(Device device, int gpu, CudaKernels kernels, CudaEvents programEvents) {
     super(device);
     this.gpu = gpu;
     this.kernels = kernels;
+    this.programEvents = programEvents;
     stream = CudaErrors.check(gpu, CudaCalls.createStream(gpu), "make a stream");
   }
 
@@ -61,6 +64,16 @@ final class CudaStream extends KernelStream {
     if (outcome < 0) {
       throw CudaErrors.failure(gpu, outcome, "launch kernel " + kernel.name());
     }
+  }
+
+  @Override
+  public void waitFor(Event event) {
+    programEvents.waitFor(handle(), event);
+  }
+
+  @Override
+  public void orderBefore(long programStream) {
+    programEvents.orderBefore(handle(), programStream);
   }
 
   @Override

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.device.Device;
+import tutti.internal.device.Event;
 import tutti.internal.device.Stream;
 
 /** An OpenCL device in a context of its own. A handle is a {@code cl_mem}. */
@@ -191,6 +192,22 @@ final class OpenClDevice implements Device {
   public Stream stream() {
     return new OpenClStream(
         this, kernels, Cl.check("clCreateCommandQueue", Cl.createQueue(context, id)));
+  }
+
+  @Override
+  public void checkStream(long programStream) {
+    if (Cl.check("checking a cl_command_queue", Cl.sharesDriver(programStream, context)) == 0
+        || Cl.number(Cl.queueInfo(programStream, Cl.CL_QUEUE_CONTEXT)) != context) {
+      throw new Failure(
+          ErrorClass.ARG,
+          hex(programStream)
+              + " is not a queue of this rank's OpenCL context, which has no default one; pass a cl_command_queue that was created in DeviceBuffer.context()");
+    }
+  }
+
+  @Override
+  public Event record(long programStream) {
+    return OpenClEvent.record(programStream);
   }
 
   @Override

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.Failure;
 import tutti.internal.device.Device;
+import tutti.internal.device.Event;
 
 /**
  * An in-order command queue. A mark is a count of commands. Each has an event of its own, since
@@ -60,6 +61,24 @@ final class OpenClStream extends KernelStream {
   @Override
   void launch(DeviceKernel kernel, long[] words, int count, int blocks) {
     add(kernel.name(), kernels.launch(queue, kernel, words, count, (long) blocks * BLOCK_THREADS));
+  }
+
+  @Override
+  public void waitFor(Event event) {
+    long barrier = ((OpenClEvent) event).holdBack(queue);
+    if (barrier != 0) {
+      add("a command that the call waits for", barrier);
+    }
+  }
+
+  @Override
+  public void orderBefore(long programStream) {
+    try (OpenClEvent queued = OpenClEvent.record(queue)) {
+      long barrier = queued.holdBack(programStream);
+      if (barrier != 0) {
+        Cl.releaseEvent(barrier);
+      }
+    }
   }
 
   private void add(String call, long event) {

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import tutti.internal.ErrorClass;
 import tutti.internal.datatype.Element;
 import tutti.internal.device.Device;
+import tutti.internal.device.Event;
 import tutti.internal.device.Stream;
 import tutti.internal.reduce.Kernel;
 import tutti.internal.reduce.Operator;
@@ -66,6 +67,7 @@ public final class DeviceChecks {
     describesItself();
     copiesInOrder();
     marksGrow();
+    ordersWithTheProgram();
     survivesRunningOut();
     checksForeignMemory();
     movesRuns();
@@ -137,6 +139,40 @@ public final class DeviceChecks {
     own.close();
     Arrays.asList(500, 1000, 1500).forEach(at -> System.arraycopy(image, 0, image, at, 500));
     fixture.expectAndFree(handle, image, "work queued before a close");
+  }
+
+  /** A second stream stands for the program's. Each link of a chain reads the other's last write. */
+  private void ordersWithTheProgram() {
+    Stream program = device.stream();
+    device.checkStream(program.handle());
+    int link = 1 << 20;
+    byte[] image = noise(17 * link);
+    long handle = fixture.put(image);
+    for (int at = 0; at < 16 * link; at += 2 * link) {
+      program.copy(handle, at, handle, at + link, link);
+      try (Event written = device.record(program.handle())) {
+        stream.waitFor(written);
+      }
+      stream.copy(handle, at + link, handle, at + 2 * link, link);
+      stream.orderBefore(program.handle());
+      System.arraycopy(image, 0, image, at + link, link);
+      System.arraycopy(image, 0, image, at + 2 * link, link);
+    }
+    for (long programStream : new long[] {program.handle(), Device.DEFAULT_STREAM}) {
+      try (Event queued = device.record(programStream)) {
+        long deadline = System.nanoTime() + 60_000_000_000L;
+        while (!queued.reached()) {
+          check(System.nanoTime() - deadline < 0, "polling alone reaches an event");
+          Thread.onSpinWait();
+        }
+        stream.waitFor(queued);
+      }
+    }
+    fixture.expectAndFree(handle, image, "a chain of copies on two streams");
+    program.close();
+    for (long junk : new long[] {3, 1000, -8}) {
+      refused(ErrorClass.ARG, "stream " + junk, () -> device.checkStream(junk));
+    }
   }
 
   private void survivesRunningOut() {

@@ -13,6 +13,7 @@ import org.testng.annotations.Test;
 import tutti.internal.ErrorClass;
 import tutti.internal.datatype.Element;
 import tutti.internal.device.Device;
+import tutti.internal.device.Stream;
 import tutti.internal.reduce.Operator;
 
 /** The OpenCL back end on the machine's own driver, which is PoCL where there is no GPU. */
@@ -61,6 +62,17 @@ public class OpenClTest {
     assertRefused(other.allocate(8), "another OpenCL context");
 
     assertRefused(Cl.createBuffer(fixture.device.context(), Cl.CL_MEM_READ_ONLY, 8), "READ_WRITE");
+  }
+
+  @Test
+  public void refusesQueuesThatItCannotUse() {
+    Stream foreign = new OpenCl().open(0).stream();
+    for (long handle : new long[] {0, 4096, foreign.handle()}) {
+      String message =
+          DeviceFixture.refused(ErrorClass.ARG, "queue", () -> fixture.device.checkStream(handle));
+      assertTrue(message.contains("created in DeviceBuffer.context()"), message);
+    }
+    foreign.close();
   }
 
   private void assertRefused(long handle, String words) {
