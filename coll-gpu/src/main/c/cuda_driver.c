@@ -23,7 +23,9 @@ jstring cuda_string(JNIEnv *env, char *text) {
 /* A library is never unloaded: these start threads and register handlers as they load. */
 METHOD(jstring, load, jint vendor, jbyteArray file) {
   char text[512] = "";
-  (*env)->GetByteArrayRegion(env, file, 0, (*env)->GetArrayLength(env, file), (jbyte *)text);
+  jsize length = (*env)->GetArrayLength(env, file);
+  if (length >= (jsize)sizeof text) return cuda_string(env, "ROCM_PATH is too long");
+  (*env)->GetByteArrayRegion(env, file, 0, length, (jbyte *)text);
   void *library = dlopen(text, RTLD_NOW);
   for (int call = 0; library != NULL && call < CALL_COUNT; call++) {
     if (symbols[call].names[vendor][0] == 0) continue;

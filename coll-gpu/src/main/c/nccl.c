@@ -80,6 +80,12 @@ NATIVE(jint, state)(STATIC, jlong comm) {
   return result == NCCL_OK ? state : result;
 }
 
+/* Any call that first makes sure that the communicator is ready would do. */
+NATIVE(jint, retire)(STATIC, jlong comm) {
+  int size;
+  return api.ncclCommCount((nccl_comm)comm, &size);
+}
+
 NATIVE(void, abort)(STATIC, jlong comm) { api.ncclCommAbort((nccl_comm)comm); }
 
 NATIVE(jint, groupStart)(STATIC) { return api.ncclGroupStart(); }

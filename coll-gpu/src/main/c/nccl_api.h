@@ -51,6 +51,7 @@ typedef NCCL_TYPE(nccl_config, ncclConfig_t) nccl_config_arg;
   X(nccl_result, ncclGetUniqueId, nccl_id_arg *)                                                   \
   X(nccl_result, ncclCommInitRankConfig, nccl_comm *, int, nccl_id_arg, int, nccl_config_arg *)    \
   X(nccl_result, ncclCommGetAsyncError, nccl_comm, nccl_result *)                                  \
+  X(nccl_result, ncclCommCount, nccl_comm, int *)                                                  \
   X(nccl_result, ncclCommAbort, nccl_comm)                                                         \
   X(nccl_result, ncclGroupStart, void)                                                             \
   X(nccl_result, ncclGroupEnd, void)                                                               \

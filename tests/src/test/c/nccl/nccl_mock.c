@@ -1,13 +1,23 @@
 /*
  * A mock of NCCL and RCCL with non-blocking communicators, on the mock of the driver. Messages
- * are files in the job's folder. As in the real library, a call reaches its stream only some polls
- * later, and a kernel waits for its peers until it is aborted. It is stricter in one way: it
- * refuses to have two communicators' kernels under way at once, where the real one might hang.
+ * are files in the job's folder. As in the real library:
+ *
+ * - A call reaches its stream only some polls later, and its kernel waits for its peers until it
+ *   is aborted. Launches are matched in their order, whatever they were meant for.
+ * - A kernel faults on an operand that is not aligned to its elements.
+ * - An abort drops what the rank has sent and its peers have yet to receive.
+ * - With NCCL_MOCK_VERSION from 21900 to 22599, a call lies in its thread's storage until a later
+ *   call on its communicator retires it, which ncclCommGetAsyncError does not. The process dies if
+ *   the thread ends, or makes a call on another communicator, before that.
+ *
+ * It is stricter in one way: it refuses to have two communicators' kernels under way on different
+ * streams, where the real one might hang.
  *
  * GPU_MOCK_FAULTS takes each function's name, and two more whose errors are asynchronous:
  * nccl_init (7 never ends) and nccl_kernel.
  */
 #include <math.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -23,6 +33,7 @@
 NCCL_FUNCTIONS(DECLARE)
 
 enum { DRIVER_ERROR = 1, INVALID_ARGUMENT = 4, INVALID_USAGE = 5 };
+enum { SUM, PROD, MAX, MIN, AVG, FLOAT16 = 6, BFLOAT16 = 9, MISALIGNED_ADDRESS = 716 };
 enum { MOST_RANKS = 16, MOST_CALLS = 2 * MOST_RANKS, NAME_BYTES = 192 };
 
 #define REQUIRE(condition, error) \
@@ -59,7 +70,8 @@ typedef struct communicator {
   nccl_id id;
   int rank, size, polls;
   bool ready;
-  atomic_bool aborted;
+  atomic_bool aborted, unretired;
+  atomic_int kernels;
   atomic_uint error;
   unsigned sent[MOST_RANKS], received[MOST_RANKS];
   group pending;
@@ -68,7 +80,31 @@ typedef struct communicator {
 static __thread group open_group;
 static __thread int depth;
 static __thread nccl_result group_error;
-static communicator *_Atomic running;
+static communicator *_Atomic last_launched;
+static void *_Atomic last_stream;
+
+/* Calls in a thread's storage. */
+
+static pthread_key_t stored_call;
+
+static void require_retired(void *stored) {
+  if (stored != NULL && ((communicator *)stored)->unretired) {
+    fputs("nccl mock: the storage of a call that was not retired is lost\n", stderr);
+    abort();
+  }
+}
+
+__attribute__((constructor)) static void make_key(void) {
+  pthread_key_create(&stored_call, require_retired);
+}
+
+static void store_call(communicator *comm) {
+  int version;
+  ncclGetVersion(&version);
+  require_retired(pthread_getspecific(stored_call));
+  pthread_setspecific(stored_call, comm);
+  comm->unretired = version >= 21900 && version < 22600;
+}
 
 /* Messages. Number 0 from a rank to itself names its host and device. */
 
@@ -109,19 +145,50 @@ static size_t size_of(unsigned type) {
 #define SIZE(number, T, max, min) \
   if (type == number) return sizeof(T);
   EACH_TYPE(SIZE)
-  return 0;
+  return type == FLOAT16 || type == BFLOAT16 ? 2 : 0;
+}
+
+/* The 16-bit floats, for normal numbers and zero. */
+
+static int fraction_bits(unsigned type) { return type == FLOAT16 ? 10 : 7; }
+
+static int bias(unsigned type) { return type == FLOAT16 ? 15 : 127; }
+
+static double load(unsigned type, const char *at) {
+  if (size_of(type) > 2) return size_of(type) == 4 ? *(const float *)at : *(const double *)at;
+  int bits = *(const uint16_t *)at, point = fraction_bits(type), one = 1 << point;
+  double size = ldexp(one + bits % one, ((bits & 0x7fff) >> point) - bias(type) - point);
+  return (bits & 0x7fff) == 0 ? 0 : bits >> 15 ? -size : size;
+}
+
+static void store(unsigned type, char *at, double value) {
+  if (size_of(type) == 8) *(double *)at = value;
+  if (size_of(type) == 4) *(float *)at = value;
+  if (size_of(type) != 2) return;
+  int point = fraction_bits(type), exponent = value == 0 ? 0 : ilogb(value);
+  int bits = ((exponent + bias(type) - 1) << point) + lrint(ldexp(fabs(value), point - exponent));
+  *(uint16_t *)at = value == 0 ? 0 : bits | (value < 0) << 15;
+}
+
+static void average(const call *c, char *sums, int ranks) {
+  for (size_t at = 0; at < c->bytes; at += size_of(c->type)) {
+    store(c->type, sums + at, load(c->type, sums + at) / ranks);
+  }
 }
 
 static void combine(const call *c, char *into, const char *other) {
-#define COMBINE(number, T, max, min)                                                  \
-  for (size_t at = 0; c->type == number && at < c->bytes; at += sizeof(T)) {          \
-    T a, b;                                                                           \
-    memcpy(&a, into + at, sizeof a);                                                  \
-    memcpy(&b, other + at, sizeof b);                                                 \
-    a = c->op == 0 ? a + b : c->op == 1 ? a * b : c->op == 2 ? max(a, b) : min(a, b); \
-    memcpy(into + at, &a, sizeof a);                                                  \
+#define APPLY(max, min) \
+  c->op == PROD ? a *b : c->op == MAX ? max(a, b) : c->op == MIN ? min(a, b) : a + b
+#define COMBINE(number, T, max, min)                                         \
+  for (size_t at = 0; c->type == number && at < c->bytes; at += sizeof(T)) { \
+    T a = *(T *)(into + at), b = *(const T *)(other + at);                   \
+    *(T *)(into + at) = APPLY(max, min);                                     \
   }
   EACH_TYPE(COMBINE)
+  for (size_t at = 0; size_of(c->type) == 2 && at < c->bytes; at += 2) {
+    double a = load(c->type, into + at), b = load(c->type, other + at);
+    store(c->type, into + at, APPLY(fmax, fmin));
+  }
 }
 
 /* Kernels. */
@@ -137,6 +204,7 @@ static bool receives(const call *c, int rank, int from) {
 }
 
 static int send_all(communicator *comm, const call *c) {
+  REQUIRE((c->from | c->to) % size_of(c->type) == 0, MISALIGNED_ADDRESS);
   for (int to = 0; to < comm->size; to++) {
     if (!sends(c, comm->rank, to)) continue;
     void *data = mock_reach(c->from + (c->kind == REDUCE_SCATTER ? to * c->bytes : 0), c->bytes);
@@ -163,6 +231,7 @@ static int receive_all(communicator *comm, const call *c) {
     } else if (fits) {
       memcpy(to, data, c->bytes);
     }
+    if (fits && c->op == AVG && from == comm->size - 1) average(c, to, comm->size);
     free(data);
     unlink(name);
     REQUIRE(fits, MOCK_ILLEGAL_ADDRESS);
@@ -185,7 +254,7 @@ static int kernel(void *state) {
     int status = receive_all(comm, &g->calls[g->finished]);
     REQUIRE(status == 0, status);
   }
-  running = NULL;
+  comm->kernels--;
   return 0;
 }
 
@@ -221,6 +290,7 @@ nccl_result ncclCommInitRankConfig(nccl_comm *made, int size, nccl_id id, int ra
   comm->id = id;
   comm->rank = rank;
   comm->size = size;
+  store_call(comm);
   comm->error = mock_call("nccl_init", 0);
   location own = {.device = device};
   gethostname(own.host, sizeof own.host - 1);
@@ -272,7 +342,21 @@ nccl_result ncclCommAbort(nccl_comm handle) {
   BEGIN(0);
   communicator *comm = handle;
   comm->aborted = true;
-  atomic_compare_exchange_strong(&running, &comm, NULL);
+  comm->unretired = false;
+  char name[NAME_BYTES];
+  for (int to = 0; to < comm->size; to++) {
+    for (unsigned nth = comm->sent[to]; nth > 0; nth--) {
+      if (unlink(name_of(name, comm, comm->rank, to, nth)) != 0) break;
+    }
+  }
+  return NCCL_OK;
+}
+
+nccl_result ncclCommCount(nccl_comm handle, int *size) {
+  communicator *comm = handle;
+  REQUIRE(comm->ready && !comm->aborted && comm->pending.count == 0, INVALID_ARGUMENT);
+  comm->unretired = false;
+  *size = comm->size;
   return NCCL_OK;
 }
 
@@ -291,8 +375,15 @@ nccl_result ncclGroupEnd(void) {
   open_group.count = 0;
   group_error = NCCL_OK;
   REQUIRE(error == NCCL_OK && ended.count > 0, error);
-  communicator *none = NULL;
-  REQUIRE(atomic_compare_exchange_strong(&running, &none, ended.comm), INVALID_USAGE);
+  communicator *last = last_launched;
+  REQUIRE(last == NULL || last->aborted || last->kernels == 0 || last == ended.comm ||
+              last_stream == ended.stream,
+          INVALID_USAGE);
+  last_launched = ended.comm;
+  last_stream = ended.stream;
+  ended.comm->kernels++;
+  ended.comm->unretired = false;
+  store_call(ended.comm);
   ended.comm->pending = ended;
   return NCCL_PENDING;
 }
@@ -302,7 +393,9 @@ static nccl_result admit(const char *name, call c, communicator *comm, void *str
   REQUIRE(injected == 0, injected);
   REQUIRE(mock_current() >= 0, DRIVER_ERROR);
   REQUIRE(comm->ready && !comm->aborted && open_group.count < MOST_CALLS, INVALID_USAGE);
-  REQUIRE(size_of(c.type) > 0 && c.op < 4 && c.peer >= 0 && c.peer < comm->size, INVALID_ARGUMENT);
+  REQUIRE(comm->pending.count == 0, INVALID_ARGUMENT);
+  REQUIRE(c.op < AVG || (c.op == AVG && c.type >= FLOAT16), INVALID_ARGUMENT);
+  REQUIRE(size_of(c.type) > 0 && c.peer >= 0 && c.peer < comm->size, INVALID_ARGUMENT);
   open_group.comm = comm;
   open_group.stream = stream;
   open_group.calls[open_group.count++] = c;

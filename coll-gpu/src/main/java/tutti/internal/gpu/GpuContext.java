@@ -1,20 +1,17 @@
 package tutti.internal.gpu;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.coll.SelectionTable;
-import tutti.internal.coll.SelectionTable.ModuleRules;
 import tutti.internal.coll.TeamLayout;
 import tutti.internal.device.Device;
 import tutti.internal.device.DeviceProvider;
 import tutti.internal.gpu.ipc.Ipc;
 import tutti.internal.gpu.nccl.Nccl;
+import tutti.internal.gpu.nccl.NcclPath;
 import tutti.internal.gpu.team.GpuParameters;
-import tutti.internal.gpu.team.GpuProtocol;
-import tutti.internal.gpu.team.GpuTeam;
 import tutti.internal.gpu.team.PendingEvents;
 import tutti.internal.job.Job;
 import tutti.internal.operation.OperationPool;
@@ -36,17 +33,24 @@ final class GpuContext {
   final long segmentBytes;
   final boolean verbose;
 
+  /** How many calls of all communicators await their dispatch, or run on a path. */
+  int queuedCalls;
+
   private final DeviceProvider provider;
   private final Job job;
   private final Parameters parameters;
-  private final List<String> paths = new ArrayList<>(List.of("nccl", "ipc", PIPELINE, "plan"));
+  private final OperationPool operations;
+  private final List<String> paths =
+      new ArrayList<>(List.of(NcclPath.NAME, "ipc", PIPELINE, "plan"));
   private @Nullable Resources resources;
+  private final BooleanSupplier isBusy;
   private boolean warnedOfNoKernels;
 
   GpuContext(DeviceProvider provider, Job job, Parameters parameters, OperationPool operations) {
     this.provider = provider;
     this.job = job;
     this.parameters = parameters;
+    this.operations = operations;
 
     NameList admitted = NameList.parse(GpuParameters.PATHS, (Settings) parameters, paths);
     paths.removeIf(path -> !admitted.admits(path));
@@ -54,6 +58,7 @@ final class GpuContext {
     segmentBytes = parameters.get(GpuParameters.SEGMENT);
     verbose = parameters.get(SelectionTable.VERBOSE);
     pending = new PendingEvents(operations.progress());
+    isBusy = () -> queuedCalls > 0 || !pending.isEmpty();
   }
 
   CollModule open(Team team) {
@@ -83,28 +88,33 @@ final class GpuContext {
     }
   }
 
-  /** Creates a team's paths, keyed by name and in order of preference. */
-  Map<String, GpuProtocol> open(
-      List<String> names, GpuTeam team, ModuleRules plans, Pipeline pipeline) {
+  /** Lets calls on device memory go on while the program is outside MPI. */
+  void startProgressThread() {
+    operations.startProgressThreadFor(isBusy, job.rank());
+  }
 
-    Device device = team.device();
+  Scratch scratch() {
+    return resources().scratch;
+  }
+
+  Ipc ipc() {
+    return resources().ipc;
+  }
+
+  Nccl nccl() {
+    return resources().nccl;
+  }
+
+  private Resources resources() {
     if (resources == null) {
+      Device device = device();
       resources =
           new Resources(
-              new Scratch(device), new Ipc(device, parameters), new Nccl(device, parameters));
+              new Scratch(device),
+              new Ipc(device, parameters),
+              new Nccl(device, parameters, operations, pending));
     }
-    Map<String, GpuProtocol> opened = new LinkedHashMap<>();
-    for (String name : names) {
-      opened.put(
-          name,
-          switch (name) {
-            case "nccl" -> resources.nccl.open(team);
-            case "ipc" -> resources.ipc.open(team);
-            case PIPELINE -> pipeline;
-            default -> new DevicePlans(team, plans.rules(), resources.scratch, segmentBytes);
-          });
-    }
-    return opened;
+    return resources;
   }
 
   int leases() {
@@ -115,6 +125,7 @@ final class GpuContext {
 
   void disconnect() {
     if (resources != null) {
+      resources.nccl.disconnect();
       resources.ipc.disconnect();
     }
   }

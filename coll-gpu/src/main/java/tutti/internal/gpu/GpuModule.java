@@ -1,22 +1,20 @@
 package tutti.internal.gpu;
 
 import java.util.ArrayDeque;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import tutti.internal.Failure;
 import tutti.internal.coll.CollectiveTraits;
 import tutti.internal.coll.InterposingModule;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.ModuleRules;
 import tutti.internal.coll.TeamLayout;
-import tutti.internal.device.Device;
+import tutti.internal.gpu.nccl.NcclPath;
 import tutti.internal.gpu.team.GpuProtocol;
 import tutti.internal.gpu.team.GpuTeam;
-import tutti.internal.operation.Driver;
 import tutti.internal.operation.Operation;
 import tutti.internal.reduce.Kernel;
 import tutti.internal.units.Sizes;
@@ -24,39 +22,39 @@ import tutti.spi.Collective;
 import tutti.spi.Rule;
 
 /**
- * Runs each of a communicator's collectives with a {@link GpuProtocol}, or passes it to a host
+ * Runs each of a communicator's collectives on one of its {@link TeamPaths}, or passes it to a host
  * module. Only a rank itself knows whether its buffers are on a device, so a large call begins with
  * an allgather of {@link MemoryTypeInfo}. Calls are dispatched one at a time, in order.
+ *
+ * <p>A rank whose call is small by mistake would not join that exchange, so sizes are checked
+ * first. But once a collective has run on devices, its next few calls begin with the exchange at
+ * any size, and so need no such check.
  */
-final class GpuModule implements InterposingModule {
-  private record Call(Operation operation, InterposedDriver driver) {}
+final class GpuModule implements InterposingModule, NcclPath.Dispatcher {
+  /** How many calls of a collective exchange at any size, after one that ran on devices. */
+  private static final int EXPECTED_CALLS = 8;
+
+  private record Call(Operation operation, Selection selection) {}
 
   private final GpuContext context;
-  private final TeamLayout layout;
   private final GpuTeam team;
-  private final Pipeline pipeline;
-  private final List<String> pathNames;
+  private final TeamPaths paths;
 
   /** The call in progress, followed by those that wait for it. */
   private final ArrayDeque<Call> queue = new ArrayDeque<>(1);
 
-  private final Set<String> prepared = new HashSet<>();
+  /** How many of each collective's next calls exchange at any size. It is equal on all ranks. */
+  private final Map<Collective, Integer> expected = new EnumMap<>(Collective.class);
+
   private final Set<String> announced = new HashSet<>();
 
-  private @Nullable ModuleRules plans;
-
-  /** The paths not yet ruled out, once every rank has its device. */
-  private @Nullable Map<String, GpuProtocol> paths;
-
-  /** A rank whose device can only copy, or -1 if there is none. */
-  private int rankWithoutKernels = -1;
+  /** What the exchange of the call in progress has found. */
+  private MemoryTypeInfo.Result found = MemoryTypeInfo.Result.ON_THE_HOST;
 
   GpuModule(GpuContext context, TeamLayout layout) {
     this.context = context;
-    this.layout = layout;
     team = new GpuTeam(layout, context::device, context.pending);
-    pipeline = new Pipeline(team, context.segmentBytes);
-    pathNames = context.pathsOf(layout);
+    paths = new TeamPaths(context, team, this);
   }
 
   @Override
@@ -67,12 +65,12 @@ final class GpuModule implements InterposingModule {
   @Override
   public void connect(SelectionTable others, ModuleRules fallback) {
     team.connect(others);
-    plans = fallback;
+    paths.connect(fallback);
   }
 
   @Override
-  public Driver interpose(Driver next, boolean mayTake) {
-    return new InterposedDriver(next, mayTake);
+  public void servePersistent(InterposingModule parent) {
+    paths.shareWith(((GpuModule) parent).paths);
   }
 
   @Override
@@ -82,175 +80,181 @@ final class GpuModule implements InterposingModule {
 
   /** Counts that may differ between ranks must not decide which ranks join the exchange. */
   private boolean exchangesAtEverySize(Collective collective) {
-    return context.minBytes <= CollectiveTraits.SHORT_BYTES
-        && CollectiveTraits.mayBeShort(collective);
+    return !CollectiveTraits.isSized(collective)
+        || (context.minBytes <= CollectiveTraits.SHORT_BYTES
+            && CollectiveTraits.mayBeShort(collective));
   }
 
   @Override
   public String describe() {
     return "gpu: calls on device memory from %s on try the paths %s"
-        .formatted(Sizes.format(context.minBytes), String.join(", ", pathNames));
+        .formatted(Sizes.format(context.minBytes), String.join(", ", paths.names));
   }
 
-  /** Stands before a host module's driver, to which it passes the calls that take no path. */
-  private final class InterposedDriver implements Driver {
-    final Driver next;
-    final boolean mayTake;
-
-    InterposedDriver(Driver next, boolean mayTake) {
-      this.next = next;
-      this.mayTake = mayTake;
+  @Override
+  public void start(Operation operation, Selection selection) {
+    if (operation.input().isOnDevice() || operation.output().isOnDevice()) {
+      context.startProgressThread();
+    } else if (queue.isEmpty() && !isExpected(operation) && !mayTakePath(operation, selection)) {
+      selection.passOn(operation);
+      return;
     }
-
-    @Override
-    public boolean takesDeviceMemory() {
-      return true;
-    }
-
-    @Override
-    public void start(Operation operation) {
-      if (queue.isEmpty() && !needsExchange(operation)) {
-        operation.handTo(next);
-        return;
-      }
-      queue.addLast(new Call(operation, this));
-      if (queue.size() == 1) {
-        startNext();
-      }
-    }
-
-    boolean needsExchange(Operation operation) {
-      Collective collective = operation.collective().kind();
-      return mayTake
-          && collective != Collective.BARRIER
-          && (operation.collective().reducer() == null
-              || operation.collective().reducer() instanceof Kernel)
-          && (!CollectiveTraits.isSized(collective)
-              || exchangesAtEverySize(collective)
-              || agreesBySize(collective, operation.collective().selectionBytes()));
+    queue.addLast(new Call(operation, selection));
+    context.queuedCalls++;
+    if (queue.size() == 1) {
+      startNext();
     }
   }
 
-  /**
-   * Passes queued calls to the host modules, up to one that needs the exchange, and starts that.
-   */
+  private static boolean hasPaths(Operation operation) {
+    return operation.collective().kind() != Collective.BARRIER
+        && (operation.collective().reducer() == null
+            || operation.collective().reducer() instanceof Kernel);
+  }
+
+  private boolean isExpected(Operation operation) {
+    return expected.containsKey(operation.collective().kind()) && hasPaths(operation);
+  }
+
+  private boolean mayTakePath(Operation operation, Selection selection) {
+    Collective kind = operation.collective().kind();
+    return selection.mayBeTaken()
+        && hasPaths(operation)
+        && (exchangesAtEverySize(kind)
+            || agreesBySize(kind, operation.collective().selectionBytes()));
+  }
+
+  private boolean mayTakePath() {
+    return mayTakePath(team.operation(), queue.getFirst().selection());
+  }
+
+  /** Passes queued calls to the host modules, up to one that must wait, and starts that. */
   private void startNext() {
-    team.setOperation(null);
-    for (Call call; (call = queue.peekFirst()) != null; queue.removeFirst()) {
-      if (call.driver().needsExchange(call.operation())) {
-        team.setOperation(call.operation());
-        team.allgather(MemoryTypeInfo.of(call.operation()), this::dispatch);
-        return;
+    for (Call call; (call = queue.peekFirst()) != null; removeFirst()) {
+      Operation operation = call.operation();
+      team.setOperation(operation);
+      if (isExpected(operation)) {
+        beginExchange();
+      } else if (mayTakePath()) {
+        if (!exchangesAtEverySize(operation.collective().kind())
+            && call.selection().needsSizeCheck(operation)) {
+          call.selection().checkSize(operation, this::afterSizeCheck);
+        } else {
+          beginExchange();
+        }
+      } else if (team.isProgramDone()) {
+        call.selection().passOn(operation);
+        continue;
+      } else {
+        passToHost();
       }
-      call.operation().handTo(call.driver().next);
+      return;
     }
+    team.setOperation(null);
+  }
+
+  private void afterSizeCheck() {
+    if (team.operation().collective().isAgreed()) {
+      beginExchange();
+    } else {
+      finish();
+    }
+  }
+
+  private void beginExchange() {
+    Operation operation = team.operation();
+    NcclPath nccl = paths.ncclFor(operation);
+    if (nccl == null) {
+      exchange(0);
+    } else {
+      nccl.start(mayTakePath() && MemoryTypeInfo.isUsable(operation));
+    }
+  }
+
+  @Override
+  public void exchange(long claim) {
+    team.allgather(MemoryTypeInfo.of(team.operation(), claim), this::dispatch);
   }
 
   private void dispatch(long[] infos) {
     Operation operation = team.operation();
-    MemoryTypeInfo.Result result = MemoryTypeInfo.compare(infos, operation);
-    if (result == MemoryTypeInfo.Result.MISMATCH) {
-      finish();
-    } else if (result == MemoryTypeInfo.Result.ALL_ON_DEVICES) {
-      openDevices();
-    } else if (result == MemoryTypeInfo.Result.SOME_ON_DEVICES
-        && pathNames.contains(GpuContext.PIPELINE)
-        && pipeline.serves(operation)) {
-      runPath(GpuContext.PIPELINE, pipeline);
+    found = MemoryTypeInfo.compare(infos, operation);
+    if (found != MemoryTypeInfo.Result.MISMATCH && !mayTakePath()) {
+      found = MemoryTypeInfo.Result.ON_THE_HOST;
+    }
+    Collective kind = operation.collective().kind();
+    if (found == MemoryTypeInfo.Result.ALL_ON_DEVICES
+        || found == MemoryTypeInfo.Result.SOME_ON_DEVICES) {
+      expected.put(kind, EXPECTED_CALLS);
     } else {
+      expected.computeIfPresent(kind, (same, left) -> left > 1 ? left - 1 : null);
+    }
+    NcclPath nccl = paths.ncclFor(operation);
+    if (nccl == null) {
+      declined();
+    } else {
+      nccl.resume(
+          MemoryTypeInfo.claims(infos),
+          found == MemoryTypeInfo.Result.ALL_ON_DEVICES && MemoryTypeInfo.isBalanced(infos));
+    }
+  }
+
+  @Override
+  public void declined() {
+    switch (found) {
+      case MISMATCH -> finish();
+      case ON_THE_HOST -> passToHost();
+      case SOME_ON_DEVICES -> run(GpuContext.PIPELINE, paths.pipelineFor(team.operation()));
+      case ALL_ON_DEVICES -> paths.choose(this::beginExchange, this::run);
+    }
+  }
+
+  /** Runs the call on a path, or on the host if that is null. */
+  private void run(String name, @Nullable GpuProtocol path) {
+    if (path == null) {
       passToHost();
-    }
-  }
-
-  /** A rank with no bytes in the call may not have opened its device yet, and may fail to. */
-  private void openDevices() {
-    if (paths != null) {
-      choose(paths);
       return;
     }
-    long[] words;
-    try {
-      team.stream();
-      Device device = team.device();
-      words = new long[] {device.backend().hashCode(), device.hasKernels() ? 1 : 0};
-    } catch (Failure noDevice) {
-      words = new long[2];
-    }
-    team.allgather(words, this::compareDevices);
-  }
-
-  /** Takes two words from each rank: its back end's hash or 0, and whether it has kernels. */
-  private void compareDevices(long[] words) {
-    rankWithoutKernels = -1;
-    for (int rank = layout.size() - 1; rank >= 0; rank--) {
-      if (words[2 * rank] == 0 || words[2 * rank] != words[0]) {
-        passToHost();
-        return;
-      }
-      if (words[2 * rank + 1] == 0) {
-        rankWithoutKernels = rank;
-      }
-    }
-    paths = context.open(pathNames, team, Objects.requireNonNull(plans), pipeline);
-    choose(paths);
-  }
-
-  private void choose(Map<String, GpuProtocol> usable) {
-    for (Map.Entry<String, GpuProtocol> entry : usable.entrySet()) {
-      String name = entry.getKey();
-      GpuProtocol path = entry.getValue();
-      if (!path.serves(team.operation())) {
-        continue;
-      }
-      if (rankWithoutKernels >= 0
-          && team.operation().collective().reducer() != null
-          && path.reducesWithKernels()) {
-        if (rankWithoutKernels == layout.rank()) {
-          context.warnOfNoKernels();
-        }
-        continue;
-      }
-      if (prepared.add(name)) {
-        path.prepare(
-            ready -> {
-              if (!ready) {
-                usable.remove(name);
-                path.close();
-              }
-              choose(usable);
-            });
-      } else {
-        runPath(name, path);
-      }
-      return;
-    }
-    passToHost();
-  }
-
-  private void runPath(String name, GpuProtocol path) {
     Operation operation = team.operation();
-    operation.collective().setPath(name);
-    if (context.verbose
-        && layout.rank() == 0
-        && announced.add(operation.collective().kind() + name)) {
-      System.err.println("tutti: gpu: " + operation.collective().kind() + " takes path " + name);
-    }
+    takes(name);
     if (MemoryTypeInfo.isReady(operation)) {
       operation.openOnDevice();
-      path.run(this::finish);
-    } else {
-      operation.handTo(opened -> path.run(this::finish));
-      if (!operation.isActive()) {
-        // Opening its operands failed, since a path never completes before it has been polled.
-        dequeue(() -> {});
-      }
+      team.afterProgram(() -> path.run(this::finish));
+      return;
+    }
+    team.whenOrNow(
+        team::isProgramDone,
+        () -> {
+          operation.handTo(opened -> path.run(this::finish));
+          if (!operation.isActive()) {
+            // Opening its operands failed, since a path never completes before it has been polled.
+            launched();
+          }
+        });
+  }
+
+  @Override
+  public void takes(String path) {
+    Operation operation = team.operation();
+    operation.collective().setPath(path);
+    if (context.verbose
+        && team.layout().rank() == 0
+        && announced.add(operation.collective().kind() + path)) {
+      System.err.println("tutti: gpu: " + operation.collective().kind() + " takes path " + path);
     }
   }
 
-  private void passToHost() {
+  /** Staging would wait for the program's work with the runtime's lock held, so this does first. */
+  @Override
+  public void passToHost() {
     Call call = queue.getFirst();
-    Operation operation = call.operation();
-    dequeue(() -> operation.handTo(call.driver().next));
+    team.whenOrNow(
+        team::isProgramDone, () -> dequeue(() -> call.selection().passOn(call.operation())));
+  }
+
+  @Override
+  public void launched() {
+    dequeue(() -> {});
   }
 
   private void finish() {
@@ -263,15 +267,18 @@ final class GpuModule implements InterposingModule {
    */
   private void dequeue(Runnable end) {
     end.run();
-    queue.removeFirst();
+    removeFirst();
     startNext();
+  }
+
+  private void removeFirst() {
+    queue.removeFirst();
+    context.queuedCalls--;
   }
 
   @Override
   public void close() {
-    if (paths != null) {
-      paths.values().forEach(GpuProtocol::close);
-    }
+    paths.close();
     team.close();
   }
 }

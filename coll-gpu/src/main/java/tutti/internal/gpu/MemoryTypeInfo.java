@@ -1,5 +1,6 @@
 package tutti.internal.gpu;
 
+import java.util.Arrays;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.coll.CollectiveTraits;
@@ -22,7 +23,15 @@ final class MemoryTypeInfo {
     MISMATCH
   }
 
-  private static final int WORDS = 5;
+  // The words of a record.
+  private static final int MEMORY = 0;
+  private static final int BYTES = 1;
+  private static final int KIND = 2;
+  private static final int BALANCE = 3;
+  private static final int SMALL = 4;
+  private static final int CLAIM = 5;
+  private static final int WORDS = 6;
+
   private static final long STAGED = 0;
   private static final long EMPTY = 1;
   private static final long ON_DEVICE = 2;
@@ -34,18 +43,22 @@ final class MemoryTypeInfo {
     return operation.input().isDeviceReady() && operation.output().isDeviceReady();
   }
 
-  static long[] of(Operation operation) {
+  /** Returns whether this rank's part of the call can run on its device. */
+  static boolean isUsable(Operation operation) {
+    return isReady(operation) && operation.failure() == null && !operation.output().isOwnShort();
+  }
+
+  /** Returns this rank's record, with its claim for path nccl. */
+  static long[] of(Operation operation, long claim) {
     boolean empty = operation.input().bytes() == 0 && operation.output().bytes() == 0;
-    long memory =
-        !isReady(operation) || operation.failure() != null || operation.output().isOwnShort()
-            ? STAGED
-            : empty ? EMPTY : ON_DEVICE;
+    long memory = !isUsable(operation) ? STAGED : empty ? EMPTY : ON_DEVICE;
     return new long[] {
       memory,
       operation.collective().selectionBytes(),
       kindOf(operation),
       balanceOf(operation),
-      hasSmallReceiveBlock(operation) ? 1 : 0
+      hasSmallReceiveBlock(operation) ? 1 : 0,
+      claim
     };
   }
 
@@ -60,13 +73,28 @@ final class MemoryTypeInfo {
     return false;
   }
 
-  /** Returns a number that sums to 0 over the ranks if a gatherv's or scatterv's counts match. */
+  /** Returns a number that sums to 0 over the ranks if their arrays of counts match. */
   private static long balanceOf(Operation operation) {
-    Collective kind = operation.collective().kind();
     var channel = operation.channel();
-    return kind == Collective.GATHERV || kind == Collective.SCATTERV
-        ? CountCheck.balance(BlockMap.of(operation, channel.rank()), channel.size())
-        : 0;
+    return switch (operation.collective().kind()) {
+      case GATHERV, SCATTERV, ALLGATHERV, ALLTOALLV, ALLTOALLW, REDUCE_SCATTER ->
+          CountCheck.balance(BlockMap.of(operation, channel.rank()), channel.size());
+      default -> 0;
+    };
+  }
+
+  static boolean isBalanced(long[] infos) {
+    long balance = 0;
+    for (int at = BALANCE; at < infos.length; at += WORDS) {
+      balance += infos[at];
+    }
+    return balance == 0;
+  }
+
+  static long[] claims(long[] infos) {
+    long[] claims = new long[infos.length / WORDS];
+    Arrays.setAll(claims, rank -> infos[rank * WORDS + CLAIM]);
+    return claims;
   }
 
   @SuppressWarnings("EnumOrdinal") // Every rank runs the same version.
@@ -77,7 +105,10 @@ final class MemoryTypeInfo {
         : kind;
   }
 
-  /** Compares all ranks' records, and fails the operation if their calls differ. */
+  /**
+   * Compares all ranks' records, and fails the operation if their calls differ. If their sizes are
+   * equal, the host's algorithms need not check them again.
+   */
   static Result compare(long[] infos, Operation operation) {
     Collective kind = operation.collective().kind();
     long ownBytes = operation.collective().selectionBytes();
@@ -85,16 +116,14 @@ final class MemoryTypeInfo {
     boolean all = true;
 
     boolean equal = true;
-    long balance = 0;
     boolean small = false;
     for (int at = 0; at < infos.length; at += WORDS) {
-      some |= infos[at] == ON_DEVICE;
-      all &= infos[at] != STAGED;
-      long bytes = infos[at + 1];
+      some |= infos[at + MEMORY] == ON_DEVICE;
+      all &= infos[at + MEMORY] != STAGED;
+      long bytes = infos[at + BYTES];
       equal &= bytes == ownBytes;
-      balance += infos[at + 3];
-      small |= infos[at + 4] != 0;
-      if ((!equal && !CollectiveTraits.mayBeShort(kind)) || infos[at + 2] != kindOf(operation)) {
+      small |= infos[at + SMALL] != 0;
+      if ((!equal && !CollectiveTraits.mayBeShort(kind)) || infos[at + KIND] != kindOf(operation)) {
         operation.fail(
             new Failure(
                 ErrorClass.TRUNCATE,
@@ -103,8 +132,14 @@ final class MemoryTypeInfo {
         return Result.MISMATCH;
       }
     }
-    // Only the host's algorithms serve a block that is shorter than its receive count.
-    return !some || !equal || (small && balance != 0)
+    boolean balanced = isBalanced(infos);
+    if (equal && balanced) {
+      operation.collective().agree();
+    }
+    // Only the host's algorithms serve a block that is shorter than its receive count, and they
+    // report counts that differ although every rank knows them all.
+    boolean mayBeShort = small && CollectiveTraits.mayBeShort(kind);
+    return !some || !equal || (!balanced && (mayBeShort || CollectiveTraits.isSized(kind)))
         ? Result.ON_THE_HOST
         : all ? Result.ALL_ON_DEVICES : Result.SOME_ON_DEVICES;
   }

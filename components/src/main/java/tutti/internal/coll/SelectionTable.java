@@ -99,6 +99,7 @@ public final class SelectionTable {
     private final OpClass ops;
     private final boolean sized;
     private @Nullable String method;
+    private @Nullable Interposed interposed;
 
     /** The largest size that has been found to need no check. No smaller one needs it either. */
     private long mostUnchecked = -1;
@@ -125,15 +126,30 @@ public final class SelectionTable {
 
     @Override
     public boolean takesDeviceMemory() {
-      return row.driver.takesDeviceMemory();
+      return interposer != null || row.driver.takesDeviceMemory();
     }
 
     @Override
     public void start(Operation operation) {
+      if (interposer == null) {
+        startChecked(operation);
+        return;
+      }
+      if (interposed == null) {
+        interposed = new Interposed(this, outranked.contains(row.source.module()));
+      }
+      interposed.offerTo(interposer, operation);
+    }
+
+    void checkThen(Operation operation, Runnable next) {
+      check.enter(operation, this, next);
+    }
+
+    void startChecked(Operation operation) {
       if (check.isFree() && !needsCheck(operation)) {
         row.driver.start(operation);
       } else {
-        check.enter(operation, this);
+        check.enter(operation, this, null);
       }
     }
 
@@ -195,6 +211,9 @@ public final class SelectionTable {
 
   private final @Nullable InterposingModule interposer;
 
+  /** The modules whose calls the interposer may take. */
+  private final List<String> outranked;
+
   /** Builds the table from modules' rules in falling priority. The last must serve every call. */
   public SelectionTable(List<ModuleRules> sources, Executors executors) {
     this(sources, null, executors);
@@ -205,6 +224,7 @@ public final class SelectionTable {
       List<ModuleRules> sources, @Nullable ModuleRules canonical, Executors executors) {
     check = new SizeCheck();
     interposer = null;
+    outranked = List.of();
     inexact = canonical == null ? null : new SelectionTable(List.of(canonical), executors);
     Arrays.fill(rows, NO_ROWS);
     for (ModuleRules source : sources) {
@@ -225,6 +245,7 @@ public final class SelectionTable {
       SelectionTable open, InterposingModule interposer, List<String> outranked, SizeCheck check) {
     this.check = check;
     this.interposer = interposer;
+    this.outranked = outranked;
     inexact =
         open.inexact == null
             ? null
@@ -233,19 +254,18 @@ public final class SelectionTable {
       rows[index] = open.rows[index].clone();
       for (int i = 0; i < rows[index].length; i++) {
         Row row = rows[index][i];
-        Driver interposed =
-            interposer.interpose(row.driver, outranked.contains(row.source.module()));
-        rows[index][i] = new Row(row.source, row.rule, interposed);
+        rows[index][i] = new Row(row.source, row.rule, row.driver);
       }
     }
   }
 
   /**
    * Returns this table behind an interposing module, which may take the calls of the modules that
-   * it outranks.
+   * it outranks. The two tables share a {@link SizeCheck}, which keeps the collectives that the
+   * module runs on this one behind the calls that it has passed on.
    */
   public SelectionTable behind(InterposingModule interposer, List<String> outranked) {
-    return new SelectionTable(this, interposer, outranked, new SizeCheck());
+    return new SelectionTable(this, interposer, outranked, check);
   }
 
   /** Returns the table that serves calls with this operation. */
@@ -294,6 +314,7 @@ public final class SelectionTable {
       if (bytes >= row.minBytes && bytes <= row.maxBytes) {
         // A blocking driver tolerates itself, so the first row needs no check if it starts at 0.
         return row.driver instanceof BlockingDriver blocking
+                && interposer == null
                 && check.isFree()
                 && ((row == candidates[0] && row.minBytes == 0)
                     || table.isUnchecked(row, bytes, ranks))

@@ -20,9 +20,11 @@ final class SizeCheck implements Runnable, Operation.Listener {
   /** Keeps later calls behind the one that is checked, so that modules get them in order. */
   private final CallOrder order = new CallOrder();
 
-  // The calls in that order, oldest first, and what was selected for each.
+  // The calls in that order, oldest first, what was selected for each, and what follows its check.
+  // This object stands for the start of what was selected.
   private final ArrayDeque<Operation> calls = new ArrayDeque<>(1);
   private final ArrayDeque<SelectionTable.Selected> choices = new ArrayDeque<>(1);
+  private final ArrayDeque<Runnable> continuations = new ArrayDeque<>(1);
 
   private @Nullable SizeAgreement agreement;
 
@@ -33,8 +35,11 @@ final class SizeCheck implements Runnable, Operation.Listener {
 
   /**
    * Starts a call once those before it have started, and it has passed the check if it needs it.
+   *
+   * @param next what runs in place of that start, whether or not the check passes
    */
-  void enter(Operation operation, SelectionTable.Selected selected) {
+  void enter(Operation operation, SelectionTable.Selected selected, @Nullable Runnable next) {
+    continuations.addLast(next == null ? this : next);
     calls.addLast(operation);
     choices.addLast(selected);
     order.enter(this);
@@ -53,7 +58,7 @@ final class SizeCheck implements Runnable, Operation.Listener {
     Operation operation = calls.getFirst();
     SelectionTable.Selected selected = choices.getFirst();
     if (!selected.needsCheck(operation)) {
-      startSelected();
+      leave(/* passed= */ true);
     } else if (!selected.hasUncheckedSizes(operation)) {
       agree();
     } else {
@@ -109,22 +114,25 @@ final class SizeCheck implements Runnable, Operation.Listener {
   }
 
   private void endCheck() {
-    if (calls.getFirst().failure() == null) {
+    boolean passed = calls.getFirst().failure() == null;
+    if (passed) {
       calls.getFirst().collective().agree();
-      startSelected();
-      return;
     }
-    choices.removeFirst();
-    try {
-      calls.removeFirst().finish();
-    } finally {
-      order.leave();
-    }
+    leave(passed);
   }
 
-  private void startSelected() {
+  private void leave(boolean passed) {
+    Operation operation = calls.removeFirst();
+    SelectionTable.Selected selected = choices.removeFirst();
+    Runnable next = continuations.removeFirst();
     try {
-      calls.removeFirst().continueWith(choices.removeFirst().unchecked());
+      if (!equals(next)) {
+        next.run();
+      } else if (passed) {
+        operation.continueWith(selected.unchecked());
+      } else {
+        operation.finish();
+      }
     } finally {
       order.leave();
     }

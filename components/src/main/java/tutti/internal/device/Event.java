@@ -11,6 +11,9 @@ public interface Event extends AutoCloseable {
    */
   boolean reached();
 
+  /** Throws the error of that work, if it has been {@link #reached} and has failed. */
+  void throwIfFailed();
+
   /** Frees the event. Streams that were told to wait for it still do. Never throws. */
   @Override
   void close();

@@ -5,6 +5,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.BooleanSupplier;
@@ -14,9 +15,16 @@ import tutti.internal.memory.ArenaHold;
 import tutti.internal.memory.BlockPool;
 import tutti.internal.progress.Progress;
 import tutti.internal.progress.ProgressThread;
+import tutti.internal.reduce.Kernel;
+import tutti.internal.reduce.Reducer;
 
 /** Pools {@link Operation}s, so that a call allocates nothing, and counts those in flight. */
 public final class OperationPool {
+  /** Ends the job. */
+  public interface JobAbort {
+    void abort(int status, String reason, @Nullable Throwable cause);
+  }
+
   private static final int KEPT = 1024;
 
   private final BlockPool blocks = new BlockPool();
@@ -33,6 +41,8 @@ public final class OperationPool {
   private long finishes;
   private int services;
   private @Nullable ServiceThread serviceThread;
+  private boolean hasProgressThread;
+  private @Nullable JobAbort jobAbort;
 
   /** Takes the lock and an operation for a call that communicates. Closing it gives both back. */
   public Operation begin(String call) {
@@ -87,6 +97,45 @@ public final class OperationPool {
   /** Starts the progress thread. See {@link tutti.internal.progress.ProgressThread#start}. */
   public void startProgressThread(int rank, @Nullable BitSet cpus) {
     ProgressThread.start(progress, this::needPolling, rank, cpus);
+    hasProgressThread = true;
+  }
+
+  /**
+   * Unless there is a progress thread, starts one that polls only while a condition holds. The
+   * program has not asked for it, so it never runs a user operation.
+   */
+  public void startProgressThreadFor(BooleanSupplier condition, int rank) {
+    if (hasProgressThread) {
+      return;
+    }
+    hasProgressThread = true;
+    try {
+      ProgressThread.start(
+          progress, () -> condition.getAsBoolean() && !hasUserOpInFlight(), rank, null);
+    } catch (OutOfMemoryError noThread) {
+      // The rank still makes progress in its own calls, which is all that MPI requires.
+    }
+  }
+
+  boolean hasUserOpInFlight() {
+    if (active() > 0) {
+      for (Operation operation : made.keySet()) {
+        Reducer reducer = operation.collective().reducer();
+        if (operation.isActive() && reducer != null && !(reducer instanceof Kernel)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  public void setJobAbort(JobAbort abort) {
+    jobAbort = abort;
+  }
+
+  /** Ends the job over an error that no call is left to report. */
+  public void abortJob(String reason) {
+    Objects.requireNonNull(jobAbort).abort(1, reason, null);
   }
 
   /** Returns an unbound operation, of which the caller must dispose. */

@@ -3,7 +3,6 @@ package tutti.internal.operation;
 import java.util.concurrent.locks.LockSupport;
 import tutti.internal.Failure;
 import tutti.internal.progress.Progress;
-import tutti.internal.reduce.Kernel;
 
 /**
  * Answers peers for a rank that has stopped making calls, such as one that watches its window's
@@ -68,13 +67,8 @@ final class ServiceThread implements Runnable {
 
   /** Returns whether anything moved. */
   private boolean serve() {
-    if (operations.active() > 0) {
-      for (Operation operation : operations.inFlight()) {
-        if (operation.collective().reducer() != null
-            && !(operation.collective().reducer() instanceof Kernel)) {
-          return false;
-        }
-      }
+    if (operations.hasUserOpInFlight()) {
+      return false;
     }
     boolean moved = false;
     try {

@@ -46,6 +46,9 @@ public final class ReservedTags {
   /** The leak check in Finalize. Each of its rounds takes the next {@link #KINDS} tags. */
   public static final int LEAK_CHECK = 0x7fff_e000;
 
+  /** The end of NCCL communicators. These messages may never be received. */
+  public static final int NCCL = 0x7fff_fc00;
+
   /** The partial reports of a job that fails. These messages may never be received. */
   public static final int PARTIAL_REPORT = 0x7fff_f000;
 
@@ -76,6 +79,11 @@ public final class ReservedTags {
   /** Returns the tag on which ranks compare sizes. A plan may nest a reduction and a broadcast. */
   public static int agreement(int sequence, Collective collective) {
     return sequence ^ (collective == Collective.BCAST ? 2 : 4) * SEQUENCE_LIMIT;
+  }
+
+  /** Returns the tag on which a rank tells others not to skip a persistent run's exchange. */
+  public static int exchangeRequest(int sequence) {
+    return sequence ^ 6 * SEQUENCE_LIMIT;
   }
 
   /** Returns the tag that ends an {@link #agreement} early. */

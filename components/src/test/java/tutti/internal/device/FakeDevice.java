@@ -125,6 +125,9 @@ final class FakeDevice implements Device {
       return before.stream().noneMatch(programWork::contains);
     }
 
+    @Override
+    public void throwIfFailed() {}
+
     void reach() {
       while (!reached()) {
         programWork.remove().run();

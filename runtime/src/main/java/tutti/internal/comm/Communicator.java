@@ -340,12 +340,16 @@ public final class Communicator extends RefCounted {
 
   /** Returns whether an {@link InterposingModule} may take a collective from its algorithm. */
   public boolean isInterposed() {
+    return interposer() != null;
+  }
+
+  private @Nullable InterposingModule interposer() {
     for (int i = 0; i < modules.size(); i++) {
-      if (modules.get(i) instanceof InterposingModule) {
-        return true;
+      if (modules.get(i) instanceof InterposingModule found) {
+        return found;
       }
     }
-    return false;
+    return null;
   }
 
   /** Returns the neighbours in a neighbourhood collective, and null for any other operation. */
@@ -409,6 +413,11 @@ public final class Communicator extends RefCounted {
     Neighbourhood neighbourhood = neighboursOf(operation);
     Communicator own = home.privateDuplicate(this);
     own.name = name;
+    InterposingModule parents = interposer();
+    InterposingModule owns = own.interposer();
+    if (parents != null && owns != null) {
+      owns.servePersistent(parents);
+    }
     if (neighbourhood != null) {
       own.prepareAmong(neighbourhood, operation, operation.collective().kind());
     } else {

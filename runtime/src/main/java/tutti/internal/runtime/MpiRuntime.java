@@ -28,7 +28,7 @@ import tutti.internal.progress.Waiter;
 import tutti.internal.registry.ComponentRegistry;
 
 /** The MPI library in this process, from Init to Finalize. */
-public final class MpiRuntime {
+public final class MpiRuntime implements OperationPool.JobAbort {
   /** How long Finalize waits for unfinished operations while nothing moves. */
   private static final long DRAIN_NANOS = 100_000_000;
 
@@ -127,6 +127,7 @@ public final class MpiRuntime {
     checksLeaks = settings.get(ComponentRegistry.LEAK_CHECK);
     communicators = world.home();
     operations = communicators.executors().operations();
+    operations.setJobAbort(this);
     progress = operations.progress();
     bufferedSends = new BufferedSends(operations);
   }
@@ -345,6 +346,7 @@ public final class MpiRuntime {
   }
 
   /** Prints why, and ends every rank without running shutdown hooks. Does not return. */
+  @Override
   public void abort(int status, String reason, @Nullable Throwable cause) {
     for (long left; (left = abortsFromNanos - nanosRunning()) > 0; ) {
       Waiter.sleep(left);

@@ -20,8 +20,8 @@ import tutti.tests.launch.Project;
  * The mocks of the GPU libraries, from {@code tests/src/test/c/gpu}. The constants name the
  * environment variables that steer them. A call has the name in the first column of coll-gpu's
  * {@code cuda_api.h}, such as {@code allocate}, {@code ipc_open} or {@code download}. Two more,
- * {@code kernel} and {@code transfer}, stand for queued work as it runs, and their errors stick.
- * So does {@code program_work}, for what a {@link ProgramStream} has queued.
+ * {@code kernel} and {@code transfer}, stand for queued work as it runs, and their errors stick. So
+ * does {@code program_work}, for what a {@link ProgramStream} has queued.
  */
 public enum Mocks {
   CUDA,

@@ -89,6 +89,7 @@ public class NcclTest {
     Launch launch = script().parameter("coll_gpu_nccl_leases", 1);
     DirectJob job = DirectJob.run(launch, "new call free new call new call");
     job.assertPaths("nccl", "nccl", "ipc");
+    job.result().assertStderrContains("all of coll_gpu_nccl_leases are taken");
     job.assertWarnings();
   }
 
@@ -98,7 +99,27 @@ public class NcclTest {
     DirectJob job = DirectJob.run(launch, "new call");
     job.assertPaths("ipc");
     job.assertWarnings();
+    job.result()
+        .assertStderrContains("nccl is off in a communicator with rank 1: it finds no libnccl");
     assertEquals(job.count("ncclGetUniqueId"), 0);
+  }
+
+  @Test
+  public void rcclIsFoundInRocmsFolder() throws IOException {
+    Launch launch = DirectJob.withNccl(DirectJob.of(DirectFaults.class, Mocks.HIP, 2), Mocks.HIP);
+    Path rocm = Files.createDirectories(Project.built("tests/target").resolve("rocm"));
+    Files.deleteIfExists(rocm.resolve("lib"));
+    Files.createSymbolicLink(rocm.resolve("lib"), Path.of(Mocks.HIP.folder() + "-nccl"));
+    launch.env("LD_LIBRARY_PATH", Mocks.HIP.folder().toString()).env("ROCM_PATH", rocm.toString());
+    DirectJob.run(launch, "new call").assertPaths("nccl");
+  }
+
+  @Test
+  public void releasesThatKeepCallsInThreadStorageServeSeveralCommunicators() throws IOException {
+    DirectJob job =
+        DirectJob.run(script().env(VERSION, "22300"), "new call call new call free call");
+    job.assertPaths("nccl", "nccl");
+    job.assertFailedCalls(0);
   }
 
   @Test(groups = "full")

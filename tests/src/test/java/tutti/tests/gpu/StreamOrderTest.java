@@ -268,7 +268,10 @@ public final class StreamOrderTest {
       String remedy = "destroy it only after its last call";
       assertRefused(MPI.ERR_ARG, "copyTo", remedy, () -> view.copyTo(new int[1]));
       assertRefused(
-          MPI.ERR_ARG, "allReduce", remedy, () -> MPI.COMM_SELF.allReduce(view, 1, MPI.INT, MPI.SUM));
+          MPI.ERR_ARG,
+          "allReduce",
+          remedy,
+          () -> MPI.COMM_SELF.allReduce(view, 1, MPI.INT, MPI.SUM));
       assertHolds(buffer, 1);
     }
   }

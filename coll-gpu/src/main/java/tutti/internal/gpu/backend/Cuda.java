@@ -1,6 +1,6 @@
 package tutti.internal.gpu.backend;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -31,10 +31,15 @@ public final class Cuda implements Backend {
     return new Cuda(CudaCalls.HIP);
   }
 
-  /** Returns the names to try for a library of ROCm, whose folder the linker may not know. */
+  /** Returns what to put before the name of a library of ROCm, which the linker may not find. */
+  public static List<String> rocmFolders() {
+    return List.of("", System.getenv().getOrDefault("ROCM_PATH", "/opt/rocm") + "/lib/");
+  }
+
+  /** Returns the names to try for a library of ROCm. */
   static List<String> rocmFiles(String library) {
     List<String> files = new ArrayList<>();
-    for (String folder : List.of("", "/opt/rocm/lib/")) {
+    for (String folder : rocmFolders()) {
       for (int version = 7; version >= 5; version--) {
         files.add(folder + library + ".so." + version);
       }
@@ -96,7 +101,7 @@ public final class Cuda implements Backend {
     boolean hip = vendor == CudaCalls.HIP;
     List<String> errors = new ArrayList<>();
     for (String file : hip ? rocmFiles("libamdhip64") : List.of("libcuda.so.1")) {
-      String error = CudaCalls.load(vendor, file.getBytes(US_ASCII));
+      String error = CudaCalls.load(vendor, file.getBytes(UTF_8));
       if (error == null) {
         loaded[vendor] = true;
         return;

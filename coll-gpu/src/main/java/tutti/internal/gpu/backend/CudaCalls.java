@@ -28,7 +28,7 @@ final class CudaCalls {
     return (gpu & 1) == HIP;
   }
 
-  /** Loads a library by its file name, which must be short. Returns null, or why that failed. */
+  /** Loads a library by its file name. Returns null, or why that failed. */
   static native @Nullable String load(int vendor, byte[] file);
 
   static native String describe(int gpu, long outcome);

@@ -46,7 +46,7 @@ final class CudaEvents {
   /** Makes one of Tutti's streams wait for what {@link #record} returned. */
   void waitFor(long stream, Event event) {
     Recorded recorded = (Recorded) event;
-    CudaErrors.check(gpu, recorded.outcome, "finish the program's work");
+    recorded.throwIfFailed();
     if (!recorded.reached) {
       long outcome = CudaCalls.waitForEvent(gpu, stream, recorded.event);
       CudaErrors.check(gpu, outcome, "wait for the program's work");
@@ -125,6 +125,11 @@ final class CudaEvents {
         outcome = reached ? queried : 0;
       }
       return reached;
+    }
+
+    @Override
+    public void throwIfFailed() {
+      CudaErrors.check(gpu, outcome, "finish its queued work");
     }
 
     @Override

@@ -29,11 +29,8 @@ final class OpenClEvent implements Event {
 
   /** Makes a queue wait for this. Returns the barrier's event, or 0 if it needs none. */
   long holdBack(long queue) {
-    int progress = progress();
-    if (progress < 0) {
-      throw Cl.failure("a command that the call waits for", progress);
-    }
-    return progress == Cl.CL_COMPLETE
+    throwIfFailed();
+    return progress() == Cl.CL_COMPLETE
         ? 0
         : Cl.check("clEnqueueBarrierWithWaitList", Cl.barrier(queue, event));
   }
@@ -41,6 +38,14 @@ final class OpenClEvent implements Event {
   @Override
   public boolean reached() {
     return progress() <= Cl.CL_COMPLETE;
+  }
+
+  @Override
+  public void throwIfFailed() {
+    int progress = progress();
+    if (progress < 0) {
+      throw Cl.failure("a command that the call waits for", progress);
+    }
   }
 
   private int progress() {

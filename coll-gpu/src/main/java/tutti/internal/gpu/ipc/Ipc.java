@@ -7,10 +7,9 @@ import java.util.HashMap;
 import java.util.Map;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.coll.TeamLayout;
 import tutti.internal.device.Device;
 import tutti.internal.gpu.team.GpuParameters;
-import tutti.internal.gpu.team.GpuProtocol;
-import tutti.internal.gpu.team.GpuTeam;
 import tutti.internal.gpu.team.PathAgreement;
 import tutti.spi.Parameters;
 
@@ -23,7 +22,7 @@ public final class Ipc {
   /** The longs in an exported handle, in CUDA and HIP alike. */
   static final int HANDLE_WORDS = 8;
 
-  final PathAgreement agreement = new PathAgreement("ipc");
+  final PathAgreement agreement;
   final long leaseBytes;
 
   private final Device device;
@@ -37,14 +36,15 @@ public final class Ipc {
 
   public Ipc(Device device, Parameters parameters) {
     this.device = device;
+    agreement = new PathAgreement("ipc", parameters);
     leaseCount = parameters.get(GpuParameters.IPC_LEASES);
     leaseBytes =
         IpcCollective.alignDown(parameters.get(GpuParameters.IPC_SIZE) / leaseCount / 2) * 2;
   }
 
   /** Returns a communicator's path, which holds nothing until it is prepared. */
-  public GpuProtocol open(GpuTeam team) {
-    return new IpcPath(this, team);
+  public IpcPath open(TeamLayout layout) {
+    return new IpcPath(this, layout);
   }
 
   /** Returns how many communicators hold a lease. */

@@ -5,43 +5,66 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.coll.TeamLayout;
 import tutti.internal.gpu.team.GpuProtocol;
 import tutti.internal.gpu.team.GpuTeam;
+import tutti.internal.gpu.team.SharedResource;
+import tutti.internal.gpu.team.TeamLock;
 import tutti.internal.operation.Operation;
 import tutti.spi.Collective;
 
 /**
- * The path {@code ipc} for one communicator, which holds a lease of each rank's scratch. Every call
- * ends with a barrier that follows all its reads, so no rank reads a lease between calls, and
- * closing can release it at once.
+ * The path {@code ipc} for a communicator and its persistent collectives, which take turns on one
+ * lease of each rank's scratch. Every call ends with a barrier that follows all its reads, so no
+ * rank reads a lease between calls, and closing can release it at once.
  */
-final class IpcPath implements GpuProtocol {
+public final class IpcPath implements SharedResource {
   private final Ipc ipc;
-  private final GpuTeam team;
   private final TeamLayout layout;
   private final long[] leases;
   private long lease = -1;
 
-  IpcPath(Ipc ipc, GpuTeam team) {
+  IpcPath(Ipc ipc, TeamLayout layout) {
     this.ipc = ipc;
-    this.team = team;
-    layout = team.layout();
+    this.layout = layout;
     leases = new long[layout.size()];
   }
 
-  @Override
-  public boolean reducesWithKernels() {
-    return true;
+  /** Returns the path as one of those that share it runs it, under their lock. */
+  public GpuProtocol forMember(GpuTeam team, TeamLock lock, int member) {
+    return new GpuProtocol() {
+      @Override
+      public boolean reducesWithKernels() {
+        return true;
+      }
+
+      @Override
+      public boolean serves(Operation operation) {
+        return IpcPath.this.serves(operation);
+      }
+
+      @Override
+      public void run(Runnable done) {
+        lock.acquire(team, member, release -> IpcPath.this.run(team, release, done));
+      }
+    };
   }
 
-  @Override
-  public boolean serves(Operation operation) {
+  private boolean serves(Operation operation) {
     return layout.nodeCount() == 1
         && layout.size() > 1
         && IpcCollective.alignDown(halfBytes() / (layout.size() - 1)) > 0
         && operation.collective().kind() != Collective.BARRIER;
   }
 
+  private void run(GpuTeam team, Runnable release, Runnable done) {
+    Runnable end =
+        () -> {
+          release.run();
+          done.run();
+        };
+    new IpcCollective(this, team, end).start();
+  }
+
   @Override
-  public void prepare(Consumer<Boolean> outcome) {
+  public void prepare(GpuTeam team, Consumer<Boolean> outcome) {
     RuntimeException failure = null;
     try {
       lease = ipc.lease();
@@ -50,10 +73,12 @@ final class IpcPath implements GpuProtocol {
     }
     long[] words = ipc.exported(Ipc.HANDLE_WORDS + 1);
     words[Ipc.HANDLE_WORDS] = lease;
-    ipc.agreement.agree(team, lease >= 0, failure, words, exports -> attach(exports, outcome));
+    String refusal =
+        lease >= 0 ? null : "its device has no IPC, or all of coll_gpu_ipc_leases are taken";
+    ipc.agreement.agree(team, refusal, failure, words, exports -> attach(team, exports, outcome));
   }
 
-  private void attach(long @Nullable [][] exports, Consumer<Boolean> outcome) {
+  private void attach(GpuTeam team, long @Nullable [][] exports, Consumer<Boolean> outcome) {
     if (exports == null) {
       outcome.accept(false);
       return;
@@ -69,12 +94,7 @@ final class IpcPath implements GpuProtocol {
     } catch (RuntimeException e) {
       failure = e;
     }
-    ipc.agreement.agree(team, true, failure, new long[0], all -> outcome.accept(all != null));
-  }
-
-  @Override
-  public void run(Runnable done) {
-    new IpcCollective(this, team, done).start();
+    ipc.agreement.agree(team, null, failure, new long[0], all -> outcome.accept(all != null));
   }
 
   @Override

@@ -1,108 +1,129 @@
 package tutti.internal.gpu.nccl;
 
 import java.util.Objects;
-import tutti.internal.gpu.team.BlockMap;
-import tutti.internal.gpu.team.GpuTeam;
-import tutti.internal.operand.Operand;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.device.Event;
+import tutti.internal.device.Stream;
 import tutti.internal.operation.Operation;
-import tutti.internal.reduce.Kernel;
 
-/** Queues a collective as one NCCL call if NCCL has it, and otherwise as a group of calls. */
+/**
+ * One collective, from its hand-over to the {@link LaunchThread} to the end of its kernel. If all
+ * its buffers are ordered on the program's streams, the operation finishes as soon as the kernel is
+ * queued.
+ */
 final class Launch {
-  /** Indexed by the call numbers that {@link Library#queue} takes. */
-  private static final String[] NAMES = {
-    "ncclAllReduce",
-    "ncclReduceScatter",
-    "ncclReduce",
-    "ncclBroadcast",
-    "ncclAllGather",
-    "ncclSend",
-    "ncclRecv"
-  };
+  private final NcclComm comm;
+  private final Operation operation;
+  private final boolean streamOrdered;
 
-  private final GpuTeam team;
-  private final BlockMap blocks;
-  private final long comm;
-  private final NcclOps ops;
+  /** How many launches the communicator has had on this rank, up to and including this one. */
+  private final long position;
 
-  Launch(GpuTeam team, BlockMap blocks, long comm) {
-    this.team = team;
-    this.blocks = blocks;
+  /** The event behind the kernel, or null after a failure. */
+  private final CompletableFuture<@Nullable Event> queued;
+
+  private Runnable whenOver = () -> {};
+  private boolean over;
+  private boolean succeeded;
+
+  Launch(NcclComm comm, Operation operation, long position) {
     this.comm = comm;
-    Kernel kernel = blocks.kernel();
-    ops = kernel == null ? NcclOps.BYTES : Objects.requireNonNull(NcclOps.of(kernel));
+    this.operation = operation;
+    this.position = position;
+    streamOrdered = isStreamOrdered(operation);
+    queued = comm.queue(this::queue);
+    comm.nccl.pending.add(this::poll, this::end);
   }
 
-  void run() {
-    team.device().whileCurrent(this::queueAll);
+  static boolean isStreamOrdered(Operation operation) {
+    return operation.input().isStreamOrdered() && operation.output().isStreamOrdered();
   }
 
-  private void queueAll() {
-    Operation operation = team.operation();
-    Operand input = operation.input();
-    Operand output = operation.output();
-    long from = addressOf(input);
-    long to = addressOf(output);
-    int root = operation.peer();
-    switch (operation.collective().kind()) {
-      case ALLREDUCE -> queue(Library.ALL_REDUCE, from, to, input.bytes(), 0);
-      case REDUCE -> queue(Library.REDUCE, from, to, input.bytes(), root);
-      case REDUCE_SCATTER_BLOCK -> queue(Library.REDUCE_SCATTER, from, to, output.bytes(), 0);
-      case BCAST -> queue(Library.BROADCAST, to, to, output.bytes(), root);
-      case ALLGATHER -> queue(Library.ALL_GATHER, from, to, input.bytes(), 0);
-      case REDUCE_SCATTER -> inGroup(() -> reduceToEach(to));
-      default -> {
-        blocks.copyOwnBlock(team.stream());
-        inGroup(this::exchange);
-      }
+  /** Runs on the launch thread. The operation does not finish, or change, until it returns. */
+  private void queue(Stream stream) {
+    operation.input().orderAfterProgram(stream);
+    operation.output().orderAfterProgram(stream);
+    new NcclCalls(operation, comm.handle(), stream).make();
+    comm.awaitQueued();
+    if (streamOrdered) {
+      operation.input().orderProgramAfter(stream);
+      operation.output().orderProgramAfter(stream);
     }
   }
 
-  private static long addressOf(Operand operand) {
-    return operand.bytes() == 0 ? 0 : operand.handle() + operand.at();
-  }
-
-  private static long addressOf(BlockMap.Blocks blocks, int peer) {
-    return blocks.handle() + blocks.offset(peer);
-  }
-
-  private void reduceToEach(long to) {
-    for (int peer = 0; peer < team.layout().size(); peer++) {
-      long target = peer == team.layout().rank() ? to : 0;
-      queue(Library.REDUCE, addressOf(blocks.sent(), peer), target, blocks.bytesTo(peer), peer);
+  private boolean poll() {
+    boolean isQueued = queued.isDone();
+    comm.checkForErrors();
+    if (!isQueued || comm.hasFailed()) {
+      return isQueued && comm.isDrained();
     }
-  }
-
-  private void exchange() {
-    for (int peer = 0; peer < team.layout().size(); peer++) {
-      if (peer != team.layout().rank() && blocks.bytesTo(peer) > 0) {
-        queue(Library.SEND, addressOf(blocks.sent(), peer), 0, blocks.bytesTo(peer), peer);
-      }
-      if (peer != team.layout().rank() && blocks.bytesFrom(peer) > 0) {
-        queue(Library.RECEIVE, 0, addressOf(blocks.received(), peer), blocks.bytesFrom(peer), peer);
-      }
-    }
-  }
-
-  /** Always ends the group, since an open one would capture the thread's later calls. */
-  private static void inGroup(Runnable calls) {
-    Library.check("ncclGroupStart", Library.groupStart());
-    int ended;
     try {
-      calls.run();
-    } finally {
-      ended = Library.groupEnd();
+      Event event = Objects.requireNonNull(queued.join());
+      if (event.reached()) {
+        event.throwIfFailed();
+        succeeded = true;
+      }
+    } catch (RuntimeException e) {
+      comm.fail(e);
     }
-    Library.check("ncclGroupEnd", ended);
+    return succeeded;
   }
 
-  private void queue(int call, long from, long to, long bytes, int peer) {
-    if (bytes > 0) {
-      long count = bytes / ops.elementBytes();
-      long stream = team.stream().handle();
-      Library.check(
-          NAMES[call],
-          Library.queue(call, from, to, count, ops.type(), ops.op(), peer, comm, stream));
+  private void end() {
+    Event event = queued.join();
+    if (event != null) {
+      event.close();
     }
+    over = true;
+    comm.launchEnded();
+    whenOver.run();
+  }
+
+  /** Adds what runs once the kernel has ended or been aborted. */
+  void whenOver(Runnable action) {
+    Runnable earlier = whenOver;
+    whenOver =
+        () -> {
+          earlier.run();
+          action.run();
+        };
+  }
+
+  /** For a collective in which all ranks depend on all: whether it is over, and all launched it. */
+  boolean isOverEverywhere() {
+    return over && (succeeded || comm.fewestLaunches() >= position);
+  }
+
+  /** Has a later poll finish the operation, as soon as the program may use its buffers. */
+  void finishOperation() {
+    comm.nccl.pending.add(
+        () -> over || (streamOrdered && queued.isDone() && !comm.hasFault()), this::finish);
+  }
+
+  private void finish() {
+    if (!over) {
+      outlastOperation();
+    } else if (!succeeded) {
+      operation.fail(comm.failure());
+    }
+    operation.finish();
+  }
+
+  private void outlastOperation() {
+    String call = operation.observation().call();
+    Runnable input = operation.input().retainBeyondFinish();
+    Runnable output = operation.output().retainBeyondFinish();
+    comm.completedEarly.addLast(call);
+    whenOver(
+        () -> {
+          comm.completedEarly.remove(call);
+          if (input != null) {
+            input.run();
+          }
+          if (output != null) {
+            output.run();
+          }
+        });
   }
 }

@@ -1,5 +1,6 @@
 package tutti.internal.gpu.nccl;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -41,15 +42,18 @@ final class Library {
 
   private Library() {}
 
-  /** Returns the library's version, or 0 if it is not installed. A failure is not remembered. */
-  static synchronized int load(String file) {
-    if (!loaded) {
-      NativeLibrary.load("gpu", "Rebuild Tutti on this machine");
-      String problem = open(file);
+  /**
+   * Loads the first of the files that exists, and returns its version, or 0 if none does. A failure
+   * is not remembered.
+   */
+  static synchronized int load(List<String> files) {
+    NativeLibrary.load("gpu", "Rebuild Tutti on this machine");
+    for (String file : files) {
+      String problem = loaded ? null : open(file);
       if (problem != null
           && problem.startsWith(file + ": cannot open")
           && problem.endsWith(MISSING)) {
-        return 0;
+        continue;
       }
       if (problem != null || version() < OLDEST) {
         throw new Failure(
@@ -58,8 +62,9 @@ final class Library {
                 .formatted(file, problem == null ? "its version is " + version() : problem));
       }
       loaded = true;
+      return version();
     }
-    return version();
+    return 0;
   }
 
   /** Returns the error for a call that gave a result other than {@link #OK} or {@link #PENDING}. */
@@ -103,6 +108,13 @@ final class Library {
 
   /** Returns {@link #OK}, {@link #PENDING} or the communicator's asynchronous error. */
   static native int state(long comm);
+
+  /**
+   * Retires the communicator's last call, once its {@link #state} is {@link #OK}. Releases 2.19 to
+   * 2.25 keep a call in its thread's storage until then, so that thread must do this before it ends
+   * or makes another call.
+   */
+  static native int retire(long comm);
 
   /** Ends a communicator's kernels and frees it. */
   static native void abort(long comm);

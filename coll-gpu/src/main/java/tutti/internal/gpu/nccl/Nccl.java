@@ -1,16 +1,19 @@
 package tutti.internal.gpu.nccl;
 
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import tutti.internal.device.Device;
+import tutti.internal.gpu.backend.Cuda;
 import tutti.internal.gpu.team.GpuParameters;
-import tutti.internal.gpu.team.GpuProtocol;
-import tutti.internal.gpu.team.GpuTeam;
 import tutti.internal.gpu.team.PathAgreement;
+import tutti.internal.gpu.team.PendingEvents;
+import tutti.internal.operation.OperationPool;
 import tutti.spi.Parameters;
 
 /** What a process's NCCL communicators share, including the threads for calls that may block. */
@@ -18,24 +21,37 @@ public final class Nccl {
   /** Over a century, yet safe in differences of {@link System#nanoTime}. */
   private static final long NO_LIMIT_NANOS = Long.MAX_VALUE / 2;
 
-  final PathAgreement agreement = new PathAgreement("nccl");
-  final LaunchLock launchLock = new LaunchLock();
+  final PathAgreement agreement;
+  final LaunchOrder order = new LaunchOrder();
+  final LaunchThread launchThread;
+  final TeardownChannel teardowns = new TeardownChannel();
+  final OperationPool operations;
+  final PendingEvents pending;
   final Duration timeout;
+
+  /** The communicators that have been made, and not yet aborted. */
+  final Set<NcclComm> comms = new HashSet<>();
 
   private final Device device;
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
   private final int maxLeases;
   private int leases;
 
-  public Nccl(Device device, Parameters parameters) {
+  public Nccl(
+      Device device, Parameters parameters, OperationPool operations, PendingEvents pending) {
     this.device = device;
+    this.operations = operations;
+    this.pending = pending;
+    agreement = new PathAgreement(NcclPath.NAME, parameters);
+    launchThread = new LaunchThread(device);
     maxLeases = parameters.get(GpuParameters.NCCL_LEASES);
     timeout = parameters.get(GpuParameters.NCCL_TIMEOUT);
+    operations.progress().register(teardowns);
   }
 
-  /** Returns a communicator's path, which holds nothing until it is prepared. */
-  public GpuProtocol open(GpuTeam team) {
-    return new NcclPath(this, team);
+  /** Returns a communicator's NCCL communicator, which holds nothing until it is prepared. */
+  public NcclComm open() {
+    return new NcclComm(this);
   }
 
   /** Returns how many communicators hold an NCCL communicator. */
@@ -43,8 +59,17 @@ public final class Nccl {
     return leases;
   }
 
-  /** Gives the library until the time-out to finish freeing its communicators. */
+  /** For Finalize: waits for the kernels of calls that have completed, and stops sending. */
+  public void disconnect() {
+    for (long idle = 0; comms.stream().anyMatch(comm -> !comm.completedEarly.isEmpty()); ) {
+      idle = operations.progress().advance(null, idle);
+    }
+    teardowns.disconnect();
+  }
+
+  /** Aborts what is left, and gives the library until the time-out to finish that. */
   public void close() {
+    List.copyOf(comms).forEach(comm -> comm.abort(0));
     long deadline = deadline();
     try {
       while (!threads.isEmpty() && System.nanoTime() - deadline < 0) {
@@ -52,6 +77,7 @@ public final class Nccl {
           TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
         }
       }
+      launchThread.close(deadline);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -70,13 +96,27 @@ public final class Nccl {
     return System.nanoTime() + (timeout.isZero() ? NO_LIMIT_NANOS : timeout.toNanos());
   }
 
-  /** Returns the library's file name for the device's back end, or "" if it has none. */
-  String file() {
+  /** Returns whether there is such a library for the device's back end. */
+  public boolean hasLibrary() {
+    return !files().isEmpty();
+  }
+
+  /** Returns the names to try for the library. */
+  List<String> files() {
     return switch (device.backend()) {
-      case "cuda" -> "libnccl.so.2";
-      case "hip" -> "librccl.so.1";
-      default -> "";
+      case "cuda" -> List.of("libnccl.so.2");
+      case "hip" -> Cuda.rocmFolders().stream().map(folder -> folder + "librccl.so.1").toList();
+      default -> List.of();
     };
+  }
+
+  /** Does as {@link Library#load}, and starts the launch thread if there is a library. */
+  int load() {
+    int version = Library.load(files());
+    if (version != 0) {
+      launchThread.start();
+    }
+    return version;
   }
 
   /** Runs work on a new thread, on which the device is current. */

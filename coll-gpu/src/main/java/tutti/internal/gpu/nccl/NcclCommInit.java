@@ -14,15 +14,16 @@ import tutti.internal.gpu.team.GpuTeam;
 import tutti.internal.units.Durations;
 
 /**
- * Creates an NCCL communicator, and owns it. Loading the library, getting the unique id and
- * initialising each run in the background and end in an agreement, so no rank starts a step that
- * another will not take. One deadline covers all three.
+ * Creates an NCCL communicator. Loading the library, getting the unique id and initialising each
+ * run in the background and end in an agreement, so no rank starts a step that another will not
+ * take. One deadline covers all three.
  */
 final class NcclCommInit {
   /** The first release that can let ranks share a device, if this variable asks it to. */
   private static final int SHARING_SINCE = 23000;
 
   private static final String SHARING = "NCCL_MULTI_RANK_GPU_ENABLE";
+  private static final String FAILED = "another rank has failed";
   private static final long POLL_NANOS = 1_000_000;
   private static final long[] NO_WORDS = {};
 
@@ -54,7 +55,8 @@ final class NcclCommInit {
 
   void start() {
     long[] words = {team.device().identity(), "1".equals(System.getenv(SHARING)) ? 1 : 0};
-    agree(nccl.hasFreeLease(), words, this::load);
+    String refusal = "all of coll_gpu_nccl_leases are taken; free communicators, or raise it";
+    agree(nccl.hasFreeLease() ? null : refusal, words, this::load);
   }
 
   private void load(long[][] devices) {
@@ -65,16 +67,23 @@ final class NcclCommInit {
       mayShare &= devices[rank][1] != 0;
     }
     boolean shared = distinct.size() < team.layout().size();
+    String sharing = "ranks share a device, which needs release 2.30 and " + SHARING + "=1";
     if (shared && !mayShare) {
-      outcome.accept(false);
+      agree(sharing, NO_WORDS, all -> {});
       return;
     }
+    List<String> files = nccl.files();
+    String missing =
+        "it finds no %s; install it, or add its folder to LD_LIBRARY_PATH".formatted(files.get(0));
     step(
-        "loading " + nccl.file(),
-        nccl.inBackground(() -> Library.load(nccl.file())),
+        "loading " + files.get(0),
+        nccl.inBackground(nccl::load),
         version -> {
-          boolean usable = version != null && version >= (shared ? SHARING_SINCE : 1);
-          agree(usable, NO_WORDS, all -> shareId());
+          String refusal =
+              version == null || version == 0
+                  ? missing
+                  : shared && version < SHARING_SINCE ? sharing : null;
+          agree(refusal, NO_WORDS, all -> shareId());
         });
   }
 
@@ -85,7 +94,7 @@ final class NcclCommInit {
         team.layout().rank() == 0
             ? nccl.inBackground(NcclCommInit::newId)
             : CompletableFuture.completedFuture(blank),
-        id -> agree(id != null, id == null ? blank : id, all -> join(all[0])));
+        id -> agree(id != null ? null : FAILED, id == null ? blank : id, all -> join(all[0])));
   }
 
   private static long[] newId() {
@@ -108,7 +117,7 @@ final class NcclCommInit {
         made,
         handle -> {
           comm = handle == null ? 0 : handle;
-          agree(handle != null, NO_WORDS, all -> outcome.accept(true));
+          agree(handle != null ? null : FAILED, NO_WORDS, all -> outcome.accept(true));
         });
   }
 
@@ -122,6 +131,7 @@ final class NcclCommInit {
       LockSupport.parkNanos(POLL_NANOS);
       result = Library.state(made[0]);
     }
+    result = result == Library.OK ? Library.retire(made[0]) : result;
     if (result == Library.OK) {
       return made[0];
     }
@@ -156,10 +166,10 @@ final class NcclCommInit {
     return failure == null ? CompletionMonitor.WORKING : CompletionMonitor.FAILED;
   }
 
-  private void agree(boolean willing, long[] words, Consumer<long[][]> next) {
+  private void agree(@Nullable String refusal, long[] words, Consumer<long[][]> next) {
     nccl.agreement.agree(
         team,
-        willing,
+        refusal,
         failure,
         words,
         all -> {
@@ -171,26 +181,15 @@ final class NcclCommInit {
         });
   }
 
-  /**
-   * Aborts the communicator in the background, as soon as there is one. Unlike destroying it, that
-   * needs nothing of the peers.
-   *
-   * @return a future that completes once its kernels have been told to end
-   */
-  CompletableFuture<?> abortInBackground() {
+  /** Gives up a creation that has not succeeded, and aborts the communicator if there is one. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits: Nccl.close joins the thread.
+  void cancel() {
     aborted = true;
     CompletableFuture<Long> made = joined;
-    if (made == null) {
-      return CompletableFuture.completedFuture(0);
+    if (made != null) {
+      joined = null;
+      nccl.countLease(-1);
+      made.thenAccept(handle -> nccl.launchThread.run(() -> Library.abort(handle)));
     }
-    joined = null;
-    nccl.countLease(-1);
-    return made.thenCompose(
-        handle -> nccl.inBackground(() -> abort(handle)).exceptionally(noThread -> abort(handle)));
-  }
-
-  private static long abort(long handle) {
-    Library.abort(handle);
-    return handle;
   }
 }

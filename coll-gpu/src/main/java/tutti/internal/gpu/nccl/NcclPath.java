@@ -1,37 +1,95 @@
 package tutti.internal.gpu.nccl;
 
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import tutti.internal.gpu.team.BlockMap;
-import tutti.internal.gpu.team.CountCheck;
-import tutti.internal.gpu.team.GpuProtocol;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
 import tutti.internal.gpu.team.GpuTeam;
 import tutti.internal.operation.Operation;
 import tutti.internal.reduce.Kernel;
 
 /**
- * The path {@code nccl} for one communicator. A call takes one allgather before its launch, for the
- * sizes and the {@link LaunchLock}, and one after it, for the outcome. An error aborts the NCCL
- * communicator on all ranks, and later calls take other paths.
+ * Path {@code nccl} for a communicator or a persistent collective: decides when each call is
+ * launched. NCCL needs one order of launches on all ranks, and MPI lets them start calls in
+ * different orders. So a call is launched once it holds the {@link LaunchOrder}'s lock on all.
+ *
+ * <ol>
+ *   <li>A call takes the lock <em>early</em>, and its <em>claim</em> says so in the exchange of
+ *       memory types. If every rank's does, that is its only exchange.
+ *   <li>Otherwise all ranks are now in the call, and they retry with claims alone.
+ *   <li>A persistent collective whose turn it is, by the order of its last run, is launched
+ *       <em>ahead</em>, with no exchange. It keeps the lock until its kernel ends, which shows that
+ *       all ranks have launched it. A rank that cannot do so sends an {@link ExchangeRequest}. Then
+ *       all exchange after all, and if any has launched, the others must be next to.
+ * </ol>
+ *
+ * A call that holds the lock early or ahead may wait for a rank that first needs another call to
+ * complete. That other call then stalls, and crosses the host instead.
  */
-final class NcclPath implements GpuProtocol {
-  private final Nccl nccl;
-  private final GpuTeam team;
-  private @Nullable NcclCommInit commInit;
-  private boolean broken;
+public final class NcclPath {
+  public static final String NAME = "nccl";
 
-  NcclPath(Nccl nccl, GpuTeam team) {
-    this.nccl = nccl;
-    this.team = team;
+  /** The module whose call in progress this path may take. */
+  public interface Dispatcher {
+    /** Exchanges memory types and a claim, and then calls {@link #resume}. */
+    void exchange(long claim);
+
+    /** Notes the path that the call takes. */
+    void takes(String path);
+
+    /** Goes on to the next call. This path finishes the operation. */
+    void launched();
+
+    /** Gives the call to another path. */
+    void declined();
+
+    /** Stages the call, which unlike setting a path up does not wait for running kernels. */
+    void passToHost();
   }
 
-  @Override
-  public boolean serves(Operation operation) {
-    if (broken || team.layout().size() == 1 || nccl.file().isEmpty()) {
-      return false;
-    }
+  // The bits of a claim.
+  private static final long ABLE = 1;
+  private static final long HOLDS = 2;
+  private static final long LAUNCHED = 4;
+  private static final long MAY_SKIP = 8;
+  private static final long STALLED = 16;
+
+  /** How long a call waits for a lock that stays with one holder, before its first exchange. */
+  private static final long PATIENCE_NANOS = 100_000_000;
+
+  /** The same over all its retries. */
+  private static final long STALL_NANOS = 1_000_000_000;
+
+  private static final long RETRY_NANOS = 1_000_000;
+
+  private final NcclComm comm;
+  private final LaunchOrder order;
+  private final GpuTeam team;
+  private final Dispatcher dispatcher;
+
+  /** The number of the persistent collective, or 0. */
+  private final int member;
+
+  /** Whether the ranks have agreed that the next run needs no exchange unless one asks for it. */
+  private boolean skips;
+
+  // The call in progress.
+  private boolean able;
+  private boolean holds;
+  private long key;
+  private long since;
+  private @Nullable Launch ahead;
+
+  public NcclPath(NcclComm comm, GpuTeam team, int member, Dispatcher dispatcher) {
+    this.comm = comm;
+    this.team = team;
+    this.member = member;
+    this.dispatcher = dispatcher;
+    order = comm.nccl.order;
+  }
+
+  /** Returns whether NCCL has the call, judging only by what is equal on every rank. */
+  public static boolean serves(Operation operation) {
     return switch (operation.collective().kind()) {
       case BARRIER, SCAN, EXSCAN -> false;
       default ->
@@ -40,95 +98,199 @@ final class NcclPath implements GpuProtocol {
     };
   }
 
-  @Override
-  public void prepare(Consumer<Boolean> outcome) {
-    commInit = new NcclCommInit(nccl, team, outcome);
-    commInit.start();
-  }
-
-  @Override
-  public void run(Runnable done) {
-    new Run(Objects.requireNonNull(commInit), done).acquireLock();
-  }
-
-  @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits: Nccl.close joins the thread.
-  public void close() {
-    if (commInit != null) {
-      commInit.abortInBackground();
+  /**
+   * Begins a call that it {@link #serves}.
+   *
+   * @param wanted whether the call is large enough, and this rank's operands are on its device
+   */
+  public void start(boolean wanted) {
+    if (wanted) {
+      team.operation().openOnDevice();
+    }
+    able = wanted && NcclCalls.isAligned(team.operation());
+    key = (comm.key() + member) & Long.MAX_VALUE;
+    since = System.nanoTime();
+    ahead = null;
+    if (isAble() && order.mayLockEarly()) {
+      order.line.addLast(this);
+      team.whenOrNow(this::mayLeaveLine, this::leaveLine);
+    } else {
+      exchange();
     }
   }
 
-  private final class Run {
-    private final NcclCommInit init;
-    private final Runnable done;
-    private final BlockMap blocks;
-    private long mark = -1;
+  private boolean isAble() {
+    return able && !comm.hasFailed();
+  }
 
-    Run(NcclCommInit init, Runnable done) {
-      this.init = init;
-      this.done = done;
-      blocks = BlockMap.of(team.operation(), team.layout().rank());
+  private boolean isAskedToExchange() {
+    return skips && ExchangeRequest.hasArrived(team.operation());
+  }
+
+  private boolean mayLeaveLine() {
+    if ((equals(order.line.peekFirst()) && order.lock.isAvailable(comm, key))
+        || isAskedToExchange()) {
+      return true;
     }
-
-    void acquireLock() {
-      boolean locked = nccl.launchLock.tryAcquire(init.key());
-      CountCheck.compare(team, blocks, locked ? 0 : 1, refused -> launchIfLocked(locked, refused));
+    if (skips && order.isHeldAhead()) {
+      // A rank that needs this call before the one that is running will ask for the exchange.
+      since = System.nanoTime();
     }
-
-    private void launchIfLocked(boolean locked, long refused) {
-      if (locked && refused != 0) {
-        nccl.launchLock.release();
-      }
-      if (refused > 0) {
-        nccl.launchLock.addWaiter(init.key());
-        acquireLock();
-        return;
-      }
-      nccl.launchLock.removeWaiter(init.key());
-      if (refused == CountCheck.FAILED) {
-        done.run();
-        return;
-      }
-      team.runUnlessFailed(new Launch(team, blocks, init.comm())::run);
-      CompletionMonitor.monitor(team, this::poll, this::end);
+    boolean impatient = order.nanosWithoutRelease(since) > PATIENCE_NANOS;
+    if (impatient && !order.isHeldAhead()) {
+      order.stopLockingEarly();
     }
+    return impatient;
+  }
 
-    /** The kernel is on the stream only once the library no longer says that a call is pending. */
-    private long poll() {
-      try {
-        if (team.operation().failure() == null) {
-          if (mark < 0 && isEnqueued()) {
-            mark = team.stream().mark();
+  private void leaveLine() {
+    holds =
+        equals(order.line.peekFirst()) && order.mayLockEarly() && order.lock.tryAcquire(comm, key);
+    order.line.remove(this);
+    if (holds && skips && maySkip() && comm.isNext(member) && !isAskedToExchange()) {
+      launchAhead();
+    } else {
+      exchange();
+    }
+  }
+
+  /** The kernel's end must show that all ranks launched it, and the call must last until then. */
+  private boolean maySkip() {
+    return member > 0
+        && isAble()
+        && order.mayLaunchAhead()
+        && !Launch.isStreamOrdered(team.operation())
+        && switch (team.operation().collective().kind()) {
+          case ALLREDUCE, ALLGATHER, REDUCE_SCATTER_BLOCK, ALLTOALL -> true;
+          default -> false;
+        };
+  }
+
+  private void launchAhead() {
+    Launch launch = launch();
+    ahead = launch;
+    holds = false;
+    order.holdUntilOver(launch);
+    // After a failure, a rank that has not launched will still ask for the exchange.
+    team.when(
+        () -> launch.isOverEverywhere() || isAskedToExchange(),
+        () -> {
+          if (launch.isOverEverywhere()) {
+            hand(launch);
+          } else {
+            exchange();
           }
-          boolean reached = mark >= 0 && team.stream().reached(mark);
-          return isEnqueued() && reached ? CompletionMonitor.DONE : CompletionMonitor.WORKING;
-        }
-      } catch (RuntimeException e) {
-        team.operation().fail(e);
-      }
-      return CompletionMonitor.FAILED;
-    }
+        });
+  }
 
-    private boolean isEnqueued() {
-      int state = Library.state(init.comm());
-      Library.check("a queued NCCL call", state);
-      return state == Library.OK;
+  private void exchange() {
+    if (skips) {
+      ExchangeRequest.send(team.operation());
     }
+    dispatcher.exchange(claim());
+  }
 
-    private void end(boolean succeeded) {
-      if (succeeded) {
-        finish();
-        return;
-      }
-      broken = true;
-      CompletableFuture<?> aborted = init.abortInBackground();
-      team.when(aborted::isDone, () -> team.afterStream(() -> team.barrier(this::finish)));
-    }
+  private long claim() {
+    return (isAble() ? ABLE : 0)
+        | (holds ? HOLDS : 0)
+        | (ahead != null ? HOLDS | LAUNCHED : 0)
+        | (maySkip() ? MAY_SKIP : 0);
+  }
 
-    private void finish() {
-      nccl.launchLock.release();
-      done.run();
+  /**
+   * Goes on after the exchange of memory types.
+   *
+   * @param suitable whether all ranks' operands are on their devices, with matching counts
+   */
+  public void resume(long[] claims, boolean suitable) {
+    if (skips) {
+      ExchangeRequest.discard(team.operation());
     }
+    since = System.nanoTime();
+    decide(claims, suitable);
+  }
+
+  private void decide(long[] claims, boolean suitable) {
+    long all = suitable ? -1 : 0;
+    long any = 0;
+    for (long claim : claims) {
+      all &= claim;
+      any |= claim;
+    }
+    boolean agreed = (all & ABLE) != 0 && (all & HOLDS) != 0;
+    Launch launch = agreed && ahead == null ? launch() : ahead;
+    setSkips(agreed && (all & MAY_SKIP) != 0);
+    order.lock.removeWaiter(key);
+    if (holds) {
+      order.release(agreed);
+      holds = false;
+    }
+    if (agreed) {
+      hand(Objects.requireNonNull(launch));
+    } else if ((all & ABLE) == 0 && (any & LAUNCHED) != 0) {
+      failAfterLaunch();
+    } else if ((all & ABLE) == 0) {
+      dispatcher.declined();
+    } else if ((any & LAUNCHED) == 0 && (any & STALLED) != 0) {
+      order.stopLockingEarly();
+      dispatcher.passToHost();
+    } else {
+      retry((any & LAUNCHED) != 0);
+    }
+  }
+
+  /**
+   * Once a rank has launched a call, no other call of its NCCL communicator can get the lock there.
+   * So on the other ranks it need not wait for one that holds the lock early.
+   */
+  private void retry(boolean launchedSomewhere) {
+    key |= launchedSomewhere ? Long.MIN_VALUE : 0;
+    order.lock.addWaiter(key);
+    long from = System.nanoTime();
+    team.when(
+        () ->
+            ahead != null
+                || order.lock.isAvailable(comm, key)
+                || System.nanoTime() - from > RETRY_NANOS,
+        () -> {
+          holds = ahead == null && order.lock.tryAcquire(comm, key);
+          long stalled = order.nanosWithoutRelease(since) > STALL_NANOS ? STALLED : 0;
+          team.allgather(new long[] {claim() | stalled}, claims -> decide(claims, true));
+        });
+  }
+
+  /** Only an abort ends the kernels that wait for a rank which cannot launch. */
+  private void failAfterLaunch() {
+    Failure failure =
+        new Failure(
+            ErrorClass.OTHER, "a rank of the communicator failed in this call; its error says why");
+    comm.fail(failure);
+    Operation operation = team.operation();
+    if (ahead != null) {
+      hand(ahead);
+      return;
+    }
+    operation.fail(failure);
+    dispatcher.launched();
+    operation.finish();
+  }
+
+  private Launch launch() {
+    dispatcher.takes(NAME);
+    return comm.launch(team.operation(), member);
+  }
+
+  private void hand(Launch launch) {
+    launch.finishOperation();
+    dispatcher.launched();
+  }
+
+  private void setSkips(boolean agreed) {
+    order.countSkipping((agreed ? 1 : 0) - (skips ? 1 : 0));
+    skips = agreed;
+  }
+
+  public void close() {
+    setSkips(false);
   }
 }

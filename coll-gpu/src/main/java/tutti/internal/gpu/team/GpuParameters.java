@@ -27,7 +27,7 @@ public final class GpuParameters {
           64 << 10,
           0,
           Long.MAX_VALUE,
-          "The size below which a collective on device memory is staged through the host, with no exchange of memory types.");
+          "The size below which a collective on device memory is staged through the host.");
   public static final Parameter<Long> SEGMENT =
       Parameter.size(
           "coll_gpu_segment_size",
@@ -48,14 +48,14 @@ public final class GpuParameters {
           4,
           1,
           4096,
-          "How many communicators, persistent collectives included, can use path ipc at once. Each gets an equal share of coll_gpu_ipc_size.");
+          "How many communicators can use path ipc at once. Each gets an equal part of coll_gpu_ipc_size, which its persistent collectives share.");
   public static final Parameter<Integer> NCCL_LEASES =
       Parameter.integer(
           "coll_gpu_nccl_leases",
           8,
           1,
           4096,
-          "How many communicators, persistent collectives included, can use path nccl at once. The library gives each device memory of its own.");
+          "How many communicators can use path nccl at once. The library gives each device memory of its own, which its persistent collectives share.");
   public static final Parameter<Duration> NCCL_TIMEOUT =
       Parameter.duration(
           "coll_gpu_nccl_timeout",

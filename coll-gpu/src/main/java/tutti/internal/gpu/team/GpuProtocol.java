@@ -1,6 +1,5 @@
 package tutti.internal.gpu.team;
 
-import java.util.function.Consumer;
 import tutti.internal.operation.Operation;
 
 /**
@@ -18,22 +17,8 @@ public interface GpuProtocol {
   }
 
   /**
-   * Sets the path up collectively, before its first call, and reports on every rank alike whether
-   * it may be used. A local failure is reported in that way, and is never thrown.
-   */
-  default void prepare(Consumer<Boolean> outcome) {
-    outcome.accept(true);
-  }
-
-  /**
    * Runs the team's operation, and calls {@code done} once none of its work is queued any longer. A
    * rank that fails records that in the operation and still takes every step, so no peer hangs.
    */
   void run(Runnable done);
-
-  /**
-   * Frees what it holds, without waiting for a peer. It may be unprepared, or {@link #prepare} may
-   * have failed.
-   */
-  default void close() {}
 }

@@ -117,6 +117,34 @@ public final class GpuTeam {
     pending.add(condition, next);
   }
 
+  /** Does as {@link #when}, but at once if the condition holds already. */
+  public void whenOrNow(BooleanSupplier condition, Runnable next) {
+    if (condition.getAsBoolean()) {
+      next.run();
+    } else {
+      when(condition, next);
+    }
+  }
+
+  /** Returns whether the work that the program had queued before the call has ended. */
+  public boolean isProgramDone() {
+    return operation().input().isProgramDone() && operation().output().isProgramDone();
+  }
+
+  /** Runs {@code next} once the program's work has ended. If that failed, so does the operation. */
+  public void afterProgram(Runnable next) {
+    whenOrNow(
+        this::isProgramDone,
+        () -> {
+          runUnlessFailed(
+              () -> {
+                operation().input().orderAfterProgram(stream());
+                operation().output().orderAfterProgram(stream());
+              });
+          next.run();
+        });
+  }
+
   /** Runs {@code next} once all ranks are here. A failure on any fails the operation on all. */
   public void barrier(Runnable next) {
     allgather(

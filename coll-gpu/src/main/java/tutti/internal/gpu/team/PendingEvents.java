@@ -15,8 +15,13 @@ public final class PendingEvents implements Poller {
     progress.register(this);
   }
 
-  void add(BooleanSupplier condition, Runnable next) {
+  /** Has a poll run {@code next} once the condition holds. The condition must not throw. */
+  public void add(BooleanSupplier condition, Runnable next) {
     waits.addLast(new Wait(condition, next));
+  }
+
+  public boolean isEmpty() {
+    return waits.isEmpty();
   }
 
   @Override
