@@ -22,8 +22,16 @@ import tutti.internal.runtime.MpiRuntime;
  * that is ordered after it. So {@link #isIdle} tells whether the host did, as does {@code
  * program_work} in the log. Behind a {@link #gate} it does not run even then.
  */
-record ProgramStream(int device, long handle) {
+final class ProgramStream {
   private static boolean loaded;
+
+  private final int device;
+  private final long handle;
+
+  private ProgramStream(int device, long handle) {
+    this.device = device;
+    this.handle = handle;
+  }
 
   /** Returns the legacy default stream. */
   static ProgramStream legacy() throws IOException {
@@ -49,6 +57,15 @@ record ProgramStream(int device, long handle) {
   static ProgramStream createBlocking() throws IOException {
     int device = ordinal();
     return new ProgramStream(device, newStream(device, true));
+  }
+
+  int device() {
+    return device;
+  }
+
+  /** Returns what {@link DeviceBuffer#onStream} takes. */
+  long handle() {
+    return handle;
   }
 
   /** Queues a copy of a primitive array, as from pageable memory: the array is free on return. */
