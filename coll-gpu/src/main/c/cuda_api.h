@@ -113,6 +113,7 @@ RTC_TYPES(CU_DEFINE_TYPE)
   X(NON_BLOCKING, 1, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking)                                 \
   X(UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming)                                    \
   X(PORTABLE, 1, CU_MEMHOSTALLOC_PORTABLE, hipHostMallocPortable)                                  \
+  X(CONTEXT, 1, CU_POINTER_ATTRIBUTE_CONTEXT, HIP_POINTER_ATTRIBUTE_CONTEXT)                       \
   X(MEMORY_TYPE, 2, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE)           \
   X(IS_MANAGED, 8, CU_POINTER_ATTRIBUTE_IS_MANAGED, HIP_POINTER_ATTRIBUTE_IS_MANAGED)              \
   X(RANGE_START, 11, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,                                        \

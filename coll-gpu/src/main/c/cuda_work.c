@@ -35,6 +35,14 @@ METHOD(jlong, owner, jint gpu, jlong address) {
   return pointer_attribute(gpu, TC_OWNER, address);
 }
 
+/* For pool and VMM memory a driver gives no context, or refuses the question. */
+METHOD(jlong, contextOf, jint gpu, jlong address) {
+  if (is_hip(gpu) || pointer_attribute(gpu, TC_IS_MANAGED, address) > 0) return 0;
+  cu_context context = NULL;
+  jlong outcome = ON_DEVICE(pointer_ask, &context, TC_CONTEXT, (cu_address)address);
+  return outcome == outcome_of(CALL_pointer_ask, TC_INVALID_VALUE) ? 0 : OR(outcome, context);
+}
+
 METHOD(jlong, bytesFrom, jint gpu, jlong address) {
   cu_address base = 0;
   size_t bytes = 0;

@@ -14,7 +14,9 @@ import tutti.gpu.DeviceBuffer;
  * travels while the next is computed. The samples follow known weights, which it should find.
  *
  * <p>The gradients are computed in Java and copied in, so that it runs on any back end. A real
- * trainer's kernels would write them through the buffer's native handle.
+ * trainer's kernels would write them through the buffer's native handle, on the device that {@link
+ * DeviceBuffer#device} names. Each call follows what they have queued on the default stream, or on
+ * the one given to {@link DeviceBuffer#onStream}.
  */
 public final class GradientAveraging {
   private static final int SAMPLES = 2000;

@@ -18,7 +18,7 @@ void unlock(int *held) {
   pthread_mutex_unlock(&mutex);
 }
 
-static const char *text_of(const char *name) {
+const char *text_of(const char *name) {
   char variable[64];
   snprintf(variable, sizeof variable, "GPU_MOCK_%s", name);
   const char *value = getenv(variable);
@@ -133,9 +133,11 @@ cu_status api_retain(cu_context *context, cu_device device) {
   /* Nothing else in a test makes a device current, so Tutti has failed to undo its choice. */
   REQUIRE(mock_current() == (IS_HIP ? 0 : -1), MOCK_INVALID_CONTEXT);
   retained[device]++;
-  *context = &retained[device];
+  *context = primary_context(device);
   return 0;
 }
+
+cu_context primary_context(int device) { return &retained[device]; }
 
 static const struct {
   int status;

@@ -52,9 +52,13 @@ void unlock(int *held);
 
 extern int sticky_error;
 
+/* Returns the text in GPU_MOCK_<name>, or NULL if there is none. */
+const char *text_of(const char *name);
+
 /* Returns the number in GPU_MOCK_<name>. */
 long setting(const char *name, long otherwise);
 
+cu_context primary_context(int device);
 bool is_old_hip(void);
 bool is_pinned(const void *address, size_t bytes);
 

@@ -16,12 +16,16 @@
 
 typedef enum { OWN, ATTACHED, PINNED } kind;
 
+/* What made a range of kind OWN. Managed memory is another context's, too. */
+typedef enum { PRIMARY, OTHER_CONTEXT, MANAGED, POOL, VMM } allocator;
+
 typedef struct range {
   struct range *next;
   cu_address start;
   size_t bytes;
   kind kind;
   int device;
+  allocator allocator;
 } range;
 
 typedef struct {
@@ -58,7 +62,7 @@ bool is_pinned(const void *address, size_t bytes) {
 
 static void add(cu_address start, size_t bytes, kind kind, int device) {
   range *added = malloc(sizeof *added);
-  *added = (range){ranges, start, bytes, kind, device};
+  *added = (range){ranges, start, bytes, kind, device, PRIMARY};
   ranges = added;
   if (kind == ATTACHED) return;
   memset((void *)(start + (kind == OWN ? HOST_SHIFT : 0)), 0xa5,
@@ -102,6 +106,14 @@ static void unmap(cu_address start, size_t bytes) {
   mmap((void *)(start + HOST_SHIFT), bytes, PROT_NONE, RESERVED | MAP_FIXED, -1, 0);
 }
 
+static allocator wanted_allocator(void) {
+  static const char *const names[] = {"", "context", "managed", "pool", "vmm"};
+  const char *wanted = text_of("ALLOCATOR");
+  allocator found = VMM;
+  while (found != PRIMARY && (wanted == NULL || strcmp(names[found], wanted) != 0)) found--;
+  return found;
+}
+
 cu_status api_allocate(cu_address *address, size_t bytes) {
   BEGIN_IN_CONTEXT(bytes);
   REQUIRE(bytes > 0, MOCK_INVALID_VALUE);
@@ -110,6 +122,7 @@ cu_status api_allocate(cu_address *address, size_t bytes) {
           MOCK_OUT_OF_MEMORY);
   allocated += bytes;
   add(*address, bytes, OWN, mock_current());
+  ranges->allocator = wanted_allocator();
   return 0;
 }
 
@@ -160,10 +173,21 @@ cu_status api_pointer_ask(void *value, cu_pointer_property property, cu_address 
     *(cu_address *)value = found->start;
     return 0;
   }
+  if (property == TC_CONTEXT) {
+    static char other_context;
+    REQUIRE(!IS_HIP, MOCK_NOT_SUPPORTED);
+    REQUIRE(found->allocator != VMM, MOCK_INVALID_VALUE);
+    cu_context foreign = found->allocator == POOL ? NULL : &other_context;
+    *(cu_context *)value = found->allocator == PRIMARY ? primary_context(found->device) : foreign;
+    return 0;
+  }
+  int managed = found->allocator == MANAGED;
   int type = (is_old_hip() ? TC_HIP_5_DEVICE_MEMORY : TC_DEVICE_MEMORY) - (found->kind == PINNED);
   REQUIRE(property == TC_MEMORY_TYPE || property == TC_OWNER || property == TC_IS_MANAGED,
           MOCK_NOT_SUPPORTED);
-  *(int *)value = property == TC_MEMORY_TYPE ? type : property == TC_OWNER ? found->device : 0;
+  *(int *)value = property == TC_MEMORY_TYPE ? type
+                  : property == TC_OWNER     ? found->device
+                                             : managed;
   return 0;
 }
 

@@ -56,12 +56,53 @@ public final class DeviceBuffer extends DeviceArgument implements AutoCloseable 
 
   /**
    * Stands for memory that another library allocated in {@link #context}. Tutti never frees it, and
-   * its owner must not until the last call that uses it has completed.
+   * its owner must not until the last call that uses it has completed, on its stream too if that
+   * call is {@link #onStream}. Under CUDA and HIP it may also be managed memory, or pool or VMM
+   * memory of this rank's {@link #device}.
    *
-   * @param address a device address, or under OpenCL a {@code cl_mem}
+   * @param address a device address, or under OpenCL a {@code cl_mem}. For 0 bytes it may be
+   *     anything, as the 0 of an empty tensor
+   * @throws MPIException of class {@code ERR_BUFFER} if it is host memory, is shorter, or belongs
+   *     to another device or context
    */
   public static DeviceBuffer wrap(long address, long bytes) throws MPIException {
     return call("wrap", mpi -> new DeviceBuffer(mpi.deviceHeap().wrap(address, bytes)));
+  }
+
+  /**
+   * Opens a device as this rank's, in place of the one that Tutti would pick near the rank's CPUs.
+   * Call it right after {@code MPI.Init}: the first buffer opens a device for good, and so may a
+   * collective. It does not change any thread's current device.
+   *
+   * @param ordinal the device's number, as {@link #device} returns it
+   * @throws MPIException of class {@code ERR_ARG} if that is not below {@link #deviceCount}, or of
+   *     {@code ERR_OTHER} if another device is open already
+   */
+  public static void useDevice(int ordinal) throws MPIException {
+    call(
+        "useDevice",
+        mpi -> {
+          mpi.devices().use(ordinal);
+          return ordinal;
+        });
+  }
+
+  /**
+   * Returns the ordinal of this rank's device, opening it if need be. It counts the devices that
+   * the process can see, as {@code cudaSetDevice} and {@code hipSetDevice} do. Under OpenCL it
+   * counts the GPUs of all platforms, or all their devices if there is no GPU.
+   */
+  public static int device() throws MPIException {
+    return call("device", mpi -> mpi.deviceHeap().device().ordinal());
+  }
+
+  /**
+   * Returns how many devices this rank can choose from. It opens none.
+   *
+   * @throws MPIException if there is no device, with the reason
+   */
+  public static int deviceCount() throws MPIException {
+    return call("deviceCount", mpi -> mpi.devices().count());
   }
 
   /** Returns "cuda", "hip" or "opencl", opening the device if need be. */

@@ -22,6 +22,25 @@ final class DeviceChoice {
 
   /** Opens this rank's device, for a value of the {@code gpu} parameter. */
   static Device open(String wanted, Job job) {
+    Backend backend = backend(wanted);
+    return backend.open(ordinal(backend, job));
+  }
+
+  /** Opens the device that the program has chosen. */
+  static Device open(String wanted, int ordinal) {
+    Backend backend = backend(wanted);
+    int count = backend.count();
+    if (ordinal < 0 || ordinal >= count) {
+      throw new Failure(
+          ErrorClass.ARG,
+          "%s shows this rank no device %s; choose one from 0 to %s"
+              .formatted(backend.name(), ordinal, count - 1));
+    }
+    return backend.open(ordinal);
+  }
+
+  /** Returns the first back end that the parameter admits and that has a device. */
+  static Backend backend(String wanted) {
     if (wanted.equals(GpuParameters.OFF)) {
       throw new Failure(
           ErrorClass.OTHER, "gpu=off rules out device buffers; set gpu=auto, or use host memory");
@@ -32,24 +51,23 @@ final class DeviceChoice {
       if (!any && !backend.name().equals(wanted)) {
         continue;
       }
-      int count;
       try {
-        count = backend.count();
+        backend.count();
+        return backend;
       } catch (Failure absent) {
         if (!any) {
           throw absent;
         }
         failures.add(backend.name() + ": " + absent.getMessage());
-        continue;
       }
-      return backend.open(ordinal(backend, count, job));
     }
     throw new Failure(
         ErrorClass.OTHER, "no back end has a device\n  " + String.join("\n  ", failures));
   }
 
   /** Spreads the host's ranks evenly over the devices, each as near to its CPUs as that allows. */
-  private static int ordinal(Backend backend, int count, Job job) {
+  private static int ordinal(Backend backend, Job job) {
+    int count = backend.count();
     if (count == 1) {
       return 0;
     }

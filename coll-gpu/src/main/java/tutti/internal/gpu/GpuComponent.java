@@ -2,6 +2,8 @@ package tutti.internal.gpu;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
 import tutti.internal.coll.ComponentLifecycle;
 import tutti.internal.coll.Executors;
 import tutti.internal.device.Device;
@@ -48,6 +50,23 @@ public final class GpuComponent implements CollComponent, ComponentLifecycle, De
       device = DeviceChoice.open(parameters.get(GpuParameters.GPU), job);
     }
     return device;
+  }
+
+  @Override
+  public synchronized void useDevice(int ordinal, Parameters parameters) {
+    if (device == null) {
+      device = DeviceChoice.open(parameters.get(GpuParameters.GPU), ordinal);
+    } else if (device.ordinal() != ordinal) {
+      throw new Failure(
+          ErrorClass.OTHER,
+          "this rank has opened device %s, and cannot change to %s; call useDevice right after Init, before any other use of DeviceBuffer and any collective"
+              .formatted(device.ordinal(), ordinal));
+    }
+  }
+
+  @Override
+  public int deviceCount(Parameters parameters) {
+    return DeviceChoice.backend(parameters.get(GpuParameters.GPU)).count();
   }
 
   @Override

@@ -77,15 +77,17 @@ public final class DeviceHeap {
     }
   }
 
-  /** Returns a range for memory that its owner will free. */
+  /** Returns a range for memory that its owner will free. If it is empty, any handle will do. */
   public DeviceRange wrap(long handle, long bytes) {
     requireSize(bytes);
-    if (handle == 0) {
+    if (handle == 0 && bytes > 0) {
       throw new Failure(ErrorClass.BUFFER, "the address is 0; pass that of device memory");
     }
     enter();
     try {
-      device.checkForeign(handle, bytes);
+      if (bytes > 0) {
+        device.checkForeign(handle, bytes);
+      }
       return new DeviceRange(new Allocation(this, handle), bytes);
     } finally {
       leave();

@@ -11,4 +11,10 @@ public interface DeviceProvider {
    * stays open after Finalize, since the program's kernels may still use its buffers.
    */
   Device device(Job job, Parameters parameters);
+
+  /** Opens a device of the program's choice as this process's. Throws if another one is open. */
+  void useDevice(int ordinal, Parameters parameters);
+
+  /** Returns how many devices there are to choose from, and opens none. Throws if there is none. */
+  int deviceCount(Parameters parameters);
 }

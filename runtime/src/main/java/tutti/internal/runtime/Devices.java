@@ -11,7 +11,7 @@ import tutti.spi.Component;
 import tutti.spi.Parameters;
 
 /** Opens this process's device when a program first asks for it, and closes its heap at the end. */
-final class Devices {
+public final class Devices {
   private final ComponentRegistry registry;
   private final Job job;
   private final Parameters parameters;
@@ -25,13 +25,28 @@ final class Devices {
   }
 
   synchronized DeviceHeap heap() {
-    if (closed) {
-      throw finalized();
-    }
+    requireOpen();
     if (heap == null) {
       heap = new DeviceHeap(provider().device(job, parameters));
     }
     return heap;
+  }
+
+  /** Opens a device by its ordinal, unless it is open. Throws if another one is. */
+  public synchronized void use(int ordinal) {
+    requireOpen();
+    provider().useDevice(ordinal, parameters);
+  }
+
+  /** Counts the devices to choose from. */
+  public int count() {
+    return provider().deviceCount(parameters);
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw finalized();
+    }
   }
 
   private DeviceProvider provider() {

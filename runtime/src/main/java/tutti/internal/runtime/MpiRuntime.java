@@ -270,7 +270,8 @@ public final class MpiRuntime {
     return devices().heap();
   }
 
-  private synchronized Devices devices() {
+  /** Returns the choice of devices. This opens none. */
+  public synchronized Devices devices() {
     if (stopped) {
       throw Devices.finalized();
     }

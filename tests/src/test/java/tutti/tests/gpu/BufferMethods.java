@@ -86,6 +86,14 @@ final class BufferMethods {
     }
   }
 
+  @Case
+  static void theOpenDeviceIsOneOfThoseCounted() throws MPIException {
+    int device = DeviceBuffer.device();
+    assertTrue(device >= 0 && device < DeviceBuffer.deviceCount());
+    DeviceBuffer.useDevice(device);
+    assertRefused(MPI.ERR_OTHER, "useDevice", "Init", () -> DeviceBuffer.useDevice(device + 1));
+  }
+
   /** One of Tutti's own streams stands for the program's, so that any back end can run this. */
   @Case
   static void aViewFollowsItsStream() throws MPIException {

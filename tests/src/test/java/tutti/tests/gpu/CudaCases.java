@@ -18,6 +18,7 @@ import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.datatype.Element;
 import tutti.internal.device.Device;
+import tutti.internal.device.Event;
 import tutti.internal.device.Stream;
 import tutti.internal.gpu.backend.Cuda;
 import tutti.internal.memory.Memory;
@@ -82,7 +83,6 @@ final class CudaCases {
                 "CUDA_VISIBLE_DEVICES|HIP_VISIBLE_DEVICES"));
     assertEquals(backend.count(), 2);
     assertEquals(backend.busId(1), "0000:e1:00.0");
-    refused(ErrorClass.ARG, () -> backend.open(2), "no device 2", "0 to 1");
     with(
         Mocks.FAULTS,
         "retain=46",
@@ -143,6 +143,7 @@ final class CudaCases {
           refused(bad, () -> device.checkForeign(host, 8), "is host memory");
           refused(bad, () -> device.checkForeign(pinned, 8), "is pinned host memory");
           refused(bad, () -> device.checkForeign(theirs, 8), "on device 0", "uses device 1");
+          refused(bad, () -> device.checkForeign(theirs, 8), "DeviceBuffer.useDevice(0)");
         };
     checks.run();
     with(Mocks.HIP_VERSION, 50221153, checks);
@@ -151,6 +152,48 @@ final class CudaCases {
     device.freePinned(pinned);
     device.free(ours);
     other.free(theirs);
+  }
+
+  @Case
+  static void onlyAnotherContextsOwnMemoryIsRefused() {
+    for (String kind : List.of("pool", "vmm", "managed", "context")) {
+      Mocks.set(Mocks.ALLOCATOR, kind);
+      long address = device.allocate(8);
+      Mocks.set(Mocks.ALLOCATOR, "");
+      if (kind.equals("context") && !hip) {
+        refused(
+            ErrorClass.BUFFER,
+            () -> device.checkForeign(address, 8),
+            "belongs to context 0x",
+            "DeviceBuffer.context()");
+      } else {
+        device.checkForeign(address, 8);
+      }
+      device.free(address);
+    }
+  }
+
+  @Case
+  static void errorsThatEndTheContextAreNamed() {
+    long handle = device.allocate(8);
+    for (int error : new int[] {226, 721, 810, 911}) {
+      with(
+          Mocks.FAULTS,
+          "allocate=" + error + ",free=" + error,
+          () -> {
+            refused(ErrorClass.OTHER, () -> device.allocate(8), "stays unusable");
+            device.free(handle);
+          });
+    }
+    device.free(handle);
+  }
+
+  @Case
+  static void aFailedEventIsReachedAndFailsTheWait() {
+    try (Event event = device.record(Device.DEFAULT_STREAM)) {
+      with(Mocks.FAULTS, "event_query=719", () -> assertTrue(event.reached()));
+      refused(ErrorClass.OTHER, () -> stream.waitFor(event), "the program's work", "(719");
+    }
   }
 
   @Case

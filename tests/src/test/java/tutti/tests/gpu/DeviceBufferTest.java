@@ -14,6 +14,7 @@ import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
 import org.testng.Assert.ThrowingRunnable;
+import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.gpu.DeviceBuffer;
 import tutti.tests.launch.Cases;
@@ -31,6 +32,17 @@ public class DeviceBufferTest {
   @Test
   public void plansPlayOnWithoutAClosedBuffer() {
     Coll.BASE.launch(WithBuffers.class).property("cases.only", "BufferLifetime").runCases();
+  }
+
+  @DataProvider
+  Object[] paths() {
+    return new Object[] {"nccl", "ipc", "pipeline", "plan"};
+  }
+
+  @Test(dataProvider = "paths")
+  public void anEmptyTensorGoesOnEveryPath(String path) {
+    Launch launch = DirectJob.of(EmptyBuffers.class, Mocks.CUDA, 2);
+    DirectJob.withNccl(launch, Mocks.CUDA).parameter("coll_gpu_paths", path).runCases();
   }
 
   @Test(groups = "full")
@@ -70,12 +82,17 @@ public class DeviceBufferTest {
       assertNotRunning("not initialised", () -> DeviceBuffer.allocate(4));
       MPI.Init(args);
       MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
-      new Cases().addAll(BufferMethods.class, BufferMessages.class, BufferLifetime.class).run();
+      new Cases()
+          .addAll(
+              BufferMethods.class, BufferMessages.class, BufferLifetime.class, EmptyBuffers.class)
+          .run();
       try (DeviceBuffer late = DeviceBuffer.allocate(4)) {
         MPI.Finalize();
         assertNotRunning("finalised", () -> late.copyFrom(new int[1]));
         assertNotRunning("finalised", late::handle);
         assertNotRunning("finalised", DeviceBuffer::backend);
+        assertNotRunning("finalised", DeviceBuffer::deviceCount);
+        assertNotRunning("finalised", () -> DeviceBuffer.useDevice(0));
       }
     }
 

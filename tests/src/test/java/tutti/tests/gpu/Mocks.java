@@ -20,8 +20,8 @@ import tutti.tests.launch.Project;
  * The mocks of the GPU libraries, from {@code tests/src/test/c/gpu}. The constants name the
  * environment variables that steer them. A call has the name in the first column of coll-gpu's
  * {@code cuda_api.h}, such as {@code allocate}, {@code ipc_open} or {@code download}. Two more,
- * {@code kernel} and {@code transfer}, stand for queued work as it runs, and their errors stick.
- * So does {@code program_work}, for what a {@link ProgramStream} has queued.
+ * {@code kernel} and {@code transfer}, stand for queued work as it runs, and their errors stick. So
+ * does {@code program_work}, for what a {@link ProgramStream} has queued.
  */
 public enum Mocks {
   CUDA,
@@ -44,6 +44,12 @@ public enum Mocks {
 
   /** The size of the pieces that allocations seem to be mapped in; one piece by default. */
   public static final String MAPPING = "GPU_MOCK_MAPPING";
+
+  /**
+   * What new device memory seems to come from: {@code context} for one that is not the primary,
+   * {@code managed}, {@code pool} or {@code vmm}. By default it is the primary context's.
+   */
+  public static final String ALLOCATOR = "GPU_MOCK_ALLOCATOR";
 
   /** Ten times the newest version of PTX that the driver takes. */
   public static final String PTX = "GPU_MOCK_PTX";

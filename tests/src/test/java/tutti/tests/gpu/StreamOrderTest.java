@@ -15,14 +15,17 @@ import static tutti.tests.gpu.DeviceInts.valuesOf;
 import static tutti.tests.gpu.ProgramStream.peek;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import mpi.Datatype;
+import mpi.File;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Prequest;
 import mpi.Request;
+import mpi.Win;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.Communicator;
@@ -164,6 +167,32 @@ public final class StreamOrderTest {
   }
 
   @Case
+  static void windowsAndFiles() throws Exception {
+    Win win = new Win(MPI.newIntBuffer(1), 1, 1, null, WORLD);
+    String name = Files.createTempFile("tutti-order", null).toString();
+    File file = new File(MPI.COMM_SELF, name, MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE);
+    win.lock(MPI.LOCK_EXCLUSIVE, peer(), 0);
+    inEveryOrder(
+        1,
+        (stream, buffer) -> {
+          stream.fill(buffer, 1);
+          win.rPut(buffer, 1, MPI.INT, peer(), 0, 1, MPI.INT).waitFor();
+          win.flush(peer());
+          stream.fill(buffer, 2);
+          file.writeAt(0, buffer, 1, MPI.INT);
+          stream.fill(buffer, 3);
+          win.rGet(buffer, 1, MPI.INT, peer(), 0, 1, MPI.INT).waitFor();
+          assertHolds(buffer, 1);
+          stream.fill(buffer, 4);
+          file.readAt(0, buffer, 1, MPI.INT);
+          assertHolds(buffer, 2);
+        });
+    win.unlock(peer());
+    file.close();
+    win.free();
+  }
+
+  @Case
   static void eachStartOfAPersistentRequest() throws Exception {
     inEveryOrder(
         1,
@@ -268,7 +297,10 @@ public final class StreamOrderTest {
       String remedy = "destroy it only after its last call";
       assertRefused(MPI.ERR_ARG, "copyTo", remedy, () -> view.copyTo(new int[1]));
       assertRefused(
-          MPI.ERR_ARG, "allReduce", remedy, () -> MPI.COMM_SELF.allReduce(view, 1, MPI.INT, MPI.SUM));
+          MPI.ERR_ARG,
+          "allReduce",
+          remedy,
+          () -> MPI.COMM_SELF.allReduce(view, 1, MPI.INT, MPI.SUM));
       assertHolds(buffer, 1);
     }
   }

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import mpi.MPI;
 import mpi.MPIException;
-import tutti.internal.runtime.MpiRuntime;
+import tutti.gpu.DeviceBuffer;
 
 /** A rank that exchanges a large message, and tells on which interfaces its process listens. */
 public final class Report {
@@ -28,8 +28,7 @@ public final class Report {
     Arrays.fill(numbers, rank);
     MPI.COMM_WORLD.sendRecvReplace(numbers, numbers.length, MPI.INT, other, 0, other, 0);
     assertEquals(numbers[numbers.length - 1], other);
-    String gpu =
-        args.length == 0 ? "" : " GPU " + MpiRuntime.running().deviceHeap().device().ordinal();
+    String gpu = args.length == 0 ? "" : " GPU " + DeviceBuffer.device();
     System.out.println("rank " + rank + gpu + " listens on " + listening());
     MPI.Finalize();
   }

@@ -14,6 +14,6 @@ public interface Backend {
   /** Returns a device's PCI address, such as {@code 0000:3b:00.0}, or null if it has none. */
   @Nullable String busId(int ordinal);
 
-  /** Opens a device. */
+  /** Opens a device, whose ordinal is below {@link #count}. */
   Device open(int ordinal);
 }

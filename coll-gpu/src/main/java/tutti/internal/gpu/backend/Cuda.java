@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -78,12 +79,7 @@ public final class Cuda implements Backend {
   }
 
   private int gpu(int ordinal) {
-    int count = count();
-    if (ordinal < 0 || ordinal >= count) {
-      throw new Failure(
-          ErrorClass.ARG,
-          name() + " has no device " + ordinal + "; choose one from 0 to " + (count - 1));
-    }
+    Objects.checkIndex(ordinal, count());
     return 2 * ordinal + vendor;
   }
 

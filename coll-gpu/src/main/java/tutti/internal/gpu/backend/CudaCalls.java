@@ -60,6 +60,12 @@ final class CudaCalls {
   /** Returns the ordinal of the device that holds an address. Managed memory counts as its own. */
   static native long owner(int gpu, long address);
 
+  /**
+   * Returns the context to which device memory is confined, or 0 if it is not: managed, pool and
+   * VMM memory serve every context, and a HIP device has only one.
+   */
+  static native long contextOf(int gpu, long address);
+
   /** Returns how far an address is from the end of its allocation, or of its one mapping. */
   static native long bytesFrom(int gpu, long address);
 

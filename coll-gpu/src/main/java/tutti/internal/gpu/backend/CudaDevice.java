@@ -91,8 +91,15 @@ final class CudaDevice implements Device {
     if (check(gpu, owner, "look up an address") != ordinal()) {
       throw badAddress(
           handle,
-          "is on device %s, but this rank uses device %s; allocate it in DeviceBuffer.context(), or show the rank one device with %s_VISIBLE_DEVICES"
-              .formatted(owner, ordinal(), CudaCalls.isHip(gpu) ? "HIP" : "CUDA"));
+          "is on device %s, but this rank uses device %s; allocate it on DeviceBuffer.device(), or call DeviceBuffer.useDevice(%s) right after Init"
+              .formatted(owner, ordinal(), owner));
+    }
+    long confinedTo = check(gpu, CudaCalls.contextOf(gpu, handle), "look up an address");
+    if (confinedTo != 0 && confinedTo != context) {
+      throw badAddress(
+          handle,
+          "belongs to context 0x%x, but Tutti uses the device's primary context 0x%x; allocate it while DeviceBuffer.context() is current, instead of one from cuCtxCreate"
+              .formatted(confinedTo, context));
     }
     long left = mappedFrom(handle, bytes);
     if (bytes > left) {

@@ -4,7 +4,7 @@ import java.lang.annotation.Native;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 
-/** Explains the failed outcomes of {@link CudaCalls}. CUDA and HIP number their errors alike. */
+/** Explains the failed outcomes of {@link CudaCalls}. CUDA and HIP number most errors alike. */
 final class CudaErrors {
   @Native static final int INVALID_VALUE = 1;
   @Native static final int OUT_OF_MEMORY = 2;
@@ -16,6 +16,7 @@ final class CudaErrors {
   @Native static final int ECC_UNCORRECTABLE = 214;
   @Native static final int PEER_ACCESS_UNSUPPORTED = 217;
   @Native static final int NVLINK_UNCORRECTABLE = 220;
+  @Native static final int CONTAINED = 226;
   @Native static final int INVALID_HANDLE = 400;
   @Native static final int NOT_READY = 600;
   @Native static final int ILLEGAL_ADDRESS = 700;
@@ -27,8 +28,11 @@ final class CudaErrors {
   @Native static final int HARDWARE_STACK_ERROR = 714;
 
   @Native static final int LAUNCH_FAILED = 719;
+  @Native static final int TENSOR_MEMORY_LEAK = 721;
   @Native static final int NOT_SUPPORTED = 801;
   @Native static final int SYSTEM_DRIVER_MISMATCH = 803;
+  @Native static final int MPS_CLIENT_TERMINATED = 810;
+  @Native static final int EXTERNAL_DEVICE = 911;
 
   private CudaErrors() {}
 
@@ -56,6 +60,8 @@ final class CudaErrors {
   static boolean isSticky(int status) {
     return switch (status) {
       case ECC_UNCORRECTABLE, NVLINK_UNCORRECTABLE, ILLEGAL_ADDRESS, LAUNCH_TIMEOUT, ASSERT -> true;
+      // Of these numbers HIP has only 911, for a bad texture, which no call of Tutti's can give.
+      case CONTAINED, TENSOR_MEMORY_LEAK, MPS_CLIENT_TERMINATED, EXTERNAL_DEVICE -> true;
       default -> status >= HARDWARE_STACK_ERROR && status <= LAUNCH_FAILED;
     };
   }
@@ -75,6 +81,10 @@ final class CudaErrors {
 
   private static String remedy(boolean hip, int status) {
     String tool = hip ? "rocm-smi" : "nvidia-smi";
+    if (status == MPS_CLIENT_TERMINATED) {
+      return "the MPS server has ended this process's use of the device, which stays unusable until"
+          + " the process ends. The server's log says why";
+    }
     if (isSticky(status)) {
       return "a kernel or copy of this process, perhaps an earlier one, failed on the device, which"
           + " stays unusable until the process ends. Check that no wrapped memory was freed while in"

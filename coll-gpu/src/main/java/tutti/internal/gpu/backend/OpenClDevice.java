@@ -164,8 +164,7 @@ final class OpenClDevice implements Device {
       throw badBuffer(handle, "is not an OpenCL buffer; pass a cl_mem from clCreateBuffer");
     }
     if (memoryInfo(handle, Cl.CL_MEM_CONTEXT) != context) {
-      throw badBuffer(
-          handle, "is of another OpenCL context; create it in Tutti's, " + hex(context));
+      throw badBuffer(handle, "is of another OpenCL context; create it in DeviceBuffer.context()");
     }
     if ((memoryInfo(handle, Cl.CL_MEM_FLAGS) & RESTRICTED) != 0) {
       throw badBuffer(handle, "limits who may read or write it; create it with CL_MEM_READ_WRITE");

@@ -141,7 +141,9 @@ public final class DeviceChecks {
     fixture.expectAndFree(handle, image, "work queued before a close");
   }
 
-  /** A second stream stands for the program's. Each link of a chain reads the other's last write. */
+  /**
+   * A second stream stands for the program's. Each link of a chain reads the other's last write.
+   */
   private void ordersWithTheProgram() {
     Stream program = device.stream();
     device.checkStream(program.handle());
