@@ -271,7 +271,8 @@ public final class MpiRuntime implements OperationPool.JobAbort {
     return devices().heap();
   }
 
-  private synchronized Devices devices() {
+  /** Returns the choice of devices. This opens none. */
+  public synchronized Devices devices() {
     if (stopped) {
       throw Devices.finalized();
     }

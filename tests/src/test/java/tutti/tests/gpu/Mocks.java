@@ -45,6 +45,12 @@ public enum Mocks {
   /** The size of the pieces that allocations seem to be mapped in; one piece by default. */
   public static final String MAPPING = "GPU_MOCK_MAPPING";
 
+  /**
+   * What new device memory seems to come from: {@code context} for one that is not the primary,
+   * {@code managed}, {@code pool} or {@code vmm}. By default it is the primary context's.
+   */
+  public static final String ALLOCATOR = "GPU_MOCK_ALLOCATOR";
+
   /** Ten times the newest version of PTX that the driver takes. */
   public static final String PTX = "GPU_MOCK_PTX";
 
