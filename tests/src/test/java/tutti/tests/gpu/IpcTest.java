@@ -50,6 +50,46 @@ public class IpcTest {
     // fault.
   }
 
+  /** A collective, its ranks, a block's MiB, and the copies on all ranks. */
+  @DataProvider
+  Object[][] powersOfTwo() {
+    return new Object[][] {
+      // In a round, each rank copies into its scratch.
+      {"allreduce", 2, 64, 2},
+      {"allreduce", 2, 128, 2 * 2},
+      // One round scatters two slices from each rank, and one gathers them.
+      {"allreduce", 3, 64, 3 * 2 + 3 * (1 + 2)},
+      {"bcast", 3, 64, 3},
+      // A block for a peer is copied in and out, and a rank's own block once.
+      {"alltoall", 5, 16, 5 * (4 * 2 + 1)},
+    };
+  }
+
+  @Test(dataProvider = "powersOfTwo")
+  public void aRoundTakes64MibByDefault(String collective, int ranks, int mib, int copies)
+      throws IOException {
+    Launch launch =
+        Mocks.CUDA
+            .on(Launch.of(IpcRounds.class))
+            .ranks(ranks)
+            .parameter("gpu", "cuda")
+            .parameter("coll_verbose", true);
+    DirectJob job = DirectJob.run(launch, collective + " " + (mib << 10));
+    job.assertPaths("ipc");
+    assertEquals(job.count("copy"), copies);
+  }
+
+  @DataProvider
+  Object[] wholeAndSliced() {
+    return new Object[] {2, 3};
+  }
+
+  @Test(dataProvider = "wholeAndSliced")
+  public void noRoundCutsAPackedPair(int ranks) throws IOException {
+    Launch launch = DirectJob.of(IpcRounds.class, Mocks.CUDA, ranks);
+    DirectJob.run(launch.parameter("coll_gpu_ipc_size", "16k"), "pairs 19").assertPaths("ipc");
+  }
+
   private static Launch script(int ranks) {
     return DirectJob.of(DirectFaults.class, Mocks.CUDA, ranks)
         .parameter("coll_gpu_paths", "ipc,plan");

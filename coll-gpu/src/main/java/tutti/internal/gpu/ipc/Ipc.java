@@ -39,7 +39,7 @@ public final class Ipc {
     this.device = device;
     leaseCount = parameters.get(GpuParameters.IPC_LEASES);
     leaseBytes =
-        IpcCollective.alignDown(parameters.get(GpuParameters.IPC_SIZE) / leaseCount / 2) * 2;
+        Slices.alignDown(parameters.get(GpuParameters.IPC_SIZE) / leaseCount / 2, null) * 2;
   }
 
   /** Returns a communicator's path, which holds nothing until it is prepared. */

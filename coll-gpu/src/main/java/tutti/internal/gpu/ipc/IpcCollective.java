@@ -20,7 +20,7 @@ import tutti.spi.Collective;
  * Where each peer gets a block of its own, a half is divided into one cell for each peer.
  */
 final class IpcCollective {
-  /** Segments are multiples of this, which keeps every packed type whole and wide loads aligned. */
+  /** A cell of this size holds a segment of any call. */
   private static final long ALIGNMENT = 3 * 256;
 
   /** Above this, the reads that slicing saves outweigh its extra barrier. */
@@ -60,14 +60,14 @@ final class IpcCollective {
     stages = sliced ? sliced() : new BlockMap[] {callBlocks};
   }
 
-  /** Rounds down to a valid segment size. */
+  /** Rounds down to a segment size that is valid for every call. */
   static long alignDown(long bytes) {
     return bytes - bytes % ALIGNMENT;
   }
 
   /** Allreduce as reduce-scatter and allgather: a rank reads twice the message, not p times. */
   private BlockMap[] sliced() {
-    long slice = alignDown((callBlocks.bytesTo(rank) + size - 1) / size + ALIGNMENT - 1);
+    long slice = Slices.bytesEach(callBlocks.bytesTo(rank), size, callBlocks.kernel());
     Slices own = new Slices(callBlocks.received(), slice, rank);
     return new BlockMap[] {
       BlockMap.amongAll(
@@ -123,9 +123,8 @@ final class IpcCollective {
   }
 
   private long cellBytes() {
-    return stages[stage].sent().isPerPeer()
-        ? alignDown(path.halfBytes() / (size - 1))
-        : path.halfBytes();
+    int cells = stages[stage].sent().isPerPeer() ? size - 1 : 1;
+    return Slices.alignDown(path.halfBytes() / cells, callBlocks.kernel());
   }
 
   /** Returns where in the sender's scratch this round's segment for a receiver lies. */
