@@ -206,7 +206,7 @@ public final class DeviceChecks {
         () -> {
           DeviceFixture own = new DeviceFixture(device);
           new ReductionChecks(own, Operator.SUM, Element.FLOAT).shapes();
-          own.stream.close();
+          own.close();
         };
     IntStream.range(0, 3)
         .mapToObj(i -> CompletableFuture.runAsync(work, task -> new Thread(task).start()))

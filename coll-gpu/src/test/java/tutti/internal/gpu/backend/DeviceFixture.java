@@ -12,6 +12,11 @@ final class DeviceFixture implements AutoCloseable {
   final Device device;
   final Stream stream;
 
+  /** Every copy goes through this memory, since a driver takes milliseconds to pin some. */
+  private long pinned;
+
+  private long pinnedBytes;
+
   DeviceFixture(Device device) {
     NativeLibrary.loadCore();
     this.device = device;
@@ -21,22 +26,36 @@ final class DeviceFixture implements AutoCloseable {
   /** Returns a new allocation that holds the bytes. */
   long put(byte[] bytes) {
     long handle = device.allocate(bytes.length);
-    long pinned = device.allocatePinned(bytes.length);
-    Memory.copy(bytes, 0, null, pinned, bytes.length);
+    stage(bytes);
     stream.upload(pinned, handle, 0, bytes.length);
     finish();
-    device.freePinned(pinned);
     return handle;
+  }
+
+  private void stage(byte[] bytes) {
+    if (bytes.length > pinnedBytes) {
+      unpin();
+      pinned = device.allocatePinned(2L * bytes.length);
+      pinnedBytes = 2L * bytes.length;
+    }
+    Memory.copy(bytes, 0, null, pinned, bytes.length);
+  }
+
+  private void unpin() {
+    if (pinnedBytes > 0) {
+      pinnedBytes = 0;
+      device.freePinned(pinned);
+    }
   }
 
   /** Checks an allocation after the queued work, and frees it. */
   void expectAndFree(long handle, byte[] expected, String what) {
     byte[] actual = new byte[expected.length];
-    long pinned = device.allocatePinned(actual.length);
+    // Wipes out what was uploaded, which a download that did nothing would seem to return.
+    stage(actual);
     stream.download(handle, 0, pinned, actual.length);
     finish();
     Memory.copy(null, pinned, actual, 0, actual.length);
-    device.freePinned(pinned);
     device.free(handle);
     int at = Arrays.mismatch(actual, expected);
     if (at >= 0) {
@@ -69,5 +88,6 @@ final class DeviceFixture implements AutoCloseable {
   @Override
   public void close() {
     stream.close();
+    unpin();
   }
 }
