@@ -1,24 +1,25 @@
 // Times NCCL's or RCCL's allreduce of floats from C, as the measure for Tutti's nccl path.
 //
-//   nccl cuda|hip MILLISECONDS BYTES...
+//   nccl cuda|hip RANKS MILLISECONDS BYTES...
 //
-// Two processes spread over the devices as Tutti's ranks do, and wait for each call as a blocking
+// The processes spread over the devices as Tutti's ranks do, and wait for each call as a blocking
 // collective does. Prints "BYTES MICROSECONDS" for a call in the best batch of each size. The
 // libraries are loaded at run time, so it builds without a toolkit.
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
-  RANKS = 2,
+  MOST_RANKS = 16,
   BATCHES = 5,
   NCCL_FLOAT = 7,
   NCCL_SUM = 0,
@@ -29,11 +30,20 @@ enum {
 // The exit status when the library is absent or refuses these devices.
 enum { UNAVAILABLE = 3 };
 
+// The first release that Tutti takes, and the first in which it lets ranks share a device.
+enum { OLDEST = 21400, SHARING_SINCE = 23000 };
+
 typedef struct {
   char bytes[128];
 } unique_id;
 
-static int hip, rank, peer;
+static struct {
+  pthread_barrier_t barrier;
+  unique_id id;
+  double times[MOST_RANKS];
+} * shared;
+
+static int hip, rank, ranks, devices;
 static void *driver, *library, *comm, *stream;
 static const char *(*explain)(int);
 static int (*all_reduce)(const void *, void *, size_t, int, int, void *, void *);
@@ -68,25 +78,19 @@ static void check_driver(int code, const char *call) {
 #define DRIVER(in_cuda, in_hip, types, ...) \
   check_driver(((int(*) types)find(driver, hip ? in_hip : in_cuda))(__VA_ARGS__), in_cuda)
 
-// Gives the peer some bytes and takes its own.
-static void swap(const void *mine, void *theirs, size_t bytes) {
-  if (send(peer, mine, bytes, MSG_NOSIGNAL) != (ssize_t)bytes ||
-      recv(peer, theirs, bytes, MSG_WAITALL) != (ssize_t)bytes) {
-    quit(1, "swap", "the other rank is gone");
-  }
-}
+static void barrier(void) { pthread_barrier_wait(&shared->barrier); }
 
 static void open_device(void) {
-  int count, device;
+  int device;
   void *context;
   driver = hip ? dlopen("libamdhip64.so.7", RTLD_NOW) : load("libcuda.so.1");
   if (!driver) driver = dlopen("libamdhip64.so.6", RTLD_NOW);
   if (!driver) driver = dlopen("libamdhip64.so.5", RTLD_NOW);
   if (!driver) driver = load("libamdhip64.so");
   DRIVER("cuInit", "hipInit", (unsigned), 0);
-  DRIVER("cuDeviceGetCount", "hipGetDeviceCount", (int *), &count);
-  if (count < 1) quit(UNAVAILABLE, "absent", "the driver has no device");
-  DRIVER("cuDeviceGet", "hipDeviceGet", (int *, int), &device, rank % count);
+  DRIVER("cuDeviceGetCount", "hipGetDeviceCount", (int *), &devices);
+  if (devices < 1) quit(UNAVAILABLE, "absent", "the driver has no device");
+  DRIVER("cuDeviceGet", "hipDeviceGet", (int *, int), &device, rank % devices);
   if (hip) {
     DRIVER("hipSetDevice", "hipSetDevice", (int), device);
   } else {
@@ -107,18 +111,29 @@ static int settle(int code) {
   return code;
 }
 
+static void check_release(void) {
+  int version = 0;
+  char why[96];
+  int (*get_version)(int *) = find(library, "ncclGetVersion");
+  get_version(&version);
+  if (version >= (ranks > devices ? SHARING_SINCE : OLDEST)) return;
+  snprintf(why, sizeof why, "release %d.%d %s", version / 10000, version / 100 % 100,
+           version < OLDEST ? "is older than 2.14" : "needs a device for each rank");
+  quit(UNAVAILABLE, "refuses", why);
+}
+
 static void join(void) {
-  unique_id ids[RANKS] = {0};
   library = load(hip ? "librccl.so.1" : "libnccl.so.2");
+  check_release();
   explain = find(library, "ncclGetErrorString");
   all_reduce = find(library, "ncclAllReduce");
   state_of = find(library, "ncclCommGetAsyncError");
   int (*get_id)(unique_id *) = find(library, "ncclGetUniqueId");
   int (*init_rank)(void **, int, unique_id, int) = find(library, "ncclCommInitRank");
-  int code = rank == 0 ? get_id(&ids[0]) : 0;
+  int code = rank == 0 ? get_id(&shared->id) : 0;
   if (code) quit(UNAVAILABLE, "refuses in ncclGetUniqueId", explain(code));
-  swap(&ids[rank], &ids[1 - rank], sizeof(unique_id));
-  code = settle(init_rank(&comm, RANKS, ids[0], rank));
+  barrier();
+  code = settle(init_rank(&comm, ranks, shared->id, rank));
   if (code) quit(UNAVAILABLE, "refuses in ncclCommInitRank", explain(code));
 }
 
@@ -128,19 +143,22 @@ static double microseconds(void) {
   return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
 }
 
-// Returns the time of one of so many calls, on the slower rank.
+// Returns the time of one of so many calls, on the slowest rank.
 static double batch(const void *in, void *out, size_t floats, long calls) {
-  double mine = 0, theirs;
-  swap(&mine, &theirs, sizeof mine);
+  barrier();
   double start = microseconds();
   for (long call = 0; call < calls; call++) {
     int code = settle(all_reduce(in, out, floats, NCCL_FLOAT, NCCL_SUM, comm, stream));
     if (code) quit(1, "ncclAllReduce", explain(code));
     check_driver(synchronize(stream), "cuStreamSynchronize");
   }
-  mine = (microseconds() - start) / calls;
-  swap(&mine, &theirs, sizeof mine);
-  return mine > theirs ? mine : theirs;
+  shared->times[rank] = (microseconds() - start) / calls;
+  barrier();
+  double slowest = 0;
+  for (int i = 0; i < ranks; i++) {
+    if (shared->times[i] > slowest) slowest = shared->times[i];
+  }
+  return slowest;
 }
 
 static double measure(size_t bytes, double budget) {
@@ -164,7 +182,8 @@ static double measure(size_t bytes, double budget) {
          bytes, stream);
   check_driver(synchronize(stream), "cuStreamSynchronize");
   for (size_t i = 0; i < floats; i++) {
-    if (host[i] != 2 * (i % 1000) + 1) quit(1, "ncclAllReduce", "a sum is wrong");
+    size_t sum = ranks * (i % 1000) + ranks * (ranks - 1) / 2;
+    if (host[i] != sum) quit(1, "ncclAllReduce", "a sum is wrong");
   }
   DRIVER("cuMemFree_v2", "hipFree", (void *), in);
   DRIVER("cuMemFree_v2", "hipFree", (void *), out);
@@ -175,27 +194,32 @@ static double measure(size_t bytes, double budget) {
 static int run_rank(int argc, char **argv) {
   open_device();
   join();
-  for (int i = 3; i < argc; i++) {
-    double time = measure(strtoull(argv[i], NULL, 10), atof(argv[2]) * 1e3);
+  for (int i = 4; i < argc; i++) {
+    double time = measure(strtoull(argv[i], NULL, 10), atof(argv[3]) * 1e3);
     if (rank == 0) printf("%s %.3f\n", argv[i], time);
   }
   int (*destroy)(void *) = find(library, "ncclCommAbort");
   return destroy(comm) != 0;
 }
 
-// The parent only waits. It ends at the first failure, and the kernel then ends the other rank.
+// The parent only waits. It ends at the first failure, and the kernel then ends the other ranks.
 int main(int argc, char **argv) {
-  int ends[RANKS], status;
-  if (argc < 4 || (!(hip = !strcmp(argv[1], "hip")) && strcmp(argv[1], "cuda"))) {
-    quit(2, "usage", "nccl cuda|hip MILLISECONDS BYTES...");
+  int status;
+  if (argc < 5 || (!(hip = !strcmp(argv[1], "hip")) && strcmp(argv[1], "cuda")) ||
+      (ranks = atoi(argv[2])) < 2 || ranks > MOST_RANKS) {
+    quit(2, "usage", "nccl cuda|hip RANKS MILLISECONDS BYTES..., with 2 to 16 ranks");
   }
-  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends)) quit(1, "socketpair", "failed");
-  for (rank = 0; rank < RANKS; rank++) {
+  shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) quit(1, "mmap", "failed");
+  pthread_barrierattr_t across_processes;
+  pthread_barrierattr_init(&across_processes);
+  pthread_barrierattr_setpshared(&across_processes, PTHREAD_PROCESS_SHARED);
+  pthread_barrier_init(&shared->barrier, &across_processes, ranks);
+  for (rank = 0; rank < ranks; rank++) {
     pid_t child = fork();
     if (child < 0) quit(1, "fork", "failed");
     if (child == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
-      peer = ends[rank];
       return run_rank(argc, argv);
     }
   }

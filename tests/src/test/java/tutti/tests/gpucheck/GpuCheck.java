@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -16,7 +16,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import tutti.tests.contract.DeviceContractTest;
 import tutti.tests.contract.Suite;
-import tutti.tests.launch.Job;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.OnDevice;
 import tutti.tests.launch.Project;
@@ -26,28 +25,25 @@ import tutti.tests.lifecycle.DeviceLifecycleTest.Part;
 
 /** Runs the suites and the benchmark on this machine's device, and prints a verdict. */
 public final class GpuCheck {
-  private static final Duration TOTAL = Duration.ofSeconds(460);
+  /** The size of the largest jobs. */
+  static final int RANKS = 3;
+
+  private static final Duration TOTAL = Duration.ofMinutes(9);
   private static final List<String> BACKENDS = List.of(Probe.AUTO, "cuda", "hip", "opencl");
   private static final List<String> PARTS =
       List.of("kernels", "benchmark", "contract", "lifecycle");
+  private static final List<String> PATHS = List.of(STAGING, "pipeline", "plan", "ipc", "nccl");
   private static final long MIB = 1 << 20;
-
-  /** The status of bench/nccl.c when the library is absent or refuses. */
-  private static final int UNAVAILABLE = 3;
-
-  /** Ranks may share a GPU, and NCCL's own sockets stay on this machine. */
-  private static final Map<String, String> FOR_NCCL =
-      Map.of("NCCL_MULTI_RANK_GPU_ENABLE", "1", "NCCL_SOCKET_IFNAME", "lo");
 
   private final Steps steps;
   private final Probe device;
   private final boolean named;
   private final List<Long> sizes;
   private final int milliseconds;
-  private final List<String> paths = new ArrayList<>(List.of(STAGING, "pipeline", "plan"));
+  private final List<String> paths = new ArrayList<>(PATHS);
   private final Set<String> pathsRun = new TreeSet<>();
   private final List<String> targets = new ArrayList<>();
-  private String withoutNccl = "OpenCL has no NCCL";
+  private NcclProbe nccl = new NcclProbe(0, "--paths leaves it out");
 
   private GpuCheck(Steps steps, Probe device, boolean named) {
     this.steps = steps;
@@ -60,38 +56,49 @@ public final class GpuCheck {
   public static void main(String[] args) {
     String backend = Probe.AUTO;
     List<String> parts = PARTS;
+    List<String> paths = PATHS;
     for (int i = 0; i < args.length; i += 2) {
       List<String> values = List.of((i + 1 < args.length ? args[i + 1] : "").split(",", -1));
       if (args[i].equals("--gpu") && values.size() == 1 && BACKENDS.containsAll(values)) {
         backend = values.get(0);
       } else if (args[i].equals("--only") && PARTS.containsAll(values)) {
         parts = values;
+      } else if (args[i].equals("--paths") && PATHS.containsAll(values)) {
+        paths = values;
       } else {
         System.err.printf(
-            "gpu-check: cannot use %s %s; give --gpu with one of %s, or --only with some of %s%n",
-            args[i], String.join(",", values), BACKENDS, PARTS);
+            "gpu-check: cannot use %s %s; give --gpu with one of %s, --only with some of %s,"
+                + " or --paths with some of %s%n",
+            args[i], String.join(",", values), BACKENDS, PARTS, PATHS);
         System.exit(2);
       }
     }
     Steps steps = new Steps(TOTAL, System.out);
     String wanted = backend;
     Probe device = steps.run("device", () -> Probe.of(wanted, steps), Probe::toString);
-    if (device != null) {
-      new GpuCheck(steps, device, !wanted.equals(Probe.AUTO)).run(parts);
-    }
-    System.out.println(steps);
+    List<String> gaps =
+        device == null
+            ? List.of()
+            : new GpuCheck(steps, device, !wanted.equals(Probe.AUTO)).run(parts, paths);
+    System.out.println(steps.verdict(gaps));
     System.exit(steps.allPassed() ? 0 : 1);
   }
 
-  private void run(List<String> parts) {
-    if (device.hasPeerPaths()) {
-      paths.add("ipc");
-      withoutNccl = steps.run("nccl from C", this::whyNoNccl, why -> why);
-      if (withoutNccl == null) {
-        withoutNccl = "NCCL fails when called from C";
-      } else if (withoutNccl.isEmpty()) {
-        paths.add("nccl");
-      }
+  /** Returns what went unchecked. */
+  private List<String> run(List<String> parts, List<String> wantedPaths) {
+    if (!device.hasPeerPaths()) {
+      paths.remove("ipc");
+      nccl = new NcclProbe(0, "OpenCL has no NCCL");
+    } else if (wantedPaths.contains("nccl")) {
+      nccl =
+          Objects.requireNonNullElse(
+              steps.run(
+                  "nccl from C", () -> NcclProbe.of(device.backend(), steps), String::valueOf),
+              new NcclProbe(0, "it fails when called from C"));
+    }
+    paths.retainAll(wantedPaths);
+    if (nccl.ranks() == 0) {
+      paths.remove("nccl");
     }
     if (parts.contains("kernels")) {
       for (String part : List.of("contract", "reductions")) {
@@ -101,7 +108,7 @@ public final class GpuCheck {
     if (parts.contains("benchmark")) {
       benchmark();
     }
-    if (parts.contains("contract")) {
+    if (parts.contains("contract") && !paths.isEmpty()) {
       paths.forEach(path -> contract(row(path)));
       contract(row(paths.get(paths.size() - 1)).mixed());
     }
@@ -111,10 +118,24 @@ public final class GpuCheck {
     System.out.println("\nDevice:  " + device);
     System.out.println("Parts:   " + String.join(", ", parts));
     System.out.println("Paths:   " + (pathsRun.isEmpty() ? "none" : String.join(", ", pathsRun)));
-    if (!paths.contains("nccl")) {
-      System.out.println("No nccl: " + withoutNccl);
-    }
     targets.forEach(System.out::println);
+    return gaps(parts, wantedPaths);
+  }
+
+  private List<String> gaps(List<String> parts, List<String> wantedPaths) {
+    List<String> gaps = new ArrayList<>();
+    if (!device.isGpu()) {
+      gaps.add("the device is not a GPU");
+    }
+    gaps.addAll(nccl.gaps(device.devices(), pathsRun.contains("nccl")));
+    if (!parts.containsAll(PARTS) || !wantedPaths.containsAll(PATHS)) {
+      gaps.add("options left steps out");
+    }
+    return gaps;
+  }
+
+  private int mostRanks(OnDevice row) {
+    return row.path().equals("nccl") ? nccl.ranks() : RANKS;
   }
 
   private OnDevice row(String path) {
@@ -124,7 +145,7 @@ public final class GpuCheck {
             launch -> {
               launch.timeout(steps.limit());
               if (path.equals("nccl")) {
-                FOR_NCCL.forEach(launch::env);
+                NcclProbe.ENVIRONMENT.forEach(launch::env);
               } else if (path.equals(STAGING) && named) {
                 // Left unset, gpu could pick another back end than the one asked for.
                 launch.parameter("gpu", device.backend()).parameter("coll", "^gpu");
@@ -147,13 +168,15 @@ public final class GpuCheck {
     suite(
         "contract " + row,
         row,
-        () -> DeviceContractTest.run(row, Launch.of(Suite.class).ranks(3), oneIn));
+        () -> DeviceContractTest.run(row, Launch.of(Suite.class).ranks(mostRanks(row)), oneIn));
   }
 
   private void lifecycle(OnDevice row) {
     for (Part part : Part.values()) {
       String name = "lifecycle " + row + " " + part.toString().toLowerCase(Locale.ROOT);
-      suite(name, row, () -> DeviceLifecycleTest.run(row, part));
+      if (part.ranks() <= mostRanks(row)) {
+        suite(name, row, () -> DeviceLifecycleTest.run(row, part));
+      }
     }
   }
 
@@ -207,11 +230,13 @@ public final class GpuCheck {
         "Allreduce on a shared device at 10x copying by hand, on path " + chosen,
         judge.allreduce(bytes, byDefault, byHand));
 
-    String overNccl = Targets.UNMEASURED + withoutNccl;
+    String overNccl = Targets.UNMEASURED + "NCCL never ran (" + nccl.refusal() + ")";
     if (paths.contains("nccl")) {
       SortedMap<Long, Double> fromC =
-          time("time nccl from C", () -> ncclFromC(milliseconds, sizes));
-      overNccl = judge.nccl(allreduce("nccl", row("nccl"), false), fromC);
+          time(
+              "time nccl from C",
+              () -> NcclProbe.time(device.backend(), 2, milliseconds, sizes, steps.limit()));
+      overNccl = judge.nccl(allreduce("nccl", row("nccl"), false), fromC, device.devices());
     }
     target("Allreduce over NCCL within 10% of C's", overNccl);
   }
@@ -270,28 +295,5 @@ public final class GpuCheck {
         .forEach(words -> times.put(Long.valueOf(words[0]), Double.valueOf(words[1])));
     assertEquals(List.copyOf(times.keySet()), keys, "the figures of " + result);
     return times;
-  }
-
-  /** Returns nothing if NCCL works when called from C. Then it must for Tutti too. */
-  private String whyNoNccl() {
-    Result result = ncclFromC(0, List.of(MIB));
-    if (result.status() == UNAVAILABLE) {
-      return result
-          .stderr()
-          .lines()
-          .filter(line -> line.matches("(absent|refuses).*"))
-          .findFirst()
-          .orElseThrow();
-    }
-    result.assertSuccess();
-    return "";
-  }
-
-  private Result ncclFromC(int time, List<Long> bytes) {
-    List<String> command = new ArrayList<>();
-    command.add(Project.built("target/gpu-check/nccl").toString());
-    command.addAll(List.of(device.backend(), Integer.toString(time)));
-    bytes.forEach(size -> command.add(size.toString()));
-    return Job.run(command, FOR_NCCL, steps.limit());
   }
 }

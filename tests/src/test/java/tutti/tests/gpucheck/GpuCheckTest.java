@@ -2,6 +2,7 @@ package tutti.tests.gpucheck;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.testng.SkipException;
+import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.gpu.Mocks;
 import tutti.tests.launch.Job;
@@ -28,12 +30,82 @@ public class GpuCheckTest {
   }
 
   private static void assertStandIn(Result result, int figures) {
-    result.assertSuccess().assertStdoutContains("NOT A GPU").assertStdoutContains("PASSED all");
+    result.assertSuccess().assertStdoutContains("failed, but the device is not a GPU; ");
     assertEquals(
         result.stdout().lines().filter(line -> line.contains("not a GPU's figure")).count(),
         figures,
         result.stdout());
-    assertFalse(result.stdout().contains("met:"), result.stdout());
+    assertFalse(result.stdout().matches("(?s).*(met:|PASSED).*"), result.stdout());
+  }
+
+  private static Path mockOfNccl() {
+    Path driver = Mocks.CUDA.folder();
+    run("make", "-C", Project.built("tests/src/test/c/nccl"), "cuda").assertSuccess();
+    return Path.of(driver + "-nccl");
+  }
+
+  /** Runs the script on the mock of CUDA, and on that of NCCL unless its version is 0. */
+  private static Result onMocks(int devices, int version, String options) {
+    return run(
+        "env",
+        "LD_LIBRARY_PATH=" + Mocks.CUDA.folder() + (version == 0 ? "" : ":" + mockOfNccl()),
+        Mocks.DEVICES + "=" + devices,
+        "NCCL_MOCK_VERSION=" + version,
+        "sh",
+        "-c",
+        "exec \"$0\" --no-build --gpu cuda " + options,
+        Project.built("scripts/gpu-check"));
+  }
+
+  /** Devices, NCCL's version, how the target begins, and the verdict's words on NCCL. */
+  @DataProvider
+  Object[][] machines() {
+    String absent =
+        "NCCL never ran (absent: libnccl.so.2: cannot open shared object file: No such file or directory)";
+    String tooOld = "NCCL never ran (refuses: release 2.12 is older than 2.14)";
+    String refusal = " (refuses: release 2.29 needs a device for each rank)";
+    return new Object[][] {
+      {1, 0, absent, absent + "; "},
+      {2, 0, absent, absent + "; "},
+      {2, 21212, tooOld, tooOld + "; "},
+      {1, 22907, "NCCL never ran" + refusal, "NCCL never ran" + refusal + "; "},
+      {2, 22907, "not a GPU's figure", "NCCL ran no job of more than 2 ranks" + refusal + "; "},
+      {1, 23000, "the ranks shared one device", "NCCL's ranks shared one device; "},
+      {2, 23000, "not a GPU's figure", ""},
+    };
+  }
+
+  @Test(dataProvider = "machines", groups = "full")
+  public void theVerdictSaysHowNcclRan(int devices, int version, String target, String gaps) {
+    onMocks(devices, version, "--paths nccl --only benchmark")
+        .assertSuccess()
+        .assertStdoutContains("10% of C's\n         unmeasured: " + target)
+        .assertStdoutContains("but the device is not a GPU; " + gaps + "options left steps out\n");
+  }
+
+  @Test(groups = "full")
+  public void theSuitesFitTwoDevicesThatAnOldNcclCannotShare() {
+    Result result = onMocks(2, 22907, "--paths nccl --only contract,lifecycle");
+    assertStandIn(result, 0);
+    result.assertStdoutContains("Paths:   nccl\n").assertStdoutContains("none of 6 steps");
+  }
+
+  @Test(groups = "full")
+  public void theKernelStepsReusePinnedMemory() throws IOException {
+    Path log = Project.built("tests/target").resolve("kernel-steps.log");
+    Files.deleteIfExists(log);
+    Mocks.CUDA
+        .on(Launch.of(GpuCheck.class))
+        .singleton()
+        .property("project.root", Project.built("."))
+        .env(Mocks.LOG, log.toString())
+        .args("--gpu", "cuda", "--only", "kernels", "--paths", "plan")
+        .run()
+        .assertSuccess()
+        .assertStdoutContains("none of 3 steps");
+    long pinned =
+        Files.readAllLines(log).stream().filter(line -> line.contains(" allocate_pinned ")).count();
+    assertTrue(pinned > 0 && pinned < 30, pinned + " pinned allocations");
   }
 
   @Test
@@ -66,7 +138,7 @@ public class GpuCheckTest {
     Result result = run(script, "--no-build", "--gpu", "opencl", "--only", "benchmark");
     assertStandIn(result, 2);
     result.assertStdoutContains("Paths:   pipeline, plan, staging\n");
-    result.assertStdoutContains("unmeasured: OpenCL has no NCCL");
+    result.assertStdoutContains("unmeasured: NCCL never ran (OpenCL has no NCCL)");
   }
 
   /** The mocks stand where a node has its driver. */
@@ -81,13 +153,11 @@ public class GpuCheckTest {
       run(Project.built("scripts/gpu-check"), "--no-build", "--bundle").assertSuccess();
       run("tar", "-xf", Project.built("target/gpu-check/gpu-check.tar.gz"), "-C", node)
           .assertSuccess();
-      Path driver = Mocks.CUDA.folder();
-      run("make", "-C", Project.built("tests/src/test/c/nccl"), "cuda").assertSuccess();
-      run("cp", "-a", driver, driver + "-nccl", node).assertSuccess();
+      run("cp", "-a", Mocks.CUDA.folder(), mockOfNccl(), node).assertSuccess();
       String check =
           "LD_LIBRARY_PATH=/cuda:/cuda-nccl gpu-check/run --only kernels,benchmark,contract";
       Result result = run(bareRoot, node, "/bin/sh", "-c", check);
-      assertStandIn(result, 3);
+      assertStandIn(result, 2);
       result.assertStdoutContains("Paths:   ipc, nccl, pipeline, plan, staging\n");
     } finally {
       run("rm", "-rf", node);

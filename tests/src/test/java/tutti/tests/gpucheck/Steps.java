@@ -63,11 +63,21 @@ final class Steps {
     return failed.isEmpty();
   }
 
-  @Override
-  public String toString() {
+  /** Only a run that left no gaps has passed. */
+  String verdict(List<String> gaps) {
     String steps = (passed + failed.size()) + " steps in " + elapsed().toSeconds() + " s";
-    return allPassed()
+    String unchecked = String.join("; ", gaps);
+    if (!allPassed()) {
+      return "FAILED "
+          + failed.size()
+          + " of "
+          + steps
+          + ": "
+          + String.join(", ", failed)
+          + (gaps.isEmpty() ? "" : ". Also, " + unchecked);
+    }
+    return gaps.isEmpty()
         ? "PASSED all " + steps
-        : "FAILED " + failed.size() + " of " + steps + ": " + String.join(", ", failed);
+        : "INCOMPLETE: none of " + steps + " failed, but " + unchecked;
   }
 }

@@ -16,8 +16,8 @@ record Targets(boolean onGpu) {
     }
     double copy = 2e-3 * bytes / byInputs.get(1L);
     double sum = 3e-3 * bytes / byInputs.get(2L);
-    return judge(
-        sum >= 0.85 * copy,
+    return describe(
+        state(sum >= 0.85 * copy),
         "%.0f%% on %d MiB (%.1f against %.1f GB/s)",
         100 * sum / copy,
         bytes >> 20,
@@ -31,8 +31,8 @@ record Targets(boolean onGpu) {
     }
     double own = tutti.get(bytes);
     double theirs = byHand.get(bytes);
-    return judge(
-        theirs >= 10 * own,
+    return describe(
+        state(theirs >= 10 * own),
         "%.1fx on %d MiB (%.0f against %.0f us)",
         theirs / own,
         bytes >> 20,
@@ -40,8 +40,8 @@ record Targets(boolean onGpu) {
         theirs);
   }
 
-  /** The worst size counts. */
-  String nccl(SortedMap<Long, Double> tutti, SortedMap<Long, Double> fromC) {
+  /** The worst size counts. Ranks on one device take turns on it, which hides Tutti's share. */
+  String nccl(SortedMap<Long, Double> tutti, SortedMap<Long, Double> fromC, int devices) {
     if (tutti == null || fromC == null) {
       return FAILED;
     }
@@ -53,8 +53,8 @@ record Targets(boolean onGpu) {
     }
     double own = tutti.get(worst);
     double theirs = fromC.get(worst);
-    return judge(
-        own <= 1.1 * theirs,
+    return describe(
+        devices == 1 ? UNMEASURED + "the ranks shared one device: " : state(own <= 1.1 * theirs),
         "%+.0f%% at worst, on %d MiB (%.0f against %.0f us)",
         100 * (own / theirs - 1),
         worst >> 20,
@@ -62,8 +62,11 @@ record Targets(boolean onGpu) {
         theirs);
   }
 
-  private String judge(boolean met, String format, Object... figures) {
-    String state = !onGpu ? UNMEASURED + "not a GPU's figure: " : met ? "met: " : "MISSED: ";
+  private String state(boolean met) {
+    return !onGpu ? UNMEASURED + "not a GPU's figure: " : met ? "met: " : "MISSED: ";
+  }
+
+  private static String describe(String state, String format, Object... figures) {
     return state + String.format(Locale.ROOT, format, figures);
   }
 }

@@ -61,10 +61,11 @@ public final class Launch {
     env("OMPI_ALLOW_RUN_AS_ROOT", "1");
     env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
     env("UCX_NET_DEVICES", "lo");
-    // Each job has a new home, where PoCL would compile every kernel anew.
+    // Each job has a new home, where PoCL and CUDA would compile every kernel anew.
     Path target = Project.built("tests/target");
     if (Files.isWritable(target)) {
       env("POCL_CACHE_DIR", target.resolve("pocl").toString());
+      env("CUDA_CACHE_PATH", target.resolve("cuda-cache").toString());
     }
   }
 

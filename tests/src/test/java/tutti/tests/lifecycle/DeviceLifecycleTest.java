@@ -21,7 +21,11 @@ public class DeviceLifecycleTest {
     /** {@link ProgressTest}. */
     WAITS,
     /** {@link ProgressThreadTest}. */
-    THREAD
+    THREAD;
+
+    public int ranks() {
+      return this == HANDLES ? InFlightTest.RANKS : 2;
+    }
   }
 
   private static OnDevice openCl(String path) {
@@ -81,7 +85,7 @@ public class DeviceLifecycleTest {
     Launch launch =
         Launch.of(DeviceLifecycleTest.class)
             .args(part)
-            .ranks(part == Part.HANDLES ? InFlightTest.RANKS : 2)
+            .ranks(part.ranks())
             .parameter("progress_thread", part == Part.THREAD);
     return row.assertPathRan(row.configure(launch).runCases());
   }
