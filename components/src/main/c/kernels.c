@@ -6,6 +6,8 @@
  * Results have the same bits on every CPU and in either operand order:
  * - Integers wrap. Sums and products use unsigned lanes, whose bits are those of signed ones.
  * - Floating MAX and MIN follow Java's Math: NaN wins, and -0.0 is below 0.0.
+ * - 16-bit numbers are widened to floats, and the result is rounded to nearest even. A float has
+ *   enough bits for that to be the exact result's rounding.
  * - A NaN result is Java's canonical NaN, since hardware picks a payload by operand order.
  */
 #include "kernels.h"
@@ -14,18 +16,13 @@
 #include <stdint.h>
 #include <string.h>
 
-/*
- * Formulas. `V` is the operands' vector type and `M` that of their comparisons, whose lanes are all
- * ones or all zeros.
- */
-#define SELECT(mask, a, b) ((V)(((mask) & (M)(a)) | (~(mask) & (M)(b))))
-#define NAN_WHERE(mask, a) SELECT(mask, (V){0} + __builtin_nanf(""), a)
-#define CANONICAL(value)        \
-  ({                            \
-    V raw = (value);            \
-    NAN_WHERE(raw != raw, raw); \
-  })
+#include "vectors.h"
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+/* Formulas, over the types `V` and `M` that vectors.h describes. */
 #define MAX(a, b) SELECT(a > b, a, b)
 #define MIN(a, b) SELECT(a < b, a, b)
 #define SUM(a, b) (a + b)
@@ -68,6 +65,11 @@
   X(BAND, uint8_t, 1) X(BOR, uint8_t, 1) X(BXOR, uint8_t, 1)                          \
   EACH_REAL(X, FMAX, 1) EACH_REAL(X, FMIN, 1) EACH_REAL(X, FSUM, 1)                   \
   EACH_REAL(X, FPROD, 1) EACH_REAL(X, CPROD, 2)
+
+/* Every kernel that widens 16-bit numbers, in the same form. */
+#define EACH_HALF(X, F) X(F, float16, 1) X(F, bfloat16, 1)
+#define EACH_HALF_KERNEL(X) \
+  EACH_HALF(X, FMAX) EACH_HALF(X, FMIN) EACH_HALF(X, FSUM) EACH_HALF(X, FPROD)
 /* clang-format on */
 
 /*
@@ -96,6 +98,27 @@
   }
 EACH_KERNEL(BASELINE)
 
+/* Reduces `length` bytes from `at`, which fill a vector or are padded with zeros. */
+#define HALF_STEP(formula, T, level, length) \
+  { \
+    T##_##level x = {0}, y = {0}; \
+    memcpy(&x, (const char *)left + at, length); \
+    memcpy(&y, (const char *)right + at, length); \
+    typedef float_##level V; \
+    V a = widen_##T##_##level(x), b = widen_##T##_##level(y); \
+    typedef __typeof__(a < b) M; \
+    x = narrow_##T##_##level(formula(a, b)); \
+    memcpy((char *)to + at, &x, length); \
+  }
+#define HALF(formula, T, level) \
+  TARGET_##level KERNEL(formula##_##T##_##level) { \
+    size_t at = 0, width = sizeof(T##_##level); \
+    for (; at + width <= bytes; at += width) HALF_STEP(formula, T, level, width) \
+    if (at < bytes) HALF_STEP(formula, T, level, bytes - at) \
+  }
+#define HALVES(formula, T, lanes) EACH_LEVEL(HALF, formula, T)
+EACH_HALF_KERNEL(HALVES)
+
 #ifdef __x86_64__
 /* Arrays start anywhere in a cache line, and stores across two lines take half as long again. */
 static inline size_t head_of(const void *to, size_t bytes, size_t element) {
@@ -107,8 +130,8 @@ static inline size_t head_of(const void *to, size_t bytes, size_t element) {
  * A wider kernel leaves its head and tail to the baseline, whose SSE code would stall on the dirty
  * upper halves that GCC leaves before a call within the file.
  */
-#define WIDE(formula, T, lanes, level, features, width)                                          \
-  __attribute__((target(features))) KERNEL(formula##_##T##_##level) {                            \
+#define WIDE(formula, T, lanes, level, width)                                          \
+  TARGET_##level KERNEL(formula##_##T##_##level) {                            \
     size_t at = head_of(to, bytes, lanes * sizeof(T));                                           \
     if (at != 0) formula##_##T##_baseline(left, right, to, at);                                  \
     LOOP(formula, T, width)                                                                      \
@@ -117,20 +140,23 @@ static inline size_t head_of(const void *to, size_t bytes, size_t element) {
     formula##_##T##_baseline((const char *)left + at, (const char *)right + at, (char *)to + at, \
                              bytes - at);                                                        \
   }
-#define AVX2(formula, T, lanes) WIDE(formula, T, lanes, avx2, "avx2", 32)
-#define AVX512(formula, T, lanes) WIDE(formula, T, lanes, avx512, "avx512f,avx512bw,avx512dq", 64)
+#define AVX2(formula, T, lanes) WIDE(formula, T, lanes, avx2, 32)
+#define AVX512(formula, T, lanes) WIDE(formula, T, lanes, avx512, 64)
 EACH_KERNEL(AVX2)
 EACH_KERNEL(AVX512)
-#define LEVELS(formula, T, lanes) \
-  {formula##_##T##_baseline, formula##_##T##_avx2, formula##_##T##_avx512},
+
+/* __builtin_cpu_supports knows this feature only from GCC 11 on. */
+static bool has_f16c(void) {
+  unsigned a, b, c, d;
+  __cpuid(1, a, b, c, d);
+  return (c & bit_F16C) != 0;
+}
 
 tutti_level tutti_best_level(void) {
   if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq")) return LEVEL_AVX512;
-  return __builtin_cpu_supports("avx2") ? LEVEL_AVX2 : LEVEL_BASELINE;
+  return __builtin_cpu_supports("avx2") && has_f16c() ? LEVEL_AVX2 : LEVEL_BASELINE;
 }
 #else
-#define LEVELS(formula, T, lanes) {formula##_##T##_baseline},
-
 tutti_level tutti_best_level(void) { return LEVEL_BASELINE; }
 #endif
 
@@ -163,11 +189,13 @@ EACH_VALUE(LOCATORS)
 #define ID(formula, T) ID_##formula##_##T
 #define VECTOR_ID(formula, T, lanes) ID(formula, T),
 #define LOCATOR_IDS(T) ID(MINLOC, T), ID(MAXLOC, T),
-enum { NO_KERNEL, EACH_KERNEL(VECTOR_ID) EACH_VALUE(LOCATOR_IDS) };
+enum { NO_KERNEL, EACH_KERNEL(VECTOR_ID) EACH_HALF_KERNEL(VECTOR_ID) EACH_VALUE(LOCATOR_IDS) };
 
+#define NAME(formula, T, level) formula##_##T##_##level,
+#define LEVELS(formula, T, lanes) {EACH_LEVEL(NAME, formula, T)},
 #define LOCATOR_LEVELS(T) {MINLOC_##T}, {MAXLOC_##T},
 static const tutti_kernel kernels[][LEVEL_AVX512 + 1] = {
-    {NULL}, EACH_KERNEL(LEVELS) EACH_VALUE(LOCATOR_LEVELS)};
+    {NULL}, EACH_KERNEL(LEVELS) EACH_HALF_KERNEL(LEVELS) EACH_VALUE(LOCATOR_LEVELS)};
 
 /* clang-format off */
 #define INTEGER(T, Unsigned, sum) {                                                      \
@@ -178,8 +206,8 @@ static const tutti_kernel kernels[][LEVEL_AVX512 + 1] = {
   [OP_LXOR] = ID_LXOR_##Unsigned, [OP_BXOR] = ID_BXOR_uint8_t}
 #define REAL(T) {                                                                        \
   [OP_MAX] = ID_FMAX_##T, [OP_MIN] = ID_FMIN_##T,                                        \
-  [OP_SUM] = ID_FSUM_##T, [OP_PROD] = ID_FPROD_##T}
-#define COMPLEX(T) {[OP_SUM] = ID_FSUM_##T, [OP_PROD] = ID_CPROD_##T}
+  [OP_SUM] = ID_FSUM_##T, [OP_PROD] = ID_FPROD_##T, [OP_AVG] = ID_FSUM_##T}
+#define COMPLEX(T) {[OP_SUM] = ID_FSUM_##T, [OP_PROD] = ID_CPROD_##T, [OP_AVG] = ID_FSUM_##T}
 #define PAIR(T) {[OP_MINLOC] = ID_MINLOC_##T, [OP_MAXLOC] = ID_MAXLOC_##T}
 /* clang-format on */
 
@@ -200,6 +228,8 @@ static const uint8_t choices[ELEMENTS][OPERATORS] = {
     [DOUBLE_INT] = PAIR(double),
     [FLOAT_COMPLEX] = COMPLEX(float),
     [DOUBLE_COMPLEX] = COMPLEX(double),
+    [FLOAT16] = REAL(float16),
+    [BFLOAT16] = REAL(bfloat16),
 };
 
 tutti_kernel tutti_find_kernel(tutti_level level, tutti_operator op, tutti_element element) {

@@ -23,6 +23,7 @@ typedef enum {
   OP_MAXLOC,
   OP_REPLACE,
   OP_NO_OP,
+  OP_AVG,
   OPERATORS,
 } tutti_operator;
 
@@ -44,13 +45,24 @@ typedef enum {
   DOUBLE_INT,
   FLOAT_COMPLEX,
   DOUBLE_COMPLEX,
+  FLOAT16,
+  BFLOAT16,
   ELEMENTS,
 } tutti_element;
 
 /* The highest level that this CPU and its operating system can run. */
 tutti_level tutti_best_level(void);
 
-/* NULL if the operator does not reduce that element. The level is at most the best. */
+/* NULL if the operator does not reduce that element. The level is at most the best. The kernel of AVG is that of SUM. */
 tutti_kernel tutti_find_kernel(tutti_level level, tutti_operator op, tutti_element element);
+
+/*
+ * Converts `count` numbers, or within one type divides them, at any alignment. `to` is exactly
+ * `from` or does not overlap it.
+ */
+typedef void (*tutti_unary_kernel)(const void *from, void *to, size_t count, int divisor);
+
+/* NULL unless both are one real type, or one is FLOAT and the other has 16 bits. */
+tutti_unary_kernel tutti_find_unary_kernel(tutti_level level, tutti_element from, tutti_element to);
 
 #endif

@@ -1,9 +1,11 @@
-/* Class Kernel's methods, which run the reduction kernels. */
+/* The methods of classes Kernel and UnaryKernel, which run the kernels. */
 #include "core.h"
 #include "kernels.h"
 #include "tutti_internal_reduce_Kernel.h"
+#include "tutti_internal_reduce_UnaryKernel.h"
 
 #define KERNEL(name) JNICALL Java_tutti_internal_reduce_Kernel_##name
+#define UNARY_KERNEL(name) JNICALL Java_tutti_internal_reduce_UnaryKernel_##name
 
 /* Whole cache lines, and whole elements of every size, pairs of 6 and 12 bytes included. */
 #define TILE_BYTES (40 * 192)
@@ -55,5 +57,37 @@ JNIEXPORT void KERNEL(run)(JNIEnv *env, jclass type, jlong function, jobject lef
     arrays_unpin(operands, OPERANDS);
   } else {
     reduce_in_tiles(kernel, operands, (size_t)bytes);
+  }
+}
+
+JNIEXPORT jlong UNARY_KERNEL(find)(JNIEnv *env, jclass type, jint level, jint from, jint to) {
+  (void)env, (void)type;
+  return (jlong)(uintptr_t)tutti_find_unary_kernel(level, from, to);
+}
+
+OUT_OF_LINE void apply_in_tiles(tutti_unary_kernel kernel, tutti_buffer *from, size_t from_bytes,
+                                tutti_buffer *to, size_t to_bytes, size_t count, int divisor) {
+  _Alignas(64) char read[TILE_BYTES], written[TILE_BYTES];
+  const size_t most = TILE_BYTES / sizeof(double);
+  for (size_t done = 0; done < count; done += most) {
+    size_t part = count - done < most ? count - done : most;
+    kernel(readable(from, done * from_bytes, read, part * from_bytes),
+           to->array == NULL ? to->address + done * to_bytes : written, part, divisor);
+    if (to->array != NULL) arrays_write(to, (int64_t)(done * to_bytes), written, part * to_bytes);
+  }
+}
+
+JNIEXPORT void UNARY_KERNEL(run)(JNIEnv *env, jclass type, jlong function, jobject from_array,
+                                 jint from_type, jlong from, jint from_bytes, jobject to_array,
+                                 jint to_type, jlong to, jint to_bytes, jint count, jint divisor) {
+  (void)type;
+  tutti_unary_kernel kernel = (tutti_unary_kernel)(uintptr_t)function;
+  tutti_buffer both[] = {tutti_buffer_of(env, from_array, from_type, from, false),
+                         tutti_buffer_of(env, to_array, to_type, to, true)};
+  if (count * from_bytes >= MIN_PINNED_OPERAND && arrays_pin(both, 2)) {
+    kernel(both[0].address, both[1].address, (size_t)count, divisor);
+    arrays_unpin(both, 2);
+  } else {
+    apply_in_tiles(kernel, &both[0], (size_t)from_bytes, &both[1], (size_t)to_bytes, (size_t)count, divisor);
   }
 }

@@ -16,7 +16,7 @@ import tutti.internal.datatype.Layout;
  *
  * <p>Sizes, bounds and extents are read back in <em>base elements</em>, truncated, and as {@code
  * MPI.UNDEFINED} if they exceed an {@code int}. The base element of a primitive is itself; of a
- * complex type, its part; of a pair or a struct, the byte. Other types inherit it.
+ * complex type, its part; of {@code FLOAT16} and {@code BFLOAT16}, the short; of a pair or a struct, the byte. Other types inherit it.
  */
 public final class Datatype implements Freeable, AutoCloseable, Cloneable {
   private final TypeHandle handle;
@@ -312,11 +312,9 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
 
   /** Runs at start-up, where a switch on an enum would load one more class. */
   private static Element baseOf(Element e) {
-    if (e == Element.FLOAT || e == Element.FLOAT_COMPLEX) {
-      return Element.FLOAT;
-    }
-    if (e == Element.DOUBLE || e == Element.DOUBLE_COMPLEX) {
-      return Element.DOUBLE;
+    Element real = e.real();
+    if (real != null) {
+      return real.bytes() == Short.BYTES ? Element.SHORT : real;
     }
     boolean integer =
         e == Element.CHAR || e == Element.SHORT || e == Element.INT || e == Element.LONG;
@@ -333,6 +331,8 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
       case INT2 -> "MPI_2INT";
       case FLOAT_COMPLEX -> "MPI_C_COMPLEX";
       case DOUBLE_COMPLEX -> "MPI_C_DOUBLE_COMPLEX";
+      case FLOAT16 -> "MPIX_C_FLOAT16";
+      case BFLOAT16 -> "MPIX_BFLOAT16";
       default -> "MPI_" + element.name();
     };
   }

@@ -402,6 +402,15 @@ public final class MPI {
   /** A {@code double}. */
   public static final Datatype DOUBLE = Datatype.predefined(Element.DOUBLE);
 
+  /**
+   * An IEEE 754 binary16 number, whose bits a {@code short} holds. {@code tutti.Half} converts. A
+   * reduction rounds each partial result to nearest even. Open MPI's bindings lack this type.
+   */
+  public static final Datatype FLOAT16 = Datatype.predefined(Element.FLOAT16);
+
+  /** As {@link #FLOAT16}, for bfloat16: the upper half of a {@code float}. */
+  public static final Datatype BFLOAT16 = Datatype.predefined(Element.BFLOAT16);
+
   /** A byte written by {@link Comm#pack}. */
   public static final Datatype PACKED = Datatype.predefined(Element.PACKED);
 
@@ -440,6 +449,13 @@ public final class MPI {
 
   /** The product; integers wrap. */
   public static final Op PROD = new Op(Operator.PROD);
+
+  /**
+   * The average, of a floating-point or complex type: the result of {@link #SUM}, divided by the
+   * number of operands in it. So it is infinite if that sum overflows. It is not for one-sided
+   * calls, and Open MPI's bindings lack it.
+   */
+  public static final Op AVG = new Op(Operator.AVG);
 
   /** Logical and. */
   public static final Op LAND = new Op(Operator.LAND);

@@ -8,11 +8,12 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.calls.TypeHandle;
 import tutti.internal.datatype.Element;
 
-/** Java's primitive types, and their MPI datatypes. */
+/** Java's primitive types and the two of {@link Half}, and their MPI datatypes. */
 @SuppressWarnings("ImmutableEnumChecker") // Boxes and predefined datatypes never change.
 enum Primitive {
   DOUBLE(double.class, Element.DOUBLE, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY),
@@ -22,7 +23,10 @@ enum Primitive {
   SHORT(short.class, Element.SHORT, Short.MIN_VALUE, Short.MAX_VALUE),
   CHAR(char.class, Element.CHAR, Character.MIN_VALUE, Character.MAX_VALUE),
   BYTE(byte.class, Element.BYTE, Byte.MIN_VALUE, Byte.MAX_VALUE),
-  BOOLEAN(boolean.class, Element.BOOLEAN, false, true);
+  BOOLEAN(boolean.class, Element.BOOLEAN, false, true),
+  // These follow SHORT, which is what a class or a buffer of shorts holds.
+  FLOAT16(short.class, Element.FLOAT16, (short) 0xfc00, (short) 0x7c00),
+  BFLOAT16(short.class, Element.BFLOAT16, (short) 0xff80, (short) 0x7f80);
 
   static final Primitive[] ALL = values();
 
@@ -83,6 +87,8 @@ enum Primitive {
       case CHAR -> (char) value;
       case BYTE -> (byte) value;
       case BOOLEAN -> value != 0;
+      case FLOAT16 -> Half.FLOAT16.fromFloat((float) value);
+      case BFLOAT16 -> Half.BFLOAT16.fromFloat((float) value);
     };
   }
 
@@ -114,6 +120,6 @@ enum Primitive {
 
   @Override
   public String toString() {
-    return type.getName();
+    return name().toLowerCase(Locale.ROOT);
   }
 }

@@ -18,7 +18,9 @@ public enum Reduction {
   /** Java's {@code |}, on integers and booleans. */
   OR(Operator.BOR, Operator.LOR),
   /** Java's {@code ^}, on integers and booleans. */
-  XOR(Operator.BXOR, Operator.LXOR);
+  XOR(Operator.BXOR, Operator.LXOR),
+  /** The {@link #SUM} of floating-point numbers, divided by how many there are. */
+  AVG(Operator.AVG, Operator.AVG);
 
   @SuppressWarnings("ImmutableEnumChecker") // The handle of a predefined operator never changes.
   final OpHandle onNumbers;
@@ -35,10 +37,10 @@ public enum Reduction {
     return element == Primitive.BOOLEAN ? onBooleans : onNumbers;
   }
 
-  /** Returns the value that changes no other that it is combined with. */
+  /** Returns the value that changes no other that it is combined with, and 0 for an average. */
   Object identity(Primitive element) {
     return switch (this) {
-      case SUM, OR, XOR -> element.box(0);
+      case SUM, OR, XOR, AVG -> element.box(0);
       case PRODUCT -> element.box(1);
       case AND -> element.box(-1);
       case MIN -> element.greatest;

@@ -1,6 +1,7 @@
 package tutti;
 
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.gpu.DeviceBuffer;
@@ -66,6 +67,34 @@ public final class Slice {
     }
     int length = Data.checkedLength("Slice.of", buffer.bytes() / primitive.bytes);
     return new Slice(primitive, length, buffer, null);
+  }
+
+  /**
+   * Returns memory as 16-bit floating-point numbers, which a reduction would otherwise take for
+   * integers.
+   *
+   * @param memory an array or a slice of shorts, a {@link DeviceBuffer}, or what now remains of a
+   *     {@code ShortBuffer} or a direct {@code ByteBuffer}
+   * @param format how to read its bits
+   */
+  public static Slice of(Object memory, Half format) {
+    String call = "Slice.of";
+    Object shorts = memory;
+    if (memory instanceof DeviceBuffer device) {
+      shorts = of(device, short.class);
+    } else if (memory instanceof ByteBuffer bytes && bytes.remaining() % Short.BYTES == 0) {
+      shorts = bytes.asShortBuffer();
+    }
+    Object data = Data.of(call, shorts);
+    Primitive element = Primitive.valueOf(format.name());
+    if (Data.element(data) != Primitive.SHORT) {
+      throw Errors.argument(
+          call,
+          "the memory holds %s x %s; keep %s in shorts, or in a direct ByteBuffer of even length"
+              .formatted(Data.count(data), Data.element(data), element));
+    }
+    Packer packer = data instanceof Slice slice ? slice.packer : null;
+    return new Slice(element, Data.count(data), Data.target(data), packer);
   }
 
   /**

@@ -23,6 +23,14 @@ static bool can_reduce(const u64 *w) {
   }
 EACH_REDUCTION(RUNNER)
 
+#define DIVIDER(T) \
+  static int run_DIVIDE_##T(const u64 *w) { \
+    REQUIRE(mock_reach(w[0] + w[1], w[2]), MOCK_ILLEGAL_ADDRESS); \
+    tutti_DIVIDE_##T(PLACE(0), w[2], w[3]); \
+    return 0; \
+  }
+EACH_DIVISION(DIVIDER)
+
 static int run_move_runs(const u64 *w) {
   const u64 *table = mock_reach(w[0] + w[1], 16 * w[2]);
   REQUIRE(table != NULL && (u64)table % 8 == 0 && mock_reach(w[4] + w[5], w[6]),
@@ -35,7 +43,8 @@ static int run_move_runs(const u64 *w) {
 }
 
 #define ROW(formula, T, element_bytes) {"tutti_" #formula "_" #T, MOST_WORDS, run_##formula##_##T},
+#define DIVISION_ROW(T) {"tutti_DIVIDE_" #T, 4, run_DIVIDE_##T},
 const host_kernel host_kernels[] = {
     {"tutti_move_runs", 8, run_move_runs},
-    EACH_REDUCTION(ROW){NULL, 0, NULL},
+    EACH_DIVISION(DIVISION_ROW) EACH_REDUCTION(ROW){NULL, 0, NULL},
 };

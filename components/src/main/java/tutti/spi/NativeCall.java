@@ -30,7 +30,8 @@ public interface NativeCall extends Call {
 
   /**
    * Returns the name of the reduction's operation as a field of {@code mpi.MPI}, such as {@code
-   * SUM}, or "" if there is no reduction.
+   * SUM}, or "" if there is no reduction. An {@code AVG} comes as a {@code SUM}, whose result the
+   * runtime divides.
    */
   String opName();
 

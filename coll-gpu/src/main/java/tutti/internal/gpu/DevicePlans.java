@@ -64,7 +64,14 @@ final class DevicePlans implements GpuProtocol {
       team.runUnlessFailed(() -> scratch = pool.acquire(steps.scratchBytes()));
     }
     nextStep = 0;
-    team.when(this::advance, () -> team.afterStream(() -> end(done)));
+    team.when(
+        this::advance,
+        () -> {
+          if (operation.collective().divisor() > 1) {
+            team.runUnlessFailed(() -> divide(operation.output(), operation.collective().divisor()));
+          }
+          team.afterStream(() -> end(done));
+        });
   }
 
   private PlanAlgorithm algorithmFor(Operation operation) {
@@ -125,9 +132,17 @@ final class DevicePlans implements GpuProtocol {
   }
 
   private void reduce(long[] inputs, long to, long bytes) {
-    Kernel kernel = (Kernel) Objects.requireNonNull(team.operation().collective().reducer());
+    Kernel kernel = kernel();
     team.stream()
         .reduce(kernel.operator(), kernel.element(), inputs, 2, handle(to), offset(to), bytes);
+  }
+
+  private void divide(Operand sums, int divisor) {
+    team.stream().divide(kernel().element(), sums.handle(), sums.at(), sums.bytes(), divisor);
+  }
+
+  private Kernel kernel() {
+    return (Kernel) Objects.requireNonNull(team.operation().collective().reducer());
   }
 
   private long handle(long position) {

@@ -97,6 +97,7 @@ final class Pipeline implements GpuProtocol {
     private void communicate(long index) {
       var call = operation.collective();
       Operation child = team.child(call.kind(), operation.peer(), size(index), call.reducer());
+      child.collective().divideBy(call.divisor());
       bindSegment(input, child.input(), Operand.READ, index);
       bindSegment(output, child.output(), output.isWritten() ? Operand.WRITE : Operand.READ, index);
       child.start(operation.failure());

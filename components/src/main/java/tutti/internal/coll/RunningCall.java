@@ -4,6 +4,7 @@ import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.memory.Memory;
 import tutti.internal.reduce.Kernel;
+import tutti.internal.reduce.Operator;
 import tutti.spi.NativeCall;
 
 /**
@@ -41,7 +42,7 @@ public final class RunningCall extends OperationCall implements NativeCall {
   @Override
   public String opName() {
     return operation().collective().reducer() instanceof Kernel kernel
-        ? kernel.operator().name()
+        ? (kernel.averages() ? Operator.SUM : kernel.operator()).name()
         : "";
   }
 

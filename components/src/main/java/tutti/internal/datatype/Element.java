@@ -34,7 +34,9 @@ public enum Element {
   /** Among doubles its index would be half of one, so that {value, rank} loses the rank. */
   DOUBLE_INT(8, 4, 8, INTS),
   FLOAT_COMPLEX(8, 0, 4, FLOATS),
-  DOUBLE_COMPLEX(16, 0, 8, DOUBLES);
+  DOUBLE_COMPLEX(16, 0, 8, DOUBLES),
+  FLOAT16(2, SHORTS),
+  BFLOAT16(2, SHORTS);
 
   final int valueBytes;
 
@@ -99,6 +101,14 @@ public enum Element {
             + (indexBytes > 0
                 ? "keep such pairs in a buffer from MPI.newByteBuffer"
                 : "use MPI." + own + ", or a ByteBuffer or MPI.BYTE for raw bytes"));
+  }
+
+  /** Returns the type of each number in a floating-point or complex type, and otherwise null. */
+  public @Nullable Element real() {
+    if (this == FLOAT_COMPLEX || this == DOUBLE_COMPLEX) {
+      return this == FLOAT_COMPLEX ? FLOAT : DOUBLE;
+    }
+    return this == FLOAT || this == DOUBLE || this == FLOAT16 || this == BFLOAT16 ? this : null;
   }
 
   /** Returns the packed size, which leaves out a pair's padding. */

@@ -19,7 +19,7 @@ public interface Stream {
   void copy(long fromHandle, long fromOffset, long toHandle, long toOffset, long bytes);
 
   /**
-   * Combines packed inputs from left to right, with the bits that the host's kernel gives.
+   * Combines packed inputs from left to right, with the bits that the host's kernel gives. Like that, it only sums for AVG.
    *
    * @param places a handle and an offset for each input; the array is free again on return
    * @param inputs 2 or more. The result may be the very bytes of any one of them
@@ -32,6 +32,12 @@ public interface Stream {
       long toHandle,
       long toOffset,
       long bytes);
+
+  /**
+   * Divides packed elements of a floating-point or complex type where they lie, with the bits that
+   * the host's kernel gives.
+   */
+  void divide(Element element, long handle, long offset, long bytes, int divisor);
 
   /**
    * Copies runs of bytes between a spread-out allocation and a packed one, in one launch.

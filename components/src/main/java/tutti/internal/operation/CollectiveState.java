@@ -16,6 +16,7 @@ public final class CollectiveState {
   boolean described;
   boolean agreed;
   boolean renumbered;
+  int divisor;
   @Nullable String path;
 
   CollectiveState() {}
@@ -49,6 +50,19 @@ public final class CollectiveState {
   /** Returns {@link tutti.spi.Call#unit}. */
   public long unit() {
     return unit;
+  }
+
+  /**
+   * Makes the output an average of so many contributions. Modules only sum, and the operation
+   * divides as it finishes, unless it has taken a {@linkplain #setPath path}: that divides itself.
+   */
+  public void divideBy(int contributions) {
+    divisor = contributions;
+  }
+
+  /** Returns by what the finished sum must be divided, if that is more than 1. */
+  public int divisor() {
+    return divisor;
   }
 
   /** Gives each run a tag of its own, so that none meets what a failed one has left behind. */
@@ -99,6 +113,7 @@ public final class CollectiveState {
   void clear() {
     described = false;
     renumbered = false;
+    divisor = 0;
     reducer = null;
   }
 }

@@ -11,6 +11,7 @@ import tutti.internal.pml.ReservedTags;
 import tutti.internal.pml.Transport;
 import tutti.internal.progress.Awaitable;
 import tutti.internal.progress.RefCounted;
+import tutti.internal.reduce.Kernel;
 
 /**
  * Every send, receive and collective, whether blocking, non-blocking or persistent.
@@ -250,6 +251,16 @@ public final class Operation extends Awaitable implements Transport.Listener, Au
     }
   }
 
+  private void divide() {
+    if (failure == null && collective.path == null && collective.reducer() instanceof Kernel sum) {
+      try {
+        sum.divide(output.array(), output.at(), output.bytes(), collective.divisor);
+      } catch (RuntimeException | Error e) {
+        fail(e);
+      }
+    }
+  }
+
   private void upload() {
     try {
       output.upload(message.delivered);
@@ -265,6 +276,9 @@ public final class Operation extends Awaitable implements Transport.Listener, Au
       driver().failed(this);
     }
     collective.agreed = false;
+    if (collective.divisor > 1) {
+      divide();
+    }
     if (failure != null || message.cancelled) {
       message.delivered = 0;
     } else if (usesDevice) {

@@ -8,6 +8,7 @@ import tutti.internal.memory.Memory;
 /**
  * A predefined operation on one predefined type, in native code for the widest vectors of this CPU.
  * The result has the same bits on every CPU and in either operand order; kernels.c has the rules.
+ * That of AVG only sums, and the finished sum goes through {@link #divide}.
  */
 @SuppressWarnings("EnumOrdinal") // The cache and the native table are indexed by ordinal.
 public final class Kernel implements Reducer {
@@ -24,6 +25,9 @@ public final class Kernel implements Reducer {
   private final int itemBytes;
   private final boolean exact;
 
+  /** Null unless the operator is AVG. */
+  private final @Nullable UnaryKernel division;
+
   /** The most whole elements, in whole cache lines, that one native call may work on. */
   private final int pieceBytes;
 
@@ -32,7 +36,9 @@ public final class Kernel implements Reducer {
     this.operator = operator;
     this.element = element;
     itemBytes = element.bytes();
-    exact = !rounds(operator, element);
+    Element real = element.real();
+    exact = real == null || operator == Operator.MAX || operator == Operator.MIN;
+    division = real != null && operator == Operator.AVG ? UnaryKernel.of(real, real) : null;
     pieceBytes = Memory.PIN_LIMIT - Memory.PIN_LIMIT % (64 * itemBytes);
   }
 
@@ -52,14 +58,6 @@ public final class Kernel implements Reducer {
   static @Nullable Kernel atLevel(int level, Operator op, Element element) {
     long function = find(level, op.ordinal(), element.ordinal());
     return function == 0 ? null : new Kernel(function, op, element);
-  }
-
-  private static boolean rounds(Operator op, Element element) {
-    return (op == Operator.SUM || op == Operator.PROD)
-        && (element == Element.FLOAT
-            || element == Element.DOUBLE
-            || element == Element.FLOAT_COMPLEX
-            || element == Element.DOUBLE_COMPLEX);
   }
 
   public Operator operator() {
@@ -106,6 +104,18 @@ public final class Kernel implements Reducer {
           toType,
           to + done,
           piece);
+    }
+  }
+
+  /** Returns whether the operator is AVG. */
+  public boolean averages() {
+    return division != null;
+  }
+
+  /** If the operator is AVG, turns packed sums of so many contributions into their averages. */
+  public void divide(@Nullable Object array, long at, long bytes, int contributions) {
+    if (division != null && contributions > 1) {
+      division.divide(array, at, bytes, contributions);
     }
   }
 

@@ -15,5 +15,7 @@ public enum Operator {
   MINLOC,
   MAXLOC,
   REPLACE,
-  NO_OP
+  NO_OP,
+  /** A sum, which each rank that gets a result divides by the number of its contributions. */
+  AVG
 }

@@ -211,6 +211,11 @@ final class FakeDevice implements Device {
     }
 
     @Override
+    public void divide(Element element, long handle, long offset, long bytes, int divisor) {
+      throw unused();
+    }
+
+    @Override
     public long handle() {
       throw unused();
     }

@@ -19,7 +19,9 @@ final class JavaReduction {
     Double.MIN_VALUE,
     Float.MIN_VALUE,
     Double.MAX_VALUE,
-    Float.MAX_VALUE
+    Float.MAX_VALUE,
+    65_504,
+    0x1p-14
   };
 
   private final Operator op;
@@ -29,6 +31,7 @@ final class JavaReduction {
   private final Element value;
 
   private final boolean floating;
+  private final HalfFormat half;
 
   JavaReduction(Operator op, Element element) {
     this.op = op;
@@ -42,7 +45,8 @@ final class JavaReduction {
           case DOUBLE_INT, DOUBLE_COMPLEX -> Element.DOUBLE;
           default -> element;
         };
-    floating = value == Element.FLOAT || value == Element.DOUBLE;
+    half = HalfFormat.of(element);
+    floating = value == Element.FLOAT || value == Element.DOUBLE || half != null;
   }
 
   private boolean complex() {
@@ -57,6 +61,7 @@ final class JavaReduction {
     return element != Element.PACKED
         && switch (op) {
           case SUM, PROD -> !pair();
+          case AVG -> floating && !pair();
           case MAX, MIN -> value == element;
           case MINLOC, MAXLOC -> pair();
           case REPLACE, NO_OP -> false;
@@ -112,6 +117,16 @@ final class JavaReduction {
     return bytes;
   }
 
+  byte[] divide(byte[] sums, int divisor) {
+    ByteBuffer in = view(sums);
+    byte[] bytes = new byte[sums.length];
+    ByteBuffer out = view(bytes);
+    while (out.hasRemaining()) {
+      putReal(out, real(in) / divisor);
+    }
+    return bytes;
+  }
+
   private long combine(long a, long b) {
     return switch (op) {
       case MAX -> Math.max(a, b);
@@ -133,7 +148,7 @@ final class JavaReduction {
     return switch (op) {
       case MAX -> Math.max(a, b);
       case MIN -> Math.min(a, b);
-      case SUM -> a + b;
+      case SUM, AVG -> a + b;
       case PROD -> a * b;
       default -> throw new AssertionError(op);
     };
@@ -161,6 +176,9 @@ final class JavaReduction {
   }
 
   private double real(ByteBuffer in) {
+    if (half != null) {
+      return half.value(in.getShort());
+    }
     return value == Element.FLOAT ? in.getFloat() : in.getDouble();
   }
 
@@ -175,6 +193,10 @@ final class JavaReduction {
   }
 
   private void putReal(ByteBuffer out, double x) {
+    if (half != null) {
+      out.putShort(half.round(x));
+      return;
+    }
     putInteger(
         out, value == Element.FLOAT ? Float.floatToIntBits((float) x) : Double.doubleToLongBits(x));
   }

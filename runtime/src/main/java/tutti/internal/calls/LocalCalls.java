@@ -12,6 +12,7 @@ import tutti.internal.operand.Operand;
 import tutti.internal.operand.UserBuffer;
 import tutti.internal.operation.Operation;
 import tutti.internal.operation.ReductionCheck;
+import tutti.internal.reduce.Operator;
 import tutti.internal.reduce.Reducer;
 import tutti.spi.Collective;
 
@@ -116,6 +117,9 @@ public final class LocalCalls {
       }
       operation.route(self, self.channel(), LocalCalls::apply);
       operation.collective().describe(Collective.REDUCE, 0, reducer, 1);
+      if (op.operator == Operator.AVG) {
+        operation.collective().divideBy(2);
+      }
       operation.start();
       operation.throwFailure();
     } catch (Failure failure) {

@@ -121,7 +121,11 @@ public final class OneSided {
       int action = op.operator == Operator.NO_OP ? WindowMemory.READ : WindowMemory.REPLACE;
       long argument = 0;
       Kernel combining = null;
-      if (op.operator != Operator.NO_OP && op.operator != Operator.REPLACE) {
+      if (op.operator == Operator.AVG) {
+        throw new Failure(
+            ErrorClass.OP,
+            "AVG cannot accumulate, since a window does not count contributions; use SUM, and divide");
+      } else if (op.operator != Operator.NO_OP && op.operator != Operator.REPLACE) {
         if (!(op.reducer(targetType) instanceof Kernel kernel)) {
           throw new Failure(
               ErrorClass.OP, "a user operation cannot accumulate; pass one of MPI's constants");

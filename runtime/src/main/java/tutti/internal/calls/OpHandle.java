@@ -137,6 +137,8 @@ public final class OpHandle {
       remedy = "use MPI.INT2, SHORT_INT, LONG_INT, FLOAT_INT or DOUBLE_INT";
     } else if (element == null) {
       remedy = "use a type made of one predefined type, or a user operation";
+    } else if (operator == Operator.AVG) {
+      remedy = "use a floating-point type, or divide the result of SUM";
     } else {
       remedy = "use an operation that is defined for " + element + ", or a user operation";
     }

@@ -161,7 +161,18 @@ public final class Communicator extends RefCounted {
       remoteGroup().route(operation);
     }
     operation.collective().describe(collective, bytes, reducer, unit);
+    if (reducer instanceof Kernel kernel && kernel.averages()) {
+      operation.collective().divideBy(contributions(collective, betweenGroups));
+    }
     operation.address(root, nextSequence());
+  }
+
+  /** Returns how many ranks' operands make up this rank's result of a reduction. */
+  private int contributions(Collective collective, boolean betweenGroups) {
+    if (betweenGroups) {
+      return peers().size();
+    }
+    return collective == Collective.SCAN ? rank + 1 : collective == Collective.EXSCAN ? rank : size;
   }
 
   /**
@@ -285,6 +296,9 @@ public final class Communicator extends RefCounted {
           Reference.reachabilityFence(input);
           Reference.reachabilityFence(output);
         }
+      }
+      if (kernel != null && kernel.averages()) {
+        kernel.divide(output, outputAt, outputBytes, size);
       }
       return true;
     } finally {

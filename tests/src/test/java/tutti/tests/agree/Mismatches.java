@@ -154,6 +154,24 @@ final class Mismatches {
   }
 
   @Case
+  static void anAverageAmongSumsAndTheTwoHalves() throws MPIException {
+    expect(
+        WORLD,
+        MPI.ERR_OP,
+        () -> WORLD.allReduce(new short[1], 1, MPI.FLOAT16, rank() == 4 ? MPI.AVG : SUM),
+        "COMM_WORLD reduce with different ops:",
+        "ranks 0-3: allReduce @0 uses MPI.SUM",
+        "rank 4: allReduce @4 uses MPI.AVG");
+    expect(
+        WORLD,
+        MPI.ERR_TYPE,
+        () -> WORLD.bcast(new short[1], 1, rank() == 0 ? MPI.FLOAT16 : MPI.BFLOAT16, 0),
+        "COMM_WORLD pass different types:",
+        "rank 0: bcast @0 sends 1 x FLOAT16 (2 bytes)",
+        "ranks 1-4: bcast @1 expects 1 x BFLOAT16 (2 bytes)");
+  }
+
+  @Case
   static void sizes() throws MPIException {
     expect(
         WORLD,

@@ -44,6 +44,12 @@ public class ApiTest {
   private static final String SPLIT =
       "mpi.Intercomm\tmethod\tpublic\tsplit\tint,int\tmpi.Intercomm\tmpi.MPIException";
 
+  private static final List<String> ADDED_CONSTANTS =
+      List.of(
+          "mpi.MPI\tfield\tpublic static\tFLOAT16\t-\tmpi.Datatype\t",
+          "mpi.MPI\tfield\tpublic static\tBFLOAT16\t-\tmpi.Datatype\t",
+          "mpi.MPI\tfield\tpublic static\tAVG\t-\tmpi.Op\t");
+
   private static final int VISIBLE = Modifier.PUBLIC | Modifier.PROTECTED;
   private static final int RECORDED = VISIBLE | Modifier.STATIC | Modifier.ABSTRACT;
 
@@ -63,6 +69,7 @@ public class ApiTest {
   @BeforeClass
   void describeTheJar() throws IOException, ClassNotFoundException {
     promised.add(SPLIT);
+    promised.addAll(ADDED_CONSTANTS);
     for (String row : table("api.tsv")) {
       promised.add(row);
       if (row.matches(".*\tmpi\\.(Request|Prequest)\t.*")) {

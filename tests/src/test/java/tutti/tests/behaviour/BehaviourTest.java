@@ -33,7 +33,7 @@ public class BehaviourTest {
 
   @Test
   public void collectives() {
-    Topics.launch(Reductions.class, CollectiveForms.class).ranks(3).runCases();
+    Topics.launch(Reductions.class, HalvesAndAverages.class, CollectiveForms.class).ranks(3).runCases();
   }
 
   @Test(groups = "full")
@@ -41,7 +41,7 @@ public class BehaviourTest {
     Topics.launch(ArrayCopies.class, Transfers.class, DerivedTransfers.class, Structs.class)
         .withoutPins()
         .runCases();
-    Topics.launch(Reductions.class, CollectiveForms.class).ranks(3).withoutPins().runCases();
+    Topics.launch(Reductions.class, HalvesAndAverages.class, CollectiveForms.class).ranks(3).withoutPins().runCases();
   }
 
   @Test

@@ -135,6 +135,15 @@ final class FileTransfers {
   }
 
   @Case
+  static void external32HoldsHalvesBigEndian() throws Exception {
+    File file = holding(new int[0]);
+    file.setView(0, MPI.FLOAT16, MPI.FLOAT16, "external32");
+    file.writeAll(new short[] {0x3c01}, RANK == 0 ? 1 : 0, MPI.FLOAT16);
+    file.close();
+    assertEquals(Files.readAllBytes(PATH), new byte[] {0x3c, 1});
+  }
+
+  @Case
   static void external32IsBigEndianAndPacked() throws Exception {
     File file = holding(new int[0]);
     file.setView(0, MPI.BYTE, MPI.BYTE, "external32");

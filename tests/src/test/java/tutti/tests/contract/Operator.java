@@ -22,6 +22,8 @@ enum Operator {
   MAX(MPI.MAX, Math::max, INTEGER, REAL, LOGICAL),
   MIN(MPI.MIN, Math::min, INTEGER, REAL),
   SUM(MPI.SUM, (a, b) -> a + b, INTEGER, REAL, COMPLEX),
+  /** Folds as a sum, which is divided as it is packed. */
+  AVG(MPI.AVG, (a, b) -> a + b, REAL, COMPLEX),
   PROD(MPI.PROD, (a, b) -> a * b, INTEGER, REAL, COMPLEX),
   LAND(MPI.LAND, (a, b) -> a != 0 && b != 0 ? 1 : 0, INTEGER, LOGICAL),
   LOR(MPI.LOR, (a, b) -> a != 0 || b != 0 ? 1 : 0, INTEGER, LOGICAL),
@@ -83,6 +85,9 @@ enum Operator {
         long im = re - Long.signum(re);
         values[i] = (bits & 2) == 0 ? re : -im;
         values[i + 1] = (bits & 2) == 0 ? im : re;
+      } else if (scalar.isHalf()) {
+        // Never zero, and exact in either format over fifteen ranks.
+        values[i] = this == PROD ? (bits < 0 ? -1 : 1) * (1 + (bits & 1)) : (bits >> 59) | 1;
       } else if (scalar.family == REAL) {
         // Never zero, and exact in a float over eight ranks.
         values[i] = (bits >> (this == PROD ? 60 : 44)) | 1;

@@ -42,7 +42,9 @@ final class Reduction extends Attempt {
         trial.inPlace() ? input : unused && own.oneIn(2) ? null : area(shape, blocks[mine]);
     int ranks = contributors();
     if (ranks > 0) {
-      output.expect(new Block(shape, counts[mine], 0), scalar.pack(fold(0, ranks, mine, mine + 1)));
+      byte[] result =
+          scalar.pack(fold(0, ranks, mine, mine + 1), operator == Operator.AVG ? ranks : 1);
+      output.expect(new Block(shape, counts[mine], 0), result);
     }
     if (scatters && trial.inPlace()) {
       input.ignore(new Block(shape, whole.items() - counts[mine], counts[mine] * shape.extent()));

@@ -3,6 +3,7 @@ package tutti.tests.contract;
 import java.nio.ByteBuffer;
 import mpi.Datatype;
 import mpi.MPI;
+import tutti.Half;
 
 /** The predefined datatypes, each one or two fields laid out as in a C struct. */
 @SuppressWarnings("ImmutableEnumChecker") // The datatypes are MPI's constants.
@@ -15,6 +16,8 @@ enum Scalar {
   LONG(MPI.LONG, Family.INTEGER, Primitive.LONG),
   FLOAT(MPI.FLOAT, Family.REAL, Primitive.FLOAT),
   DOUBLE(MPI.DOUBLE, Family.REAL, Primitive.DOUBLE),
+  FLOAT16(MPI.FLOAT16, Family.REAL, Primitive.SHORT),
+  BFLOAT16(MPI.BFLOAT16, Family.REAL, Primitive.SHORT),
   PACKED(MPI.PACKED, Family.OPAQUE, Primitive.BYTE),
   FLOAT_COMPLEX(MPI.FLOAT_COMPLEX, Family.COMPLEX, Primitive.FLOAT, Primitive.FLOAT),
   DOUBLE_COMPLEX(MPI.DOUBLE_COMPLEX, Family.COMPLEX, Primitive.DOUBLE, Primitive.DOUBLE),
@@ -51,6 +54,10 @@ enum Scalar {
     alignment = Math.max(fields[0].bytes, last.bytes);
   }
 
+  boolean isHalf() {
+    return this == FLOAT16 || this == BFLOAT16;
+  }
+
   int extent() {
     return alignment * fields.length;
   }
@@ -62,11 +69,26 @@ enum Scalar {
 
   /** Packs whole numbers, one for each field of each element. */
   byte[] pack(long[] values) {
+    return pack(values, 1);
+  }
+
+  /** Does the same, and divides floating-point numbers. */
+  byte[] pack(long[] values, int divisor) {
     byte[] bytes = new byte[values.length / fields.length * size];
     ByteBuffer packed = Primitive.wrap(bytes);
     for (int i = 0; i < values.length; i += fields.length) {
       for (int field = 0; field < fields.length; field++) {
-        fields[field].put(packed, values[i + field]);
+        double quotient = (double) values[i + field] / divisor;
+        if (isHalf()) {
+          Half format = this == FLOAT16 ? Half.FLOAT16 : Half.BFLOAT16;
+          packed.putShort(format.fromFloat((float) quotient));
+        } else if (divisor == 1) {
+          fields[field].put(packed, values[i + field]);
+        } else if (fields[field] == Primitive.FLOAT) {
+          packed.putFloat((float) quotient);
+        } else {
+          packed.putDouble(quotient);
+        }
       }
     }
     return bytes;

@@ -19,6 +19,7 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Op;
 import mpi.Request;
+import tutti.Half;
 import tutti.gpu.DeviceBuffer;
 import tutti.tests.launch.Case;
 import tutti.tests.launch.Cases;
@@ -92,23 +93,24 @@ public final class DirectCalls {
 
   @Case
   static void reductions() throws MPIException {
+    BiConsumer<ByteBuffer, Random> ints = (b, r) -> b.putInt(r.nextInt());
     for (int n : COUNTS) {
-      reduceInEveryWay(n, MPI.INT, MPI.SUM);
+      reduceInEveryWay(ints, n, MPI.INT, MPI.SUM);
     }
-    reduceInEveryWay(1001, MPI.INT2, MPI.MINLOC);
+    reduceInEveryWay(ints, 1001, MPI.INT2, MPI.MINLOC);
   }
 
-  private static void reduceInEveryWay(int n, Datatype t, Op op) throws MPIException {
-    agree((s, r) -> world.reduce(s, r, n, t, op, n % size));
-    agree((s, r) -> world.reduce(r, n, t, op, n % size));
-    agree((s, r) -> world.allReduce(s, r, n, t, op));
-    agree((s, r) -> world.allReduce(r, n, t, op));
-    agree((s, r) -> world.scan(s, r, n, t, op));
-    agree((s, r) -> world.scan(r, n, t, op));
-    agree((s, r) -> world.exScan(s, r, n, t, op));
-    agree((s, r) -> world.exScan(r, n, t, op));
-    agree((s, r) -> world.reduceScatterBlock(s, r, n, t, op));
-    agree((s, r) -> world.reduceScatter(s, r, each(peer -> peer * n), t, op));
+  private static void reduceInEveryWay(BiConsumer<ByteBuffer, Random> values, int n, Datatype t, Op op) throws MPIException {
+    agree(values, (s, r) -> world.reduce(s, r, n, t, op, n % size));
+    agree(values, (s, r) -> world.reduce(r, n, t, op, n % size));
+    agree(values, (s, r) -> world.allReduce(s, r, n, t, op));
+    agree(values, (s, r) -> world.allReduce(r, n, t, op));
+    agree(values, (s, r) -> world.scan(s, r, n, t, op));
+    agree(values, (s, r) -> world.scan(r, n, t, op));
+    agree(values, (s, r) -> world.exScan(s, r, n, t, op));
+    agree(values, (s, r) -> world.exScan(r, n, t, op));
+    agree(values, (s, r) -> world.reduceScatterBlock(s, r, n, t, op));
+    agree(values, (s, r) -> world.reduceScatter(s, r, each(peer -> peer * n), t, op));
   }
 
   /** The values tell signed from unsigned, and Java's floating MIN and MAX from C's. */
@@ -130,6 +132,26 @@ public final class DirectCalls {
         agree(floats, (s, r) -> world.allReduce(s, r, 1001, MPI.FLOAT_COMPLEX, op));
         agree(doubles, (s, r) -> world.allReduce(s, r, 1001, MPI.DOUBLE_COMPLEX, op));
       }
+    }
+  }
+
+  /** A power of two times the number of ranks is exact however NCCL scales it. */
+  @Case
+  static void halvesAndAverages() throws MPIException {
+    float[] values = {size, -size, 2f * size, 0.5f * size};
+    for (Half format : Half.values()) {
+      Datatype t = format == Half.FLOAT16 ? MPI.FLOAT16 : MPI.BFLOAT16;
+      BiConsumer<ByteBuffer, Random> halves =
+          (b, r) -> b.putShort(format.fromFloat(values[r.nextInt(4)]));
+      for (Op op : List.of(MPI.SUM, MPI.PROD, MPI.MIN, MPI.MAX)) {
+        agree(halves, (s, r) -> world.allReduce(s, r, 1001, t, op));
+      }
+      reduceInEveryWay(halves, 2501, t, MPI.AVG);
+    }
+    for (Datatype t : List.of(MPI.FLOAT, MPI.FLOAT_COMPLEX)) {
+      agree(
+          (b, r) -> b.putFloat(values[r.nextInt(4)]),
+          (s, r) -> world.allReduce(s, r, 1001, t, MPI.AVG));
     }
   }
 

@@ -16,6 +16,7 @@ import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
 import org.testng.annotations.Test;
+import tutti.Half;
 import tutti.spi.NativeAlgorithm.Status;
 import tutti.spi.NativeCall;
 import tutti.spi.OpClass;
@@ -89,6 +90,21 @@ public class NativeAlgorithmTest {
     assertThrows(IllegalStateException.class, seen.get(0)::outputArray);
     assertThrows(IllegalStateException.class, () -> seen.get(0).copy(in, 0, out, 0, 8));
     assertHealthy(MPI.COMM_WORLD);
+  }
+
+  @Case
+  static void anAverageComesAsASumWhichTheRuntimeDivides() throws MPIException {
+    ScriptedComponent.onPoll =
+        call -> {
+          assertEquals(
+              call.opName() + " " + call.datatypeName() + " " + call.unit(), "SUM BFLOAT16 2");
+          short[] sum = {Half.BFLOAT16.fromFloat(5f * (call.rank() + 1))};
+          call.copy(sum, 0, call.outputArray(), call.output(), 2);
+          return Status.DONE;
+        };
+    short[] out = new short[1];
+    MPI.COMM_WORLD.scan(new short[1], out, 1, MPI.BFLOAT16, MPI.AVG);
+    assertEquals(Half.BFLOAT16.toFloat(out[0]), 5f);
   }
 
   @Case

@@ -3,6 +3,7 @@ package tutti.tests.typed;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static tutti.Reduction.AND;
+import static tutti.Reduction.AVG;
 import static tutti.Reduction.MAX;
 import static tutti.Reduction.SUM;
 import static tutti.tests.typed.World.next;
@@ -52,6 +53,7 @@ final class Allocation {
       Runnable calls =
           () -> {
             world.allReduceInPlace(memory, SUM);
+            world.allReduceInPlace(memory, AVG);
             world.allReduceInto(one, memory, MAX);
             world.broadcastInPlace(memory, 0);
             world.allGatherInto(one, all);

@@ -5,6 +5,7 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertSame;
 import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
+import static tutti.Reduction.AVG;
 import static tutti.Reduction.MAX;
 import static tutti.Reduction.SUM;
 
@@ -18,6 +19,7 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.Channel;
 import tutti.Communicator;
+import tutti.Half;
 import tutti.Job;
 import tutti.Slice;
 import tutti.gpu.DeviceBuffer;
@@ -161,6 +163,11 @@ public class TypedTest {
                       IllegalArgumentException.class, () -> world.allReduceInPlace(device, SUM));
                   world.allReduceInPlace(Slice.of(device, float.class), SUM);
                   device.copyTo(host);
+                  short[] halves = Half.FLOAT16.fromFloats(new float[] {world.rank(), 3, 0, 0});
+                  device.copyFrom(halves);
+                  world.allReduceInPlace(Slice.of(device, Half.FLOAT16), AVG);
+                  device.copyTo(halves);
+                  assertEquals(Half.FLOAT16.toFloats(halves), new float[] {0.5f, 3, 0, 0});
                 }
                 System.out.println(Arrays.toString(host));
               }

@@ -4,6 +4,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertSame;
 import static org.testng.Assert.assertTrue;
 import static tutti.Reduction.AND;
+import static tutti.Reduction.AVG;
 import static tutti.Reduction.MAX;
 import static tutti.Reduction.MIN;
 import static tutti.Reduction.OR;
@@ -17,7 +18,9 @@ import static tutti.tests.typed.World.rank;
 import static tutti.tests.typed.World.size;
 import static tutti.tests.typed.World.world;
 
+import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
+import java.nio.ShortBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,6 +28,7 @@ import mpi.Intracomm;
 import mpi.MPI;
 import tutti.Channel;
 import tutti.Communicator;
+import tutti.Half;
 import tutti.MpiException;
 import tutti.Slice;
 import tutti.tests.launch.Case;
@@ -54,6 +58,48 @@ final class Values {
     assertEquals(world.allGather((double) rank), doubles(0, size));
     assertEquals(world.gather(rank, 0), IntStream.range(0, rank == 0 ? size : 0).toArray());
     assertTrue(world.allGather(rank == 0)[0]);
+  }
+
+  @Case
+  static void averages() {
+    assertEquals(world.allReduce((double) rank, AVG), (size - 1) / 2.0);
+    assertEquals((float) world.scan((float) rank, AVG), rank / 2f);
+    assertEquals((double) world.exclusiveScan(rank + 1.0, AVG), rank == 0 ? 0 : (rank + 1) / 2.0);
+    assertFails(MpiException.class, "AVG cannot reduce INT", () -> world.allReduce(rank, AVG));
+  }
+
+  @Case
+  static void halvesInEveryKindOfMemory() {
+    float mean = (size - 1) / 2f;
+    for (Half format : Half.values()) {
+      short[] own = format.fromFloats(new float[] {rank, 7, -rank});
+      short[] result = new short[3];
+      world.allReduceInto(Slice.of(own, format), Slice.of(result, format), MIN);
+      assertEquals(format.toFloats(result), new float[] {0, 7, 1 - size});
+
+      ByteBuffer bytes = MPI.newByteBuffer(6);
+      bytes.asShortBuffer().put(own);
+      world.allReduceInPlace(Slice.of(bytes.position(2), format), SUM);
+      assertEquals(bytes.getShort(0), own[0]);
+      assertEquals(format.toFloat(bytes.getShort(2)), 7f * size);
+
+      short[] wrapped = own.clone();
+      world.allReduceInPlaceAsync(Slice.of(ShortBuffer.wrap(wrapped, 2, 1), format), AVG).join();
+      assertEquals(format.toFloats(wrapped), new float[] {rank, 7, 0 - mean});
+
+      world.allReduceInPlace(Slice.of(Slice.strided(own, 0, 2, 2), format), AVG);
+      assertEquals(format.toFloats(own), new float[] {mean, 7, 0 - mean});
+    }
+  }
+
+  @Case
+  static void otherMemoryHoldsNoHalves() {
+    Class<IllegalArgumentException> unfit = IllegalArgumentException.class;
+    assertFails(unfit, "holds 2 x float", () -> Slice.of(new float[2], Half.FLOAT16));
+    assertFails(unfit, "holds 3 x byte", () -> Slice.of(MPI.newByteBuffer(3), Half.FLOAT16));
+    assertFails(unfit, "byte order", () -> Slice.of(ByteBuffer.allocateDirect(2), Half.FLOAT16));
+    Slice halves = Slice.of(new short[1], Half.BFLOAT16);
+    assertFails(unfit, "1 x bfloat16", () -> world.allReduceInto(halves, new short[1], SUM));
   }
 
   @Case

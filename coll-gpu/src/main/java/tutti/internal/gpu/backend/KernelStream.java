@@ -101,6 +101,19 @@ abstract class KernelStream implements Stream {
   }
 
   @Override
+  public final void divide(Element element, long handle, long offset, long bytes, int divisor) {
+    DeviceKernel kernel = DeviceKernel.division(element);
+    if (bytes == 0) {
+      return;
+    }
+    words[0] = handle;
+    words[1] = offset;
+    words[2] = bytes;
+    words[3] = divisor;
+    launchOver(kernel, 4, bytes);
+  }
+
+  @Override
   public final void moveRuns(
       long tableHandle,
       long tableOffset,

@@ -36,7 +36,8 @@ final class OpenClKernels {
   private Built build(DeviceKernel kernel, int count) {
     if (kernel.usesDoubles()) {
       requireIeee(Cl.CL_DEVICE_DOUBLE_FP_CONFIG, "has no double precision (cl_khr_fp64)");
-    } else if (kernel.usesFloats()) {
+    }
+    if (kernel.usesFloats()) {
       requireIeee(Cl.CL_DEVICE_SINGLE_FP_CONFIG, "flushes or rounds floats unlike the host");
     }
     long handle = compile(kernel);

@@ -193,6 +193,9 @@ final class IpcCollective {
     long to = blocks.received().offset(rank) + at;
     if (inputs > 1) {
       team.stream().reduce(kernel.operator(), kernel.element(), places, inputs, handle, to, bytes);
+      if (kernel.averages()) {
+        team.stream().divide(kernel.element(), handle, to, bytes, inputs);
+      }
     } else if (places[0] != handle || places[1] != to) {
       team.stream().copy(places[0], places[1], handle, to, bytes);
     }

@@ -5,7 +5,7 @@
  * Every argument is a 64-bit word, and memory is a handle and a byte offset. Threads share nothing
  * and stride over the data, so any grid is right, and so is one plain call on a host.
  *
- * Defining TUTTI_ONLY as a REDUCTION or as MOVE_RUNS builds that kernel alone.
+ * Defining TUTTI_ONLY as a REDUCTION, a DIVISION or MOVE_RUNS builds that kernel alone.
  */
 #if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 #pragma OPENCL FP_CONTRACT OFF
@@ -62,6 +62,13 @@ typedef struct __attribute__((aligned(16))) {
 #define TIMES_f64(a, b) ((a) * (b))
 #endif
 
+/* OpenCL rounds the quotient of doubles correctly, but not that of floats. */
+#if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
+#define QUOTIENT(a, divisor) ((double)(a) / (double)(divisor))
+#else
+#define QUOTIENT(a, divisor) ((a) / (float)(divisor))
+#endif
+
 typedef unsigned char u8;
 typedef unsigned short u16;
 typedef unsigned u32;
@@ -96,13 +103,43 @@ REAL(f32, float, u32, 0x7fc00000u)
 #ifndef NO_DOUBLES
 REAL(f64, double, u64, (u64)0x7ff80000u << 32)
 #endif
+/* clang-format on */
+
+/*
+ * The 16-bit formats compute as floats, and round to nearest even. The exponents' biases differ by
+ * 112 or not at all. Floating arithmetic normalises and rounds subnormals.
+ */
+typedef u16 f16;
+typedef u16 bf16;
+
+INLINE f32 from_f16(u64 bits) {
+  u32 normal = (((u32)bits & 0x7fff) << 13) + (112 << 23);
+  u32 magnitude = normal < 113 << 23 ? (u32)bits_f32(from_f32(normal + (1 << 23)) - 1.0f / 16384)
+                  : normal < 143 << 23 ? normal
+                                       : normal | 0x7f800000;
+  return from_f32(magnitude | ((u32)bits & 0x8000) << 16);
+}
+
+INLINE u64 bits_f16(f32 value) {
+  u32 bits = (u32)bits_f32(value), magnitude = bits & 0x7fffffff;
+  u32 half = magnitude < 113 << 23 ? (u32)bits_f32(from_f32(magnitude) + 0.5f) - (126 << 23)
+             : magnitude < 143 << 23 ? (magnitude - (112 << 23) + 0xfff + (bits >> 13 & 1)) >> 13
+             : value == value ? 0x7c00 : 0x7e00;
+  return half | (bits >> 16 & 0x8000);
+}
+
+INLINE f32 from_bf16(u64 bits) { return from_f32(bits << 16); }
+
+INLINE u64 bits_bf16(f32 value) {
+  u32 bits = (u32)bits_f32(value);
+  return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
 
 /*
  * A thread works on one chunk at a time: the fewest whole elements that fill whole quads. Every
  * index into one is a constant once loops are unrolled, so it lives in registers.
  */
 typedef struct { u32 words[12]; } chunk;
-/* clang-format on */
 #define CHUNK_BYTES(element_bytes) ((element_bytes) % 3 == 0 ? 48 : 16)
 
 /* Reads a field of a chunk. Only a pair's index straddles words without filling them. */
@@ -271,6 +308,26 @@ INLINE int has_lower_bytes(u64 a, u64 b) {
     }                                                                                            \
   }
 
+#define DIVIDE_CHUNK(T, bytes, wide) \
+  chunk sums, result = {{0}}; \
+  load(&sums, values + values_at + at, bytes, 16, wide); \
+  UNROLLED for (u32 i = 0; i < 16; i += sizeof(T)) { \
+    u64 quotient = bits_##T(QUOTIENT(from_##T(field(&sums, i, sizeof(T))), (i32)divisor)); \
+    set_field(&result, i, sizeof(T), quotient); \
+  } \
+  store(&result, values + values_at + at, bytes, 16, wide)
+
+/* Defines tutti_DIVIDE_<T>, which turns sums into averages where they lie. */
+#define DIVISION(T) \
+  KERNEL tutti_DIVIDE_##T(memory values, u64 values_at, u64 bytes, u64 divisor) { \
+    u64 at = THREAD * 16, wide_bytes = (u64)(values + values_at) % 16 == 0 ? bytes : 0; \
+    ROLLED for (; at + 16 <= wide_bytes; at += THREADS * 16) { DIVIDE_CHUNK(T, 16, 1); } \
+    ROLLED for (; at < bytes; at += THREADS * 16) { \
+      u32 part = bytes - at < 16 ? (u32)(bytes - at) : 16; \
+      DIVIDE_CHUNK(T, part, 0); \
+    } \
+  }
+
 /*
  * Copies the packed bytes from `at` to `stop`. The table has two words for each run: its offset in
  * the unpacked (`spread`) buffer, and where it ends in the packed one.
@@ -314,7 +371,7 @@ INLINE void move_range(GLOBAL const u64 *table, u64 runs, memory spread, memory 
 /* clang-format off */
 #define EACH_WIDTH(X, F) X(F, u8, 1) X(F, u16, 2) X(F, u32, 4) X(F, u64, 8)
 #define EACH_ORDER(X, F) X(F, u8, 1) X(F, u16, 2) X(F, i16, 2) X(F, i32, 4) X(F, i64, 8)
-#define EACH_REAL(X, F) X(F, f32, 4) X(F, f64, 8)
+#define EACH_REAL(X, F) X(F, f16, 2) X(F, bf16, 2) X(F, f32, 4) X(F, f64, 8)
 #define EACH_PAIR(X, F) X(F, i16, 6) X(F, i32, 8) X(F, i64, 12) X(F, f32, 8) X(F, f64, 12)
 #define EACH_REDUCTION(X)                                                         \
   EACH_ORDER(X, MAX) EACH_ORDER(X, MIN) EACH_WIDTH(X, SUM) EACH_WIDTH(X, PROD)    \
@@ -322,10 +379,12 @@ INLINE void move_range(GLOBAL const u64 *table, u64 runs, memory spread, memory 
   X(BAND, u32, 4) X(BOR, u32, 4) X(BXOR, u32, 4)                                  \
   EACH_REAL(X, FMAX) EACH_REAL(X, FMIN) EACH_REAL(X, FSUM) EACH_REAL(X, FPROD)    \
   X(CPROD, f32, 8) X(CPROD, f64, 16) EACH_PAIR(X, MINLOC) EACH_PAIR(X, MAXLOC)
+#define EACH_DIVISION(X) X(f16) X(bf16) X(f32) X(f64)
 
 #ifdef TUTTI_ONLY
 TUTTI_ONLY
 #else
 EACH_REDUCTION(REDUCTION)
+EACH_DIVISION(DIVISION)
 MOVE_RUNS
 #endif

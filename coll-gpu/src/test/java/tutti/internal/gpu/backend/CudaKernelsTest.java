@@ -30,6 +30,7 @@ public final class CudaKernelsTest {
       List.of(
           DeviceKernel.MOVE_RUNS,
           DeviceKernel.of(Operator.PROD, Element.DOUBLE_COMPLEX),
+          DeviceKernel.division(Element.FLOAT16),
           DeviceKernel.of(Operator.MINLOC, Element.SHORT_INT));
 
   private static Collection<DeviceKernel> everyKernel() {
@@ -41,6 +42,9 @@ public final class CudaKernelsTest {
         if (Kernel.of(operator, element) != null) {
           DeviceKernel kernel = DeviceKernel.of(operator, element);
           kernels.put(kernel.name(), kernel);
+        }
+        if (element.real() != null) {
+          kernels.put(DeviceKernel.division(element).name(), DeviceKernel.division(element));
         }
       }
     }
@@ -73,7 +77,7 @@ public final class CudaKernelsTest {
       assertTrue(has(ptx, "st\\.global\\.(v4\\..32|v2\\..64)"), name + " stores 16 bytes");
       assertFalse(has(ptx, "\\.local|\\.func"), name + " needs a stack");
       // The driver may fuse a product and a sum unless they name their rounding.
-      assertFalse(has(ptx, "fma\\.|\\.ftz|(mul|add|sub)\\.f(32|64)"), name + " is inexact");
+      assertFalse(has(ptx, "fma\\.|div\\.(approx|full)|\\.ftz|(mul|add|sub)\\.f(32|64)"), name + " is inexact");
     }
   }
 

@@ -76,8 +76,13 @@ public final class DeviceChecks {
   void everyReduction() {
     for (Operator operator : Operator.values()) {
       for (Element element : Element.values()) {
-        if (Kernel.of(operator, element) != null) {
+        if (operator == Operator.AVG && element.real() != null) {
+          new RoundingChecks(fixture, element).divisions();
+        } else if (Kernel.of(operator, element) != null) {
           new ReductionChecks(fixture, operator, element).shapes();
+          if (element == Element.FLOAT16 || element == Element.BFLOAT16) {
+            new RoundingChecks(fixture, element).everyHalf(operator);
+          }
         } else {
           refused(
               ErrorClass.OP,

@@ -50,6 +50,13 @@ public class OpenClTest {
     new ReductionChecks(fixture, operator, element).shapes();
   }
 
+  @Test
+  public void roundsFloat16AsTheHostDoes() {
+    RoundingChecks checks = new RoundingChecks(fixture, Element.FLOAT16);
+    checks.everyHalf(Operator.SUM);
+    checks.divisions();
+  }
+
   @Test(groups = "full")
   public void reducesEverythingAsTheHostDoes() {
     new DeviceChecks(fixture).everyReduction();

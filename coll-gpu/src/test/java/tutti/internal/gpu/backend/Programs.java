@@ -31,7 +31,7 @@ final class Programs {
     run(Map.of(), ("cc " + arguments).split(" "));
   }
 
-  private static void run(Map<String, String> environment, String... command) throws Exception {
+  static void run(Map<String, String> environment, String... command) throws Exception {
     Path log = Path.of("target", "program.log");
     ProcessBuilder builder =
         new ProcessBuilder(command)

@@ -135,7 +135,7 @@ final class ReductionChecks {
   private void fill(ByteBuffer to, int rarity) {
     to.order(ByteOrder.nativeOrder());
     boolean pair = operator == Operator.MINLOC || operator == Operator.MAXLOC;
-    boolean floats = element.name().startsWith("FLOAT");
+    boolean floats = element.name().startsWith("FLOAT") && element != Element.FLOAT16;
     boolean doubles = element.name().startsWith("DOUBLE");
     int valueBytes = floats ? 4 : doubles ? 8 : element.bytes() - (pair ? 4 : 0);
     while (to.hasRemaining()) {
