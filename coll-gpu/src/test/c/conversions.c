@@ -20,18 +20,18 @@ static void differs(const char *function, u32 input) {
   exit(1);
 }
 
-#define COMPARE(T, element)                                                      \
-  for (u32 i = 0; i < HALVES; i++) halves[i] = (u16)i;                           \
-  convert(element, halves, FLOAT, floats);                                       \
-  for (u32 i = 0; i < HALVES; i++) {                                             \
-    if (bits_f32(from_##T(i)) != floats[i]) differs("from_" #T, i);              \
-  }                                                                              \
-  for (u32 high = 0; high < HALVES; high++) {                                    \
-    for (u32 i = 0; i < HALVES; i++) floats[i] = high << 16 | i;                 \
-    convert(FLOAT, floats, element, halves);                                     \
-    for (u32 i = 0; i < HALVES; i++) {                                           \
+#define COMPARE(T, element)                                                           \
+  for (u32 i = 0; i < HALVES; i++) halves[i] = (u16)i;                                \
+  convert(element, halves, FLOAT, floats);                                            \
+  for (u32 i = 0; i < HALVES; i++) {                                                  \
+    if (bits_f32(from_##T(i)) != floats[i]) differs("from_" #T, i);                   \
+  }                                                                                   \
+  for (u32 high = 0; high < HALVES; high++) {                                         \
+    for (u32 i = 0; i < HALVES; i++) floats[i] = high << 16 | i;                      \
+    convert(FLOAT, floats, element, halves);                                          \
+    for (u32 i = 0; i < HALVES; i++) {                                                \
       if (bits_##T(from_f32(floats[i])) != halves[i]) differs("bits_" #T, floats[i]); \
-    }                                                                            \
+    }                                                                                 \
   }
 
 int main(void) {

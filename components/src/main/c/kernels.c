@@ -99,22 +99,22 @@
 EACH_KERNEL(BASELINE)
 
 /* Reduces `length` bytes from `at`, which fill a vector or are padded with zeros. */
-#define HALF_STEP(formula, T, level, length) \
-  { \
-    T##_##level x = {0}, y = {0}; \
-    memcpy(&x, (const char *)left + at, length); \
-    memcpy(&y, (const char *)right + at, length); \
-    typedef float_##level V; \
+#define HALF_STEP(formula, T, level, length)                  \
+  {                                                           \
+    T##_##level x = {0}, y = {0};                             \
+    memcpy(&x, (const char *)left + at, length);              \
+    memcpy(&y, (const char *)right + at, length);             \
+    typedef float_##level V;                                  \
     V a = widen_##T##_##level(x), b = widen_##T##_##level(y); \
-    typedef __typeof__(a < b) M; \
-    x = narrow_##T##_##level(formula(a, b)); \
-    memcpy((char *)to + at, &x, length); \
+    typedef __typeof__(a < b) M;                              \
+    x = narrow_##T##_##level(formula(a, b));                  \
+    memcpy((char *)to + at, &x, length);                      \
   }
-#define HALF(formula, T, level) \
-  TARGET_##level KERNEL(formula##_##T##_##level) { \
-    size_t at = 0, width = sizeof(T##_##level); \
+#define HALF(formula, T, level)                                                  \
+  TARGET_##level KERNEL(formula##_##T##_##level) {                               \
+    size_t at = 0, width = sizeof(T##_##level);                                  \
     for (; at + width <= bytes; at += width) HALF_STEP(formula, T, level, width) \
-    if (at < bytes) HALF_STEP(formula, T, level, bytes - at) \
+    if (at < bytes) HALF_STEP(formula, T, level, bytes - at)                     \
   }
 #define HALVES(formula, T, lanes) EACH_LEVEL(HALF, formula, T)
 EACH_HALF_KERNEL(HALVES)
@@ -130,8 +130,8 @@ static inline size_t head_of(const void *to, size_t bytes, size_t element) {
  * A wider kernel leaves its head and tail to the baseline, whose SSE code would stall on the dirty
  * upper halves that GCC leaves before a call within the file.
  */
-#define WIDE(formula, T, lanes, level, width)                                          \
-  TARGET_##level KERNEL(formula##_##T##_##level) {                            \
+#define WIDE(formula, T, lanes, level, width)                                                    \
+  TARGET_##level KERNEL(formula##_##T##_##level) {                                               \
     size_t at = head_of(to, bytes, lanes * sizeof(T));                                           \
     if (at != 0) formula##_##T##_baseline(left, right, to, at);                                  \
     LOOP(formula, T, width)                                                                      \

@@ -53,7 +53,8 @@ typedef enum {
 /* The highest level that this CPU and its operating system can run. */
 tutti_level tutti_best_level(void);
 
-/* NULL if the operator does not reduce that element. The level is at most the best. The kernel of AVG is that of SUM. */
+/* NULL if the operator does not reduce that element. The level is at most the best. The kernel of
+ * AVG is that of SUM. */
 tutti_kernel tutti_find_kernel(tutti_level level, tutti_operator op, tutti_element element);
 
 /*

@@ -88,6 +88,7 @@ JNIEXPORT void UNARY_KERNEL(run)(JNIEnv *env, jclass type, jlong function, jobje
     kernel(both[0].address, both[1].address, (size_t)count, divisor);
     arrays_unpin(both, 2);
   } else {
-    apply_in_tiles(kernel, &both[0], (size_t)from_bytes, &both[1], (size_t)to_bytes, (size_t)count, divisor);
+    apply_in_tiles(kernel, &both[0], (size_t)from_bytes, &both[1], (size_t)to_bytes, (size_t)count,
+                   divisor);
   }
 }

@@ -21,35 +21,35 @@
 #define DIVIDE(a) a / (__typeof__(a[0]))divisor
 
 /* Every kernel, as X(formula, the type read and its element, the type written and its element). */
-#define EACH_KERNEL(X)                             \
-  X(DIVIDE, float, FLOAT, float, FLOAT)            \
-  X(DIVIDE, double, DOUBLE, double, DOUBLE)        \
-  X(DIVIDE, float16, FLOAT16, float16, FLOAT16)    \
+#define EACH_KERNEL(X)                              \
+  X(DIVIDE, float, FLOAT, float, FLOAT)             \
+  X(DIVIDE, double, DOUBLE, double, DOUBLE)         \
+  X(DIVIDE, float16, FLOAT16, float16, FLOAT16)     \
   X(DIVIDE, bfloat16, BFLOAT16, bfloat16, BFLOAT16) \
-  X(CONVERT, float, FLOAT, float16, FLOAT16)       \
-  X(CONVERT, float, FLOAT, bfloat16, BFLOAT16)     \
-  X(CONVERT, float16, FLOAT16, float, FLOAT)       \
+  X(CONVERT, float, FLOAT, float16, FLOAT16)        \
+  X(CONVERT, float, FLOAT, bfloat16, BFLOAT16)      \
+  X(CONVERT, float16, FLOAT16, float, FLOAT)        \
   X(CONVERT, bfloat16, BFLOAT16, float, FLOAT)
 
 /* Works on `count` elements from `at`, which fill a vector or are padded with zeros. */
-#define STEP(formula, From, To, level, count)                            \
-  {                                                                      \
-    From##_##level x = {0};                                              \
+#define STEP(formula, From, To, level, count)                                 \
+  {                                                                           \
+    From##_##level x = {0};                                                   \
     memcpy(&x, (const char *)from + at * sizeof x[0], (count) * sizeof x[0]); \
-    typedef __typeof__(WIDEN_##From(x, level)) V;                        \
-    V a = WIDEN_##From(x, level);                                        \
-    typedef __typeof__(a < a) M;                                         \
-    To##_##level y = NARROW_##To(CANONICAL(formula(a)), level);          \
-    memcpy((char *)to + at * sizeof y[0], &y, (count) * sizeof y[0]);    \
+    typedef __typeof__(WIDEN_##From(x, level)) V;                             \
+    V a = WIDEN_##From(x, level);                                             \
+    typedef __typeof__(a < a) M;                                              \
+    To##_##level y = NARROW_##To(CANONICAL(formula(a)), level);               \
+    memcpy((char *)to + at * sizeof y[0], &y, (count) * sizeof y[0]);         \
   }
 
-#define KERNEL(formula, From, To, level)                                                   \
+#define KERNEL(formula, From, To, level)                                                        \
   TARGET_##level static void From##_to_##To##_##level(const void *from, void *to, size_t count, \
-                                                      int divisor) {                       \
-    (void)divisor;                                                                         \
-    size_t at = 0, lanes = sizeof(To##_##level) / sizeof((To##_##level){0}[0]);            \
-    for (; at + lanes <= count; at += lanes) STEP(formula, From, To, level, lanes)         \
-    if (at < count) STEP(formula, From, To, level, count - at)                             \
+                                                      int divisor) {                            \
+    (void)divisor;                                                                              \
+    size_t at = 0, lanes = sizeof(To##_##level) / sizeof((To##_##level){0}[0]);                 \
+    for (; at + lanes <= count; at += lanes) STEP(formula, From, To, level, lanes)              \
+    if (at < count) STEP(formula, From, To, level, count - at)                                  \
   }
 #define KERNELS(formula, From, from, To, to) EACH_LEVEL(KERNEL, formula, From, To)
 EACH_KERNEL(KERNELS)

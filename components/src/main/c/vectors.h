@@ -23,31 +23,37 @@
 #define INLINE(level) static inline __attribute__((always_inline)) TARGET_##level
 
 /* Names a level's vector of each floating type. One of 16-bit numbers widens to one of floats. */
-#define VECTORS(level, width)                                                    \
-  typedef float float_##level __attribute__((vector_size(width)));               \
-  typedef double double_##level __attribute__((vector_size(width)));             \
-  typedef uint32_t bits_##level __attribute__((vector_size(width)));             \
-  typedef uint16_t float16_##level __attribute__((vector_size((width) / 2)));    \
+#define VECTORS(level, width)                                                 \
+  typedef float float_##level __attribute__((vector_size(width)));            \
+  typedef double double_##level __attribute__((vector_size(width)));          \
+  typedef uint32_t bits_##level __attribute__((vector_size(width)));          \
+  typedef uint16_t float16_##level __attribute__((vector_size((width) / 2))); \
   typedef float16_##level bfloat16_##level;
 
 /* Not AVX512_BF16's instruction, which flushes subnormals. */
-#define BFLOAT16_CONVERSIONS(level)                                      \
-  INLINE(level) float_##level widen_bfloat16_##level(bfloat16_##level x) { \
-    return (float_##level)(extend_##level(x) << 16);                     \
-  }                                                                      \
+#define BFLOAT16_CONVERSIONS(level)                                         \
+  INLINE(level) float_##level widen_bfloat16_##level(bfloat16_##level x) {  \
+    return (float_##level)(extend_##level(x) << 16);                        \
+  }                                                                         \
   INLINE(level) bfloat16_##level narrow_bfloat16_##level(float_##level x) { \
-    bits_##level bits = (bits_##level)x;                                 \
-    return truncate_##level((bits + 0x7fff + (bits >> 16 & 1)) >> 16);   \
+    bits_##level bits = (bits_##level)x;                                    \
+    return truncate_##level((bits + 0x7fff + (bits >> 16 & 1)) >> 16);      \
   }
+
+#if __GNUC__ >= 9 || defined(__clang__)
+#define CONVERT_LANES __builtin_convertvector
+#else
+#define CONVERT_LANES(x, To) ((To){x[0], x[1], x[2], x[3]})
+#endif
 
 VECTORS(baseline, 16)
 
 INLINE(baseline) bits_baseline extend_baseline(float16_baseline x) {
-  return (bits_baseline){x[0], x[1], x[2], x[3]};
+  return CONVERT_LANES(x, bits_baseline);
 }
 
 INLINE(baseline) float16_baseline truncate_baseline(bits_baseline x) {
-  return (float16_baseline){x[0], x[1], x[2], x[3]};
+  return CONVERT_LANES(x, float16_baseline);
 }
 
 BFLOAT16_CONVERSIONS(baseline)

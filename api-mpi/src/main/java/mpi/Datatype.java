@@ -16,7 +16,8 @@ import tutti.internal.datatype.Layout;
  *
  * <p>Sizes, bounds and extents are read back in <em>base elements</em>, truncated, and as {@code
  * MPI.UNDEFINED} if they exceed an {@code int}. The base element of a primitive is itself; of a
- * complex type, its part; of {@code FLOAT16} and {@code BFLOAT16}, the short; of a pair or a struct, the byte. Other types inherit it.
+ * complex type, its part; of {@code FLOAT16} and {@code BFLOAT16}, the short; of a pair or a
+ * struct, the byte. Other types inherit it.
  */
 public final class Datatype implements Freeable, AutoCloseable, Cloneable {
   private final TypeHandle handle;

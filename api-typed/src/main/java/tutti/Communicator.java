@@ -516,7 +516,10 @@ public sealed class Communicator implements AutoCloseable permits Grid {
     return objects.scan("scan", object, codec, operator);
   }
 
-  /** Combines the values of the ranks before this one. Rank 0 gets the identity, as 0 for a sum or an average. */
+  /**
+   * Combines the values of the ranks before this one. Rank 0 gets the identity, as 0 for a sum or
+   * an average.
+   */
   public final <V> V exclusiveScan(V value, Reduction how) {
     return (V) arrays.reduce("exclusiveScan", EXSCAN, value, how, 0);
   }

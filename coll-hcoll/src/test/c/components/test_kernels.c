@@ -11,7 +11,8 @@ static const size_t element_bytes[ELEMENTS] = {
     [BYTE] = 1,      [CHAR] = 2,        [SHORT] = 2,         [BOOLEAN] = 1,
     [INT] = 4,       [LONG] = 8,        [FLOAT] = 4,         [DOUBLE] = 8,
     [PACKED] = 1,    [INT2] = 8,        [SHORT_INT] = 6,     [LONG_INT] = 12,
-    [FLOAT_INT] = 8, [DOUBLE_INT] = 12, [FLOAT_COMPLEX] = 8, [DOUBLE_COMPLEX] = 16, [FLOAT16] = 2, [BFLOAT16] = 2};
+    [FLOAT_INT] = 8, [DOUBLE_INT] = 12, [FLOAT_COMPLEX] = 8, [DOUBLE_COMPLEX] = 16,
+    [FLOAT16] = 2,   [BFLOAT16] = 2};
 
 static void check_levels(tutti_operator op, tutti_element element, size_t bytes, uint64_t *random) {
   char left[MOST_BYTES], right[MOST_BYTES], due[MOST_BYTES];

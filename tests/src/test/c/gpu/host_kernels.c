@@ -23,11 +23,11 @@ static bool can_reduce(const u64 *w) {
   }
 EACH_REDUCTION(RUNNER)
 
-#define DIVIDER(T) \
-  static int run_DIVIDE_##T(const u64 *w) { \
+#define DIVIDER(T)                                                \
+  static int run_DIVIDE_##T(const u64 *w) {                       \
     REQUIRE(mock_reach(w[0] + w[1], w[2]), MOCK_ILLEGAL_ADDRESS); \
-    tutti_DIVIDE_##T(PLACE(0), w[2], w[3]); \
-    return 0; \
+    tutti_DIVIDE_##T(PLACE(0), w[2], w[3]);                       \
+    return 0;                                                     \
   }
 EACH_DIVISION(DIVIDER)
 

@@ -68,7 +68,8 @@ final class DevicePlans implements GpuProtocol {
         this::advance,
         () -> {
           if (operation.collective().divisor() > 1) {
-            team.runUnlessFailed(() -> divide(operation.output(), operation.collective().divisor()));
+            team.runUnlessFailed(
+                () -> divide(operation.output(), operation.collective().divisor()));
           }
           team.afterStream(() -> end(done));
         });

@@ -19,7 +19,8 @@ public interface Stream {
   void copy(long fromHandle, long fromOffset, long toHandle, long toOffset, long bytes);
 
   /**
-   * Combines packed inputs from left to right, with the bits that the host's kernel gives. Like that, it only sums for AVG.
+   * Combines packed inputs from left to right, with the bits that the host's kernel gives. Like
+   * that, it only sums for AVG.
    *
    * @param places a handle and an offset for each input; the array is free again on return
    * @param inputs 2 or more. The result may be the very bytes of any one of them

@@ -33,7 +33,9 @@ public class BehaviourTest {
 
   @Test
   public void collectives() {
-    Topics.launch(Reductions.class, HalvesAndAverages.class, CollectiveForms.class).ranks(3).runCases();
+    Topics.launch(Reductions.class, HalvesAndAverages.class, CollectiveForms.class)
+        .ranks(3)
+        .runCases();
   }
 
   @Test(groups = "full")
@@ -41,7 +43,10 @@ public class BehaviourTest {
     Topics.launch(ArrayCopies.class, Transfers.class, DerivedTransfers.class, Structs.class)
         .withoutPins()
         .runCases();
-    Topics.launch(Reductions.class, HalvesAndAverages.class, CollectiveForms.class).ranks(3).withoutPins().runCases();
+    Topics.launch(Reductions.class, HalvesAndAverages.class, CollectiveForms.class)
+        .ranks(3)
+        .withoutPins()
+        .runCases();
   }
 
   @Test

@@ -100,7 +100,8 @@ public final class DirectCalls {
     reduceInEveryWay(ints, 1001, MPI.INT2, MPI.MINLOC);
   }
 
-  private static void reduceInEveryWay(BiConsumer<ByteBuffer, Random> values, int n, Datatype t, Op op) throws MPIException {
+  private static void reduceInEveryWay(
+      BiConsumer<ByteBuffer, Random> values, int n, Datatype t, Op op) throws MPIException {
     agree(values, (s, r) -> world.reduce(s, r, n, t, op, n % size));
     agree(values, (s, r) -> world.reduce(r, n, t, op, n % size));
     agree(values, (s, r) -> world.allReduce(s, r, n, t, op));

@@ -103,18 +103,18 @@ REAL(f32, float, u32, 0x7fc00000u)
 #ifndef NO_DOUBLES
 REAL(f64, double, u64, (u64)0x7ff80000u << 32)
 #endif
-/* clang-format on */
+    /* clang-format on */
 
-/*
- * The 16-bit formats compute as floats, and round to nearest even. The exponents' biases differ by
- * 112 or not at all. Floating arithmetic normalises and rounds subnormals.
- */
-typedef u16 f16;
+    /*
+     * The 16-bit formats compute as floats, and round to nearest even. The exponents' biases differ
+     * by 112 or not at all. Floating arithmetic normalises and rounds subnormals.
+     */
+    typedef u16 f16;
 typedef u16 bf16;
 
 INLINE f32 from_f16(u64 bits) {
   u32 normal = (((u32)bits & 0x7fff) << 13) + (112 << 23);
-  u32 magnitude = normal < 113 << 23 ? (u32)bits_f32(from_f32(normal + (1 << 23)) - 1.0f / 16384)
+  u32 magnitude = normal < 113 << 23   ? (u32)bits_f32(from_f32(normal + (1 << 23)) - 1.0f / 16384)
                   : normal < 143 << 23 ? normal
                                        : normal | 0x7f800000;
   return from_f32(magnitude | ((u32)bits & 0x8000) << 16);
@@ -122,10 +122,11 @@ INLINE f32 from_f16(u64 bits) {
 
 INLINE u64 bits_f16(f32 value) {
   u32 bits = (u32)bits_f32(value), magnitude = bits & 0x7fffffff;
-  u32 half = magnitude < 113 << 23 ? (u32)bits_f32(from_f32(magnitude) + 0.5f) - (126 << 23)
+  u32 rest = magnitude < 113 << 23   ? (u32)bits_f32(from_f32(magnitude) + 0.5f) - (126 << 23)
              : magnitude < 143 << 23 ? (magnitude - (112 << 23) + 0xfff + (bits >> 13 & 1)) >> 13
-             : value == value ? 0x7c00 : 0x7e00;
-  return half | (bits >> 16 & 0x8000);
+             : value == value        ? 0x7c00
+                                     : 0x7e00;
+  return rest | (bits >> 16 & 0x8000);
 }
 
 INLINE f32 from_bf16(u64 bits) { return from_f32(bits << 16); }
@@ -139,7 +140,9 @@ INLINE u64 bits_bf16(f32 value) {
  * A thread works on one chunk at a time: the fewest whole elements that fill whole quads. Every
  * index into one is a constant once loops are unrolled, so it lives in registers.
  */
-typedef struct { u32 words[12]; } chunk;
+typedef struct {
+  u32 words[12];
+} chunk;
 #define CHUNK_BYTES(element_bytes) ((element_bytes) % 3 == 0 ? 48 : 16)
 
 /* Reads a field of a chunk. Only a pair's index straddles words without filling them. */
@@ -308,24 +311,24 @@ INLINE int has_lower_bytes(u64 a, u64 b) {
     }                                                                                            \
   }
 
-#define DIVIDE_CHUNK(T, bytes, wide) \
-  chunk sums, result = {{0}}; \
-  load(&sums, values + values_at + at, bytes, 16, wide); \
-  UNROLLED for (u32 i = 0; i < 16; i += sizeof(T)) { \
+#define DIVIDE_CHUNK(T, bytes, wide)                                                       \
+  chunk sums, result = {{0}};                                                              \
+  load(&sums, values + values_at + at, bytes, 16, wide);                                   \
+  UNROLLED for (u32 i = 0; i < 16; i += sizeof(T)) {                                       \
     u64 quotient = bits_##T(QUOTIENT(from_##T(field(&sums, i, sizeof(T))), (i32)divisor)); \
-    set_field(&result, i, sizeof(T), quotient); \
-  } \
+    set_field(&result, i, sizeof(T), quotient);                                            \
+  }                                                                                        \
   store(&result, values + values_at + at, bytes, 16, wide)
 
 /* Defines tutti_DIVIDE_<T>, which turns sums into averages where they lie. */
-#define DIVISION(T) \
-  KERNEL tutti_DIVIDE_##T(memory values, u64 values_at, u64 bytes, u64 divisor) { \
-    u64 at = THREAD * 16, wide_bytes = (u64)(values + values_at) % 16 == 0 ? bytes : 0; \
+#define DIVISION(T)                                                                      \
+  KERNEL tutti_DIVIDE_##T(memory values, u64 values_at, u64 bytes, u64 divisor) {        \
+    u64 at = THREAD * 16, wide_bytes = (u64)(values + values_at) % 16 == 0 ? bytes : 0;  \
     ROLLED for (; at + 16 <= wide_bytes; at += THREADS * 16) { DIVIDE_CHUNK(T, 16, 1); } \
-    ROLLED for (; at < bytes; at += THREADS * 16) { \
-      u32 part = bytes - at < 16 ? (u32)(bytes - at) : 16; \
-      DIVIDE_CHUNK(T, part, 0); \
-    } \
+    ROLLED for (; at < bytes; at += THREADS * 16) {                                      \
+      u32 part = bytes - at < 16 ? (u32)(bytes - at) : 16;                               \
+      DIVIDE_CHUNK(T, part, 0);                                                          \
+    }                                                                                    \
   }
 
 /*

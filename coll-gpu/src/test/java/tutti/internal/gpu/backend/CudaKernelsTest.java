@@ -77,7 +77,9 @@ public final class CudaKernelsTest {
       assertTrue(has(ptx, "st\\.global\\.(v4\\..32|v2\\..64)"), name + " stores 16 bytes");
       assertFalse(has(ptx, "\\.local|\\.func"), name + " needs a stack");
       // The driver may fuse a product and a sum unless they name their rounding.
-      assertFalse(has(ptx, "fma\\.|div\\.(approx|full)|\\.ftz|(mul|add|sub)\\.f(32|64)"), name + " is inexact");
+      assertFalse(
+          has(ptx, "fma\\.|div\\.(approx|full)|\\.ftz|(mul|add|sub)\\.f(32|64)"),
+          name + " is inexact");
     }
   }
 
