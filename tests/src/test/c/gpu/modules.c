@@ -65,6 +65,7 @@ cu_status api_create(cu_program *program, const char *source, const char *name, 
   BEGIN(0);
   char formula[32] = "move", type[32] = "runs";
   sscanf(source, "#define TUTTI_ONLY REDUCTION(%31[^,], %31[^,]", formula, type);
+  if (sscanf(source, "#define TUTTI_ONLY DIVISION(%31[^)]", type) == 1) strcpy(formula, "DIVIDE");
   return asprintf((char **)program, ".entry tutti_%s_%s(", formula, type) < 0;
 }
 
