@@ -139,8 +139,9 @@ final class FileTransfers {
     File file = holding(new int[0]);
     file.setView(0, MPI.FLOAT16, MPI.FLOAT16, "external32");
     file.writeAll(new short[] {0x3c01}, RANK == 0 ? 1 : 0, MPI.FLOAT16);
-    file.close();
+    WORLD.barrier();
     assertEquals(Files.readAllBytes(PATH), new byte[] {0x3c, 1});
+    file.close();
   }
 
   @Case

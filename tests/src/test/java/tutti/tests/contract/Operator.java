@@ -89,8 +89,8 @@ enum Operator {
         // Never zero, and exact in either format over fifteen ranks.
         values[i] = this == PROD ? (bits < 0 ? -1 : 1) * (1 + (bits & 1)) : (bits >> 59) | 1;
       } else if (scalar.family == REAL) {
-        // Never zero, and exact in a float over eight ranks.
-        values[i] = (bits >> (this == PROD ? 60 : 44)) | 1;
+        // Never zero, and exact in a float over fifteen ranks.
+        values[i] = (bits >> (this == PROD ? 61 : 44)) | 1;
       } else {
         values[i] = scalar.fields[0].narrow(integer(bits, dice));
       }
