@@ -85,8 +85,12 @@ static void find_type(tutti_buffer *it) {
 }
 
 static inline void copy(tutti_buffer *it, int64_t offset, char *other, size_t bytes, bool writes) {
-  if (it->at == TUTTI_SCATTERED) {
-    pack_scattered(it, offset, other, bytes, writes);
+  if (is_indirect(it)) {
+    if (it->at == TUTTI_SCATTERED) {
+      pack_scattered(it, offset, other, bytes, writes);
+    } else {
+      callback_move(it, offset, other, bytes);
+    }
     return;
   }
   if (bytes >= MIN_PINNED && arrays_pin(it, 1)) {

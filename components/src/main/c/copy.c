@@ -115,7 +115,7 @@ OUT_OF_LINE void share_by_tiles(tutti_link *link, tutti_buffer *from, int64_t of
 void copy_to_peer(tutti_link *link, tutti_buffer *from, int64_t offset, void *to, size_t bytes) {
   if (from->address != NULL) {
     share_bytes(link, to, from->address + offset, bytes);
-  } else if (from->at != TUTTI_SCATTERED && arrays_pin(from, 1)) {
+  } else if (!is_indirect(from) && arrays_pin(from, 1)) {
     share_bytes(link, to, from->address + offset, bytes);
     arrays_unpin(from, 1);
   } else if (link->streams || link->countdown == 0) {

@@ -15,6 +15,15 @@ bool arrays_start(JNIEnv *env);
 void arrays_read(tutti_buffer *from, int64_t offset, void *to, size_t bytes);
 void arrays_write(tutti_buffer *to, int64_t offset, const void *from, size_t bytes);
 
+/* Of a buffer without an address: whether its offset is TUTTI_SCATTERED or TUTTI_CALLBACK. */
+static inline bool is_indirect(const tutti_buffer *it) {
+  return it->at == TUTTI_SCATTERED || it->at == TUTTI_CALLBACK;
+}
+
+bool callback_is_ready(const tutti_buffer *it);
+void callback_move(const tutti_buffer *it, int64_t offset, void *other, size_t bytes);
+bool callback_has_failed(const tutti_buffer *it);
+
 void copy_bytes(void *to, const void *from, size_t bytes);
 void copy_streaming(void *to, const void *from, size_t bytes);
 void copy_finish_streams(void);

@@ -144,7 +144,7 @@ static inline jlong await_request(JNIEnv *env, request *it, jint mode) {
   if (it->awaited) {
     tutti_wait wait = {.env = env, .mode = (tutti_wait_mode)mode, .polls_messages = true};
     while (!it->ended && poll_or_idle(&wait)) continue;
-    if (it->ended && it->status != IS(TRUNCATED) && !needs_java()) {
+    if (it->ended && it->status <= IS(RECEIVED) && !needs_java()) {
       shm.last_tag = it->tag;
       release_request(it);
       return (jlong)it->bytes;

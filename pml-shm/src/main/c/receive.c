@@ -71,7 +71,7 @@ static inline bool match(JNIEnv *env, request *receive, peer *from, uint64_t tag
   if (sender_id != NO_ID) {
     /* First, so that the sender goes on while this rank copies. */
     receive->remote_id = sender_id;
-    acknowledge(from, receive);
+    acknowledge(env, from, receive);
     if (receive->ended) return false;
   }
   if (fits) copy_out(env, receive, payload, length);
@@ -143,7 +143,13 @@ static inline reading read_cell(JNIEnv *env, peer *from, const cell *it, const c
   if (it->kind == ACK) {
     acknowledged(from, it);
   } else if (it->kind == DATA) {
-    continue_receive(env, shm.requests[it->receiver], payload, it->length);
+    request *receive = shm.requests[it->receiver];
+    if (it->bytes != 0) {
+      continue_receive(env, receive, payload, it->length);
+    } else {
+      receive->status = IS(ABORTED);
+      complete(receive);
+    }
   } else if (it->kind == MORE) {
     continue_eager(env, from, payload, it->length);
   } else {

@@ -44,7 +44,7 @@ typedef struct {
   union {
     char small[CELL_BYTES - 16];
     struct {
-      uint64_t bytes;   /* of the whole message */
+      uint64_t bytes;   /* of the whole message; in DATA, 0 if the sender gives it up */
       int32_t sender;   /* the send's request id */
       int32_t receiver; /* the receive's request id */
     };

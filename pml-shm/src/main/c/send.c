@@ -78,10 +78,13 @@ static inline void write_small(peer *to, uint64_t tag, tutti_buffer *from, size_
   publish(to, it, SMALL, (uint32_t)bytes);
 }
 
-static inline void write_fragment(peer *to, cell_kind kind, request *send, uint32_t length) {
+static inline void copy_fragment(peer *to, request *send, uint32_t length) {
   uint32_t offset = skip_payload(&to->written, length, to->payload_capacity);
   tutti_share(&to->link, &send->buffer, (int64_t)send->done, to->out->payloads + offset, length);
   send->done += length;
+}
+
+static inline void publish_fragment(peer *to, cell_kind kind, request *send, uint32_t length) {
   cell *it = next_cell(to);
   it->tag = send->tag;
   it->bytes = send->bytes;
@@ -120,7 +123,10 @@ bool try_send(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes) {
   if (!has_space(to, &end)) return false;
   request send = {.tag = tag, .buffer = *from, .bytes = bytes};
   while (send.done < bytes) {
-    write_fragment(to, send.done == 0 ? EAGER : MORE, &send, fragment_of(bytes, send.done));
+    cell_kind kind = send.done == 0 ? EAGER : MORE;
+    uint32_t length = fragment_of(bytes, send.done);
+    copy_fragment(to, &send, length);
+    publish_fragment(to, kind, &send, length);
   }
   if (bytes < TUTTI_LEAST_STREAMED && to->unanswered < TUTTI_LEAST_STREAMED) {
     to->unanswered += (uint32_t)bytes;
@@ -128,19 +134,35 @@ bool try_send(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes) {
   return true;
 }
 
+static inline bool is_callback(const request *it) { return it->buffer.at == TUTTI_CALLBACK; }
+
+/* Moves a queue's first request to the end, if its callback buffer is not ready. */
+static bool lets_others_pass(JNIEnv *env, queue *waiting) {
+  request *it = waiting->first;
+  bool ready = tutti_core->is_ready(open_buffer(env, it));
+  close_buffer(env, it);
+  if (!ready) enqueue(waiting, dequeue(waiting));
+  return !ready;
+}
+
 /* Writes a send's next fragment, if there is space. */
 static bool push_fragment(JNIEnv *env, peer *to, cell_kind kind, request *send) {
-  uint32_t length = fragment_of(send->bytes, send->done);
+  bool calls_back = is_callback(send);
+  uint32_t length = calls_back && kind != DATA ? 0 : fragment_of(send->bytes, send->done);
   if (!has_space_for_cell(to, length)) return false;
-  open_buffer(env, send);
-  write_fragment(to, kind, send, length);
+  tutti_buffer *from = open_buffer(env, send);
+  copy_fragment(to, send, length);
+  if (calls_back && tutti_core->has_failed(from)) send->done = send->bytes = 0;
+  publish_fragment(to, kind, send, length);
   close_buffer(env, send);
   return true;
 }
 
-static bool push_ack(peer *to) {
-  if (to->acks.first == NULL || !has_space_for_cell(to, 0)) return false;
-  request *receive = dequeue(&to->acks);
+static bool push_ack(JNIEnv *env, peer *to) {
+  request *receive = to->acks.first;
+  if (receive == NULL || !has_space_for_cell(to, 0)) return false;
+  if (is_callback(receive) && lets_others_pass(env, &to->acks)) return false;
+  dequeue(&to->acks);
   cell *it = next_cell(to);
   it->bytes = receive->bytes;
   it->sender = receive->remote_id;
@@ -166,14 +188,17 @@ static bool push_start(JNIEnv *env, peer *to) {
 
 static bool push_data(JNIEnv *env, peer *to) {
   request *send = to->streaming.first;
-  if (send == NULL || !push_fragment(env, to, DATA, send)) return false;
+  if (send == NULL) return false;
+  if (is_callback(send) && send->done == 0 && lets_others_pass(env, &to->streaming)) return false;
+  if (!push_fragment(env, to, DATA, send)) return false;
   if (send->done == send->bytes) complete(dequeue(&to->streaming));
   return true;
 }
 
 static bool push(JNIEnv *env, peer *to) {
   int cells = 0;
-  while (cells < CELLS_PER_PUSH && (push_ack(to) || push_start(env, to) || push_data(env, to))) {
+  while (cells < CELLS_PER_PUSH &&
+         (push_ack(env, to) || push_start(env, to) || push_data(env, to))) {
     cells++;
   }
   return cells > 0;
@@ -193,10 +218,10 @@ void start_send(JNIEnv *env, peer *to, request *send) {
   while (push_start(env, to)) continue;
 }
 
-void acknowledge(peer *to, request *receive) {
+void acknowledge(JNIEnv *env, peer *to, request *receive) {
   receive->owes_ack = true;
   add_to_sending(to, &to->acks, receive);
-  if (to->reserved || reserve_ring(to) == 0) push_ack(to);
+  if (to->reserved || reserve_ring(to) == 0) push_ack(env, to);
 }
 
 void acknowledged(peer *by, const cell *ack) {

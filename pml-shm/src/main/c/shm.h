@@ -5,6 +5,9 @@
  * copies one out while the sender copies the next in. A longer or synchronous one sends its first
  * fragment and waits for the ACK of a matching receive. A message that arrives before its receive
  * is copied out of the ring, so a ring never waits for the program.
+ *
+ * The first fragment of a callback buffer is empty. Its others, and the ACK of a receive into one,
+ * let the peer's other messages pass until the buffer is ready.
  */
 #ifndef SHM_H
 #define SHM_H
@@ -191,7 +194,7 @@ void prepare_payload(peer *to);
 void start_send(JNIEnv *env, peer *to, request *send);
 
 /* Queues a receive's ACK. The receive does not end before that is in the ring. */
-void acknowledge(peer *to, request *receive);
+void acknowledge(JNIEnv *env, peer *to, request *receive);
 
 /* Handles an ACK from a peer. */
 void acknowledged(peer *by, const cell *ack);

@@ -44,14 +44,25 @@ jint array_range_destroy(array_range *range) {
   return slot;
 }
 
-void array_range_read(array_range *range, size_t offset, void *to, size_t bytes) {
+static tutti_buffer *open_buffer(array_range *range) {
   range->buffer.env = current_env();
-  tutti_read(&range->buffer, (int64_t)(range->first + offset), to, bytes);
+  return &range->buffer;
+}
+
+bool array_range_is_ready(array_range *range) {
+  return !is_callback(range) || tutti_core->is_ready(open_buffer(range));
+}
+
+bool array_range_has_failed(array_range *range) {
+  return is_callback(range) && tutti_core->has_failed(open_buffer(range));
+}
+
+void array_range_read(array_range *range, size_t offset, void *to, size_t bytes) {
+  tutti_read(open_buffer(range), (int64_t)(range->first + offset), to, bytes);
 }
 
 void array_range_write(array_range *range, size_t offset, const void *from, size_t bytes) {
-  range->buffer.env = current_env();
-  tutti_write(&range->buffer, (int64_t)(range->first + offset), from, bytes);
+  tutti_write(open_buffer(range), (int64_t)(range->first + offset), from, bytes);
 }
 
 static void *start_pack(void *context, const void *range, size_t count) {

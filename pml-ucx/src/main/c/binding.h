@@ -93,6 +93,14 @@ array_range *array_range_create(JNIEnv *env, jobject array, jlong at, jlong byte
 /* Returns the slot that the range was made with. */
 jint array_range_destroy(array_range *range);
 
+static inline bool is_callback(const array_range *range) {
+  return range->buffer.at == TUTTI_CALLBACK;
+}
+
+/* As in tutti_core.h, for any range. */
+bool array_range_is_ready(array_range *range);
+bool array_range_has_failed(array_range *range);
+
 void array_range_read(array_range *range, size_t offset, void *to, size_t bytes);
 void array_range_write(array_range *range, size_t offset, const void *from, size_t bytes);
 

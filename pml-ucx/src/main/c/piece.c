@@ -81,6 +81,14 @@ static size_t piece_bytes(piece_header header) {
   return size - header.offset < whole ? size - header.offset : whole;
 }
 
+/* UCX would read a callback buffer in any order, and too late to tell the receiver of a failure. */
+static bool copy_to_own_memory(piece *it) {
+  if ((it->copy = malloc(it->count)) == NULL) return false;
+  array_range_read(&it->range, 0, it->copy, it->count);
+  it->range = (array_range){.buffer = {.address = it->copy}, .bytes = it->count};
+  return true;
+}
+
 piece *piece_create(void *message, const array_range *whole, piece_header header, bool sends,
                     ucp_request_param_t *parameters) {
   piece *it = malloc(sizeof *it);
@@ -99,6 +107,10 @@ piece *piece_create(void *message, const array_range *whole, piece_header header
     parameters->memh = it->staged->registration;
     if (sends) array_range_read(&it->range, 0, it->buffer, it->count);
   } else {
+    if (sends && is_callback(whole) && !copy_to_own_memory(it)) {
+      free(it);
+      return NULL;
+    }
     it->buffer = &it->range;
     it->count = 1;
     parameters->op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
@@ -112,5 +124,6 @@ void piece_destroy(piece *it, bool arrived) {
     if (arrived) array_range_write(&it->range, 0, it->buffer, it->count);
     pool.idle[pool.idle_count++] = it->staged;
   }
+  free(it->copy);
   free(it);
 }

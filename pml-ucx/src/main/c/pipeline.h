@@ -8,6 +8,9 @@
  * The pieces follow as active messages, by rendezvous. Those that no receive awaits, as after a
  * real truncation, are dropped. Only matched messages hold buffers, and a piece that gets none goes
  * through array_type. So no message waits for another peer's.
+ *
+ * A callback buffer travels this way on any network. Until it is ready, the peer's other messages
+ * pass it. If it fails, a last piece says so.
  */
 #ifndef TUTTI_UCX_PIPELINE_H
 #define TUTTI_UCX_PIPELINE_H
@@ -24,6 +27,9 @@
 #define ANNOUNCED (UINT64_C(1) << 62)
 #define SIZE_LIMIT (UINT64_C(1) << 40)
 
+/* The status of a receive that has got a piece that aborts. UCX itself never gives it. */
+#define ABORTED tutti_internal_ucx_Ucp_ABORTED
+
 /* The id of the pieces' active message. */
 #define PIECE_ID 0
 
@@ -36,6 +42,7 @@ typedef struct {
   uint64_t tag;
   uint64_t length;
   uint64_t offset;
+  uint64_t aborts; /* whether this piece is wrong, and no other follows */
 } piece_header;
 
 typedef struct staging_buffer staging_buffer;
@@ -45,6 +52,7 @@ typedef struct {
   void *message;
   array_range range;
   staging_buffer *staged;
+  char *copy; /* of a callback buffer that is sent, if it is not staged */
   /* What UCX is given. */
   void *buffer;
   size_t count;
@@ -52,7 +60,7 @@ typedef struct {
 
 /*
  * Makes a piece of a message's range, and sets all parameters but the callback. A piece to send is
- * copied now if it is staged. Returns NULL if out of memory.
+ * copied now if it is staged, or of a callback buffer. Returns NULL if out of memory.
  */
 piece *piece_create(void *message, const array_range *whole, piece_header header, bool sends,
                     ucp_request_param_t *parameters);
@@ -63,8 +71,8 @@ void piece_destroy(piece *it, bool arrived);
 /* Frees the registered buffers, once the worker is gone. */
 void pieces_close(void);
 
-/* Whether an array of this size is announced. */
-bool pipeline_takes(size_t bytes);
+/* Whether an array or a callback buffer of this size is announced. */
+bool pipeline_takes(size_t bytes, bool calls_back);
 
 /* Announces a range, and destroys it after reporting its slot. Returns as ucp_tag_send_nbx. */
 ucs_status_ptr_t pipeline_send(ucp_ep_h endpoint, ucp_tag_t tag, array_range *range);

@@ -25,26 +25,31 @@ static bool names_rdma_transport(const char *line) {
          (strstr(line, " rc_") || strstr(line, " dc_") || strstr(line, " srd/"));
 }
 
-static bool suits_ucx(void) {
+/* The choice stays AUTO where only callback buffers gain. */
+static void examine_ucx(void) {
   char *text = NULL;
   size_t bytes;
   FILE *stream = open_memstream(&text, &bytes);
-  if (stream == NULL) return false;
-  ucp_config_print(ucx.config, stream, NULL, UCS_CONFIG_PRINT_CONFIG);
-  ucp_context_print_info(ucx.context, stream);
-  bool possible = fclose(stream) == 0;
-  bool wanted = choice == ON;
-  for (char *rest = text, *line; possible && (line = strsep(&rest, "\n")) != NULL;) {
-    possible = !turns_rendezvous_off(line);
-    wanted |= names_rdma_transport(line);
+  if (stream != NULL) {
+    ucp_config_print(ucx.config, stream, NULL, UCS_CONFIG_PRINT_CONFIG);
+    ucp_context_print_info(ucx.context, stream);
+  }
+  if (stream == NULL || fclose(stream) != 0) choice = OFF;
+  for (char *rest = text, *line; choice != OFF && (line = strsep(&rest, "\n")) != NULL;) {
+    if (names_rdma_transport(line)) choice = ON;
+    if (turns_rendezvous_off(line)) choice = OFF;
   }
   free(text);
-  return possible && wanted;
+  examined = true;
 }
 
-bool pipeline_takes(size_t bytes) {
+bool pipeline_takes(size_t bytes, bool calls_back) {
   if (bytes < PIPELINE_LEAST || bytes >= SIZE_LIMIT || choice == OFF) return false;
-  if (!examined && !suits_ucx()) choice = OFF;
-  examined = true;
-  return choice != OFF;
+  if (!examined) examine_ucx();
+  return choice == ON || (choice == AUTO && calls_back);
+}
+
+JNIEXPORT jboolean UCP(takesCallback)(JNIEnv *env, jclass type, jlong bytes) {
+  (void)env, (void)type;
+  return pipeline_takes((size_t)bytes, true);
 }

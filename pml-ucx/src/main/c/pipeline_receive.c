@@ -67,6 +67,10 @@ static ucs_status_t piece_offered(void *context, const void *header_bytes, size_
   memcpy(&header, header_bytes, sizeof header);
   incoming *message = find_message(header);
   if (message == NULL) return UCS_OK;
+  if (header.aborts) {
+    finish_part(message, real_size(header.length) - header.offset, ABORTED);
+    return UCS_OK;
+  }
   ucp_request_param_t parameters;
   piece *it = piece_create(message, message->range, header, false, &parameters);
   if (it == NULL) {

@@ -106,7 +106,9 @@ static void send_piece(outgoing *message) {
   piece *it = piece_create(message, message->range, message->next, true, &parameters);
   /* The receiver would wait for ever. */
   if (it == NULL) tutti_exit(1, "tutti: a rank ends, since it has no memory left for a message\n");
-  message->next.offset += it->range.bytes;
+  it->header.aborts = array_range_has_failed(message->range);
+  message->next.offset =
+      it->header.aborts ? message->range->bytes : message->next.offset + it->range.bytes;
   message->unfinished++;
   message->to->pieces++;
   parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS;
@@ -123,6 +125,12 @@ static void advance(peer *to) {
     outgoing *oldest = ucs_list_head(&to->matched, outgoing, link);
     /* An endpoint closes once its peer awaits no message, so the peer has dropped this one. */
     bool ends_early = to->endpoint == NULL || oldest->status != UCS_OK;
+    if (!ends_early && !array_range_is_ready(oldest->range)) {
+      ucs_list_del(&oldest->link);
+      ucs_list_add_tail(&to->matched, &oldest->link);
+      due = true;
+      continue;
+    }
     if (!ends_early) send_piece(oldest);
     if (ends_early || oldest->next.offset == oldest->range->bytes) {
       ucs_list_del(&oldest->link);

@@ -5,6 +5,7 @@
 
 _Static_assert(tutti_internal_ucx_Ucp_TRUNCATED == UCS_ERR_MESSAGE_TRUNCATED, "Ucp.java");
 _Static_assert(tutti_internal_ucx_Ucp_CANCELLED == UCS_ERR_CANCELED, "Ucp.java");
+_Static_assert(ABORTED < UCS_ERR_LAST, "Ucp.java");
 _Static_assert(sizeof(completion) == 32 && offsetof(completion_stack, entries) == 40,
                "Completions.java");
 
@@ -81,7 +82,7 @@ JNIEXPORT jlong UCP(send)(JNIEnv *env, jclass type, jlong endpoint, jlong tag, j
   (void)type;
   transfer it;
   if (!describe(&it, env, array, at, bytes, slot, false)) return UCS_ERR_NO_MEMORY;
-  if (goes_as_array(array, bytes) && pipeline_takes((size_t)bytes)) {
+  if (goes_as_array(array, bytes) && pipeline_takes((size_t)bytes, at == TUTTI_CALLBACK)) {
     return started(&it, pipeline_send((ucp_ep_h)(uintptr_t)endpoint, (ucp_tag_t)tag, it.buffer));
   }
   it.parameters.cb.send = sent;

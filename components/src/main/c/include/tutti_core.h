@@ -87,6 +87,10 @@ typedef struct {
   bool (*pin)(tutti_buffer *buffers, int count);
   void (*unpin)(tutti_buffer *buffers, int count);
 
+  /* Of a CallbackBuffer.java: whether to start on it, and whether what was read of it is wrong. */
+  bool (*is_ready)(const tutti_buffer *callback);
+  bool (*has_failed)(const tutti_buffer *callback);
+
   /* Follows a poll that found nothing. Returns false if the call must return to Java. */
   bool (*idle)(tutti_wait *wait);
 

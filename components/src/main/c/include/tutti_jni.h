@@ -7,8 +7,9 @@
 
 #include "tutti_core.h"
 
-/* In place of an offset, as in Layout.java. */
+/* In place of an offset, as in Layout.java and CallbackBuffer.java. */
 #define TUTTI_SCATTERED (-1)
+#define TUTTI_CALLBACK (-2)
 
 /* The address in a direct buffer. Reading it costs a tenth of GetDirectBufferAddress. */
 extern jfieldID tutti_buffer_address;
@@ -21,7 +22,8 @@ static inline bool tutti_find_buffer_address(JNIEnv *env) {
 
 /*
  * Describes an array and an offset, null and an address, or a direct buffer and an offset. With the
- * offset TUTTI_SCATTERED the object comes from Layout.scattered, and can be copied but not pinned.
+ * offset TUTTI_SCATTERED the object comes from Layout.scattered, and with TUTTI_CALLBACK it is a
+ * CallbackBuffer. Those can be copied but not pinned.
  */
 static inline tutti_buffer tutti_buffer_of(JNIEnv *env, jobject object, jint type, jlong at,
                                            bool written) {

@@ -141,26 +141,35 @@ public final class DeviceHeap {
   public Transfer transfer(long handle, boolean toDevice, @Nullable Object array, long at) {
     enter();
     try {
-      StagingStream staging = idle.poll();
-      staging = staging != null ? staging : new StagingStream(device, pinned);
-      return new Transfer(this, staging, handle, toDevice, array, at);
+      return new Transfer(this, takeStaging(), handle, toDevice, array, at);
     } catch (RuntimeException | Error e) {
       leave();
       throw e;
     }
   }
 
-  /** Ends a transfer. A stream that may still have work queued, or an error, is not used again. */
+  /** Ends a transfer. */
   void finished(StagingStream staging, boolean drained) {
     try {
-      if (drained) {
-        staging.releaseChunks();
-        idle.add(staging);
-      } else {
-        staging.close();
-      }
+      releaseStaging(staging, drained);
     } finally {
       leave();
+    }
+  }
+
+  /** The caller keeps {@link #close} away, by the read lock or by the runtime's. */
+  StagingStream takeStaging() {
+    StagingStream staging = idle.poll();
+    return staging != null ? staging : new StagingStream(device, pinned);
+  }
+
+  /** A stream that may still have work queued, or an error, is not used again. */
+  void releaseStaging(StagingStream staging, boolean drained) {
+    if (drained) {
+      staging.releaseChunks();
+      idle.add(staging);
+    } else {
+      staging.close();
     }
   }
 

@@ -6,6 +6,7 @@ import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.datatype.Element;
 import tutti.internal.datatype.Layout;
+import tutti.internal.device.PinnedPool;
 
 /**
  * What the program passed as an operation's input or output, checked: a buffer, a datatype, and a
@@ -25,6 +26,9 @@ public abstract sealed class Binding permits Operand {
   /** From this size on, packing while the bytes travel beats packing them first. */
   private static final long MIN_STREAMED = 128 << 10;
 
+  /** Device memory of up to this size is staged, since it fills a single pinned chunk. */
+  private static final long MAX_UNPIPELINED = PinnedPool.CHUNK_BYTES;
+
   /** How the buffer is divided into blocks. */
   enum Shape {
     /** Equal blocks that follow each other. */
@@ -35,14 +39,16 @@ public abstract sealed class Binding permits Operand {
     DISPLACEMENTS
   }
 
-  /** How host memory becomes packed bytes. */
+  /** How the user's memory becomes packed bytes. */
   enum Packing {
     /** The user's bytes have no gaps, and are used where they lie. */
     NONE,
     /** They are packed into a private copy, or unpacked from one. */
     STAGED,
     /** The transport packs or unpacks them a fragment at a time. */
-    STREAMED
+    STREAMED,
+    /** They lie on a device, and cross pinned chunks as the transport moves them. */
+    PIPELINED
   }
 
   final UserBuffer user = new UserBuffer();
@@ -224,11 +230,22 @@ public abstract sealed class Binding permits Operand {
   }
 
   /**
-   * Leaves the packing of a large message with gaps to the transport. Nothing else may touch it.
+   * Leaves the packing of a large message with gaps to the transport, and does as {@link
+   * #pipeline}. Nothing else may touch the message.
    */
   public void stream() {
-    if (packing == Packing.STAGED && bytes >= MIN_STREAMED) {
-      packing = Packing.STREAMED;
+    if (bytes >= MIN_STREAMED) {
+      if (packing == Packing.STAGED) {
+        packing = Packing.STREAMED;
+      }
+      pipeline();
+    }
+  }
+
+  /** Has a large message in device memory copied as the transport moves it. */
+  public void pipeline() {
+    if (bytes > MAX_UNPIPELINED && user.isOnDevice()) {
+      packing = Packing.PIPELINED;
     }
   }
 
@@ -245,8 +262,8 @@ public abstract sealed class Binding permits Operand {
     return user.sharesSpaceWith(other.user)
         && bytes > 0
         && other.bytes > 0
-        && packing == Packing.NONE
-        && other.packing == Packing.NONE
+        && (packing == Packing.NONE || packing == Packing.PIPELINED)
+        && (other.packing == Packing.NONE || other.packing == Packing.PIPELINED)
         && source == this
         && other.source == other
         && first < user.distanceTo(other.user) + other.end

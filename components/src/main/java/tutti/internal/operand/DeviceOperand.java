@@ -5,7 +5,10 @@ import org.jspecify.annotations.Nullable;
 import tutti.internal.datatype.Layout;
 import tutti.internal.device.DeviceRange;
 import tutti.internal.device.Event;
+import tutti.internal.device.MessagePipeline;
 import tutti.internal.device.PinnedPool;
+import tutti.internal.device.ReceivePipeline;
+import tutti.internal.device.SendPipeline;
 import tutti.internal.device.Stream;
 import tutti.internal.device.Transfer;
 import tutti.internal.memory.Block;
@@ -21,6 +24,7 @@ final class DeviceOperand {
 
   private long chunk;
   private @Nullable Block block;
+  private @Nullable MessagePipeline pipeline;
 
   DeviceOperand(DeviceRange range) {
     this.range = range;
@@ -82,6 +86,22 @@ final class DeviceOperand {
     return block.address();
   }
 
+  /** Returns what a transport takes in place of a copy. */
+  Object makePipeline(Layout layout, long bytes, boolean receives) {
+    Event event = Objects.requireNonNull(programWork);
+    pipeline =
+        receives
+            ? new ReceivePipeline(range, layout, event)
+            : new SendPipeline(range, layout, bytes, event);
+    return pipeline;
+  }
+
+  void finishPipeline() {
+    if (pipeline != null) {
+      pipeline.finish();
+    }
+  }
+
   boolean hasCopy() {
     return chunk != 0 || block != null;
   }
@@ -123,6 +143,8 @@ final class DeviceOperand {
       range.heap().releaseChunk(chunk);
     } else if (block != null) {
       pool.release(block);
+    } else if (pipeline != null) {
+      pipeline.close();
     }
     if (programWork != null) {
       programWork.close();

@@ -6,12 +6,13 @@ import tutti.internal.device.Stream;
 import tutti.internal.memory.ArenaHold;
 import tutti.internal.memory.Block;
 import tutti.internal.memory.BlockPool;
+import tutti.internal.memory.CallbackBuffer;
 
 /**
  * An operation's input or output: a {@link Binding}, plus the memory that one run works on, from
  * {@link #open} to {@link #close}. Modules see only packed bytes: the user's own where the datatype
- * leaves no gaps, and otherwise a staged copy. Device memory is always staged, unless the driver
- * opens it on the device.
+ * leaves no gaps, and otherwise a staged copy. Device memory is staged too, unless it is a large
+ * message or the driver opens it on the device.
  */
 public final class Operand extends Binding {
   private static final long[] NO_LENGTHS = {};
@@ -63,13 +64,7 @@ public final class Operand extends Binding {
       array = ((Operand) source).array;
       at = aliasedAt();
     } else if (device != null && bytes > 0) {
-      array = null;
-      boolean contiguous =
-          shape != Shape.DISPLACEMENTS && layout.isContiguous(bytes / layout.size());
-      at = device.makeCopy(pool, bytes, contiguous);
-      if (shape == Shape.DISPLACEMENTS) {
-        table().placePacked();
-      }
+      openDevice(device, pool);
     } else if (packing == Packing.NONE) {
       array = user.array();
       at = user.origin() + (shape == Shape.DISPLACEMENTS ? 0 : first);
@@ -88,6 +83,20 @@ public final class Operand extends Binding {
       } else {
         layout.pack(user.array(), user.origin(), 0, bytes, null, at);
       }
+    }
+  }
+
+  private void openDevice(DeviceOperand memory, BlockPool pool) {
+    if (packing == Packing.PIPELINED && memory.isRetained()) {
+      array = memory.makePipeline(layout, bytes, isWritten());
+      at = CallbackBuffer.AT;
+      return;
+    }
+    array = null;
+    boolean contiguous = shape != Shape.DISPLACEMENTS && layout.isContiguous(bytes / layout.size());
+    at = memory.makeCopy(pool, bytes, contiguous);
+    if (shape == Shape.DISPLACEMENTS) {
+      table().placePacked();
     }
   }
 
@@ -281,6 +290,13 @@ public final class Operand extends Binding {
       }
     } else if (isWritten()) {
       move(/* toDevice= */ true, WHOLE, delivered);
+    }
+  }
+
+  /** Waits for the rest of a pipelined message, and throws if the device has failed any of it. */
+  public void finishPipeline() {
+    if (device != null) {
+      device.finishPipeline();
     }
   }
 

@@ -1,6 +1,8 @@
 package tutti.internal.operation;
 
 import org.jspecify.annotations.Nullable;
+import tutti.internal.ErrorClass;
+import tutti.internal.Failure;
 import tutti.internal.pml.CommEndpoint;
 
 /** What an {@link Operation} has received, and the transport's names for its receive. */
@@ -30,6 +32,15 @@ public final class MessageState {
     this.source = source;
     this.tag = tag;
     this.delivered = bytes;
+  }
+
+  /** Returns the error of a receive whose sender gave its message up. */
+  Failure aborted() {
+    return new Failure(
+        ErrorClass.OTHER,
+        ("the message from rank %s with tag %s is incomplete, since that rank could not read its"
+                + " device memory; see the error of its send")
+            .formatted(source, tag));
   }
 
   public int source() {

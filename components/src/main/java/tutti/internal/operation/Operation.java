@@ -252,6 +252,8 @@ public final class Operation extends Awaitable implements Transport.Listener, Au
 
   private void upload() {
     try {
+      input.finishPipeline();
+      output.finishPipeline();
       output.upload(message.delivered);
     } catch (RuntimeException | Error e) {
       fail(e);
@@ -404,6 +406,8 @@ public final class Operation extends Awaitable implements Transport.Listener, Au
                   + " is longer than the "
                   + completion.capacity
                   + " bytes that the receive holds; probe for its size, or receive more"));
+    } else if (completion.aborted) {
+      fail(message.aborted());
     }
     finish();
   }

@@ -24,6 +24,9 @@ public final class Completion {
   /** Whether the message was longer than the receive buffer. */
   public boolean truncated;
 
+  /** Whether the sender's {@link tutti.internal.memory.CallbackBuffer} failed in the middle. */
+  public boolean aborted;
+
   /** What else went wrong, in the transport's words. */
   public @Nullable String error;
 }

@@ -6,8 +6,9 @@ import tutti.internal.progress.Poller;
 /**
  * Moves contiguous bytes between the job's processes, matched by 64-bit tag in the order sent.
  * Memory is named as in {@link tutti.internal.memory.Memory}, and the caller keeps it alive until
- * completion. A message above 64 KiB may also be {@link tutti.internal.datatype.Layout#scattered}.
- * Listeners are called only from {@link #poll}.
+ * completion. A message above 64 KiB may also be {@link tutti.internal.datatype.Layout#scattered},
+ * and one above 1 MiB a {@link tutti.internal.memory.CallbackBuffer}, whose errors its owner
+ * reports. Listeners are called only from {@link #poll}.
  */
 public interface Transport extends Poller {
   /** Is called when a transfer completes. */

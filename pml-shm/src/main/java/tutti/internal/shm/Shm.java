@@ -27,12 +27,13 @@ final class Shm {
   static final int RECEIVED = 1;
   static final int TRUNCATED = 2;
   static final int CANCELLED = 3;
-  static final int STATUS_BITS = 3;
+  static final int ABORTED = 4;
+  static final int STATUS_BITS = 7;
 
   /** The bit by which {@link #poll} says that another transfer has ended too. */
-  static final int MORE = 4;
+  static final int MORE = 8;
 
-  static final int ID_SHIFT = 3;
+  static final int ID_SHIFT = 4;
 
   private Shm() {}
 

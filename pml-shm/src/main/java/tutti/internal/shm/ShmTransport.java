@@ -204,6 +204,7 @@ final class ShmTransport implements LocalTransport {
       completion.received = status != Shm.SENT;
       completion.cancelled = status == Shm.CANCELLED;
       completion.truncated = status == Shm.TRUNCATED;
+      completion.aborted = status == Shm.ABORTED;
       if (completion.received) {
         completion.tag = matchedTag();
         completion.bytes = Shm.lastBytes();

@@ -76,7 +76,9 @@ final class Completions {
     completion.bytes = memory.getLong(entry + BYTES);
     completion.cancelled = status == Ucp.CANCELLED;
     completion.truncated = status == Ucp.TRUNCATED;
-    boolean expected = status == 0 || completion.cancelled || completion.truncated;
+    completion.aborted = status == Ucp.ABORTED;
+    boolean expected =
+        status == 0 || completion.cancelled || completion.truncated || completion.aborted;
     completion.error = expected ? null : UcxTransport.transferFailed(status);
   }
 }

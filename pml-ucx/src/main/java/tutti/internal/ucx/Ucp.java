@@ -10,6 +10,9 @@ final class Ucp {
   static final int TRUNCATED = -9;
   static final int CANCELLED = -16;
 
+  /** Tutti's own status, below all of UCX's. */
+  static final int ABORTED = -127;
+
   private Ucp() {}
 
   /**
@@ -21,6 +24,9 @@ final class Ucp {
 
   /** Takes the index of a choice of {@code pml_ucx_pipeline}. */
   static native void setPipeline(int choice);
+
+  /** Returns whether {@link #send} takes a callback buffer of this size. */
+  static native boolean takesCallback(long bytes);
 
   /** With {@code copies}, native memory travels as arrays do, so that UCX registers none of it. */
   static native int open(

@@ -48,7 +48,7 @@ public final class UcxComponent implements PmlComponent.Network {
       Parameter.choice(
           "pml_ucx_pipeline",
           PIPELINE_CHOICES,
-          "Whether a rank sends arrays of 512 KiB or more in pieces, through registered memory. With auto, it does where UCX uses an RDMA transport.");
+          "Whether a rank sends arrays of 512 KiB or more in pieces, through registered memory. With auto, it does where UCX uses an RDMA transport. Device memory goes in pieces unless this is off.");
 
   private static final int OLDEST_VERSION = 113;
   private static final String INSTALL =

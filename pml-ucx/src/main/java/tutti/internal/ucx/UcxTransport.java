@@ -9,6 +9,7 @@ import tutti.internal.Failure;
 import tutti.internal.job.Job;
 import tutti.internal.memory.Block;
 import tutti.internal.memory.BlockPool;
+import tutti.internal.memory.CallbackBuffer;
 import tutti.internal.pml.CommEndpoint;
 import tutti.internal.pml.Completion;
 import tutti.internal.pml.NetworkTransport;
@@ -90,15 +91,30 @@ final class UcxTransport implements NetworkTransport {
     long endpoint = endpoints.to(process);
     Slot slot = slots.next();
     Block bounce = null;
-    long request;
     if (array != null && bytes <= BOUNCE_LIMIT) {
       bounce = blocks.acquire(bytes);
       bounce.load(array, at, bytes);
-      request = Ucp.send(endpoint, tag, null, bounce.address(), bytes, synchronous, slot.number);
-    } else {
-      request = Ucp.send(endpoint, tag, array, at, bytes, synchronous, slot.number);
+    } else if (at == CallbackBuffer.AT && !Ucp.takesCallback(bytes)) {
+      bounce = copyOf((CallbackBuffer) Objects.requireNonNull(array), bytes);
     }
+    long request =
+        bounce != null
+            ? Ucp.send(endpoint, tag, null, bounce.address(), bytes, synchronous, slot.number)
+            : Ucp.send(endpoint, tag, array, at, bytes, synchronous, slot.number);
     return !track(request, slot, listener, bounce);
+  }
+
+  /** Only pieces can tell the receiver of a failure, so without them it must come first. */
+  private Block copyOf(CallbackBuffer buffer, long bytes) {
+    Block copy = blocks.acquire(bytes);
+    try {
+      buffer.move(0, copy.address(), bytes);
+      buffer.throwFailure();
+      return copy;
+    } catch (RuntimeException | Error e) {
+      blocks.release(copy);
+      throw e;
+    }
   }
 
   /**
@@ -206,7 +222,8 @@ final class UcxTransport implements NetworkTransport {
     }
     moved |= flowControl.release();
     for (CompletedSend send; (send = completedSends.pollFirst()) != null; moved = true) {
-      completion.received = completion.cancelled = completion.truncated = false;
+      completion.received =
+          completion.cancelled = completion.truncated = completion.aborted = false;
       completion.error = send.error;
       send.listener.completed(completion);
     }

@@ -120,6 +120,7 @@ public final class PointToPoint {
             dest,
             sendtag);
         bindReceive(receive, comm.live(), "recvbuf", recvbuf, recvcount, recvtype, source, recvtag);
+        send.input().pipeline();
         // A receive with gaps is unpacked while the send may still be reading.
         boolean unpacks =
             source != MessageDriver.PROC_NULL && !recvtype.committed().isContiguous(recvcount);
