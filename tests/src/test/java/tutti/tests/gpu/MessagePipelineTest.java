@@ -53,9 +53,52 @@ public final class MessagePipelineTest {
     return Route.values();
   }
 
-  @Test(dataProvider = "routes")
-  void copiesOverlapTheTransport(Route route) throws IOException {
+  @Test
+  void copiesOverlapSharedMemory() throws IOException {
+    runOnMock(Route.SHARED_MEMORY);
+  }
+
+  @Test(groups = "full")
+  void copiesOverlapUcx() throws IOException {
+    runOnMock(Route.UCX);
+    runOnMock(Route.TCP);
+  }
+
+  private static void runOnMock(Route route) throws IOException {
     DirectJob.runCases(Mocks.CUDA.on(route.launch(route)).parameter("gpu", "cuda"));
+  }
+
+  @Test(groups = "full")
+  void onTheNewestUcx() {
+    Route.UCX.launch().newUcx().runCases();
+  }
+
+  @Test(groups = "full")
+  void morePiecesThanRegisteredBuffers() {
+    Mocks.CUDA.on(Launch.of(ToAll.class)).ranks(7).parameter("pml", "ucx").run().assertSuccess();
+  }
+
+  /** All sends become ready at once, each with four pieces, and sends get 16 buffers. */
+  static final class ToAll {
+    public static void main(String[] args) throws MPIException, IOException {
+      MPI.Init(args);
+      try (DeviceBuffer buffer = holding(valuesOf(rank(), LARGE))) {
+        Runnable open = rank() == 0 ? ProgramStream.legacy().gate() : () -> {};
+        List<Request> requests = new ArrayList<>();
+        for (int to = 1; rank() == 0 && to < WORLD.getSize(); to++) {
+          requests.add(WORLD.iSend(buffer, LARGE, MPI.INT, to, 0));
+        }
+        if (rank() != 0) {
+          WORLD.probe(0, 0);
+          requests.add(WORLD.iRecv(buffer, LARGE, MPI.INT, 0, 0));
+        }
+        WORLD.barrier();
+        open.run();
+        Request.waitAll(requests.toArray(Request[]::new));
+        assertHolds(buffer, valuesOf(0, LARGE));
+      }
+      MPI.Finalize();
+    }
   }
 
   @Test(dataProvider = "routes", groups = "full")
