@@ -432,7 +432,7 @@ public sealed class Communicator implements AutoCloseable permits Grid {
 
   /** Replaces memory by the combination of all ranks'. */
   public final void allReduceInPlace(Object memory, Reduction how) {
-    this.memory.reduceInPlace("allReduceInPlace", ALLREDUCE, memory, how, 0);
+    this.memory.allReduceInPlace("allReduceInPlace", memory, how);
   }
 
   /** Combines all ranks' data into memory of the same type and length. */

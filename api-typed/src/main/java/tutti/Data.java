@@ -84,6 +84,16 @@ final class Data {
     return data instanceof boolean[] ? Primitive.BOOLEAN : null;
   }
 
+  /** Returns the elements of a flat array or a whole direct buffer in native order, else null. */
+  static @Nullable Primitive asItIs(@Nullable Object data) {
+    if (data instanceof Buffer buffer) {
+      return buffer.position() == 0 && buffer.isDirect() && !UserBuffer.hasSwappedElements(buffer)
+          ? Primitive.ofBuffer(buffer)
+          : null;
+    }
+    return flat(data);
+  }
+
   static Primitive element(Object data) {
     Primitive flat = data instanceof Buffer buffer ? Primitive.ofBuffer(buffer) : flat(data);
     return flat != null ? flat : ((Slice) data).element;

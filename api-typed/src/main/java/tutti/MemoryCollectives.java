@@ -65,6 +65,17 @@ final class MemoryCollectives {
         0);
   }
 
+  /** It is small enough to inline, and looks only once at memory that MPI takes as it is. */
+  void allReduceInPlace(String call, Object data, Reduction how) {
+    Primitive element = Data.asItIs(data);
+    if (element == null) {
+      reduceInPlace(call, Collective.ALLREDUCE, data, how, 0);
+      return;
+    }
+    BlockingCollectives.reduce(
+        handle, call, Collective.ALLREDUCE, null, data, Data.count(data), element.datatype, how.on(element), 0);
+  }
+
   void reduceInPlace(String call, Collective kind, Object data, Reduction how, int root) {
     Data.requireTyped(call, data);
     Object all = Data.of(call, data);

@@ -225,7 +225,8 @@ public final class Communicator extends RefCounted {
       }
     }
     if (kernel != null
-        && !(ReductionCheck.passes(kernel, input) && ReductionCheck.passes(kernel, output))) {
+        && !(ReductionCheck.passes(kernel, input)
+            && (output == input || ReductionCheck.passes(kernel, output)))) {
       return false;
     }
     if (!progress.tryEnter()) {
