@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.testng.ITestContext;
+import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
 import tutti.tests.launch.Launcher;
@@ -24,6 +26,9 @@ public class HangReportTest {
   private static final String PERIOD = "tuttiInternal.hangMillis";
   private static final String INIT_PATIENCE = "tuttiInternal.fenceMillis";
   private static final String WARNING = "tutti: warning: the job seems to hang";
+
+  private CompletableFuture<Result> healthy;
+  private CompletableFuture<Result> hung;
 
   private static Launch limited(String scene, int ranks) {
     return Launch.of(Stalls.class).ranks(ranks).args(scene).parameter("diag_timeout", "2s");
@@ -61,11 +66,13 @@ public class HangReportTest {
     assertHolds(errors, passages);
   }
 
-  private static Result assertSilent(Launch launch) {
-    Result result = launch.run().assertSuccess();
-    assertEquals(result.stderr(), "");
+  private static void assertSilent(Launch launch) {
+    assertSilent(launch.run());
+  }
+
+  private static void assertSilent(Result result) {
+    assertEquals(result.assertSuccess().stderr(), "");
     assertFalse(result.stdout().contains("UCX"), result.stdout());
-    return result;
   }
 
   private static void assertRing(Launch launch) {
@@ -394,14 +401,26 @@ public class HangReportTest {
         .assertStderrContains("diag_timeout set");
   }
 
+  /** These two jobs sleep while the other tests run, unless their own test is left out. */
+  @BeforeClass(groups = "full")
+  public void startTheJobsThatWaitAMinute(ITestContext context) {
+    if (Stream.of(context.getAllTestMethods())
+        .anyMatch(test -> test.getMethodName().startsWith("withNoSettingAMinute"))) {
+      healthy = pausing("late");
+      hung = pausing("patient");
+    }
+  }
+
+  private static CompletableFuture<Result> pausing(String scene) {
+    Launch launch = Launch.of(Stalls.class).args(scene, Duration.ofSeconds(70).toMillis());
+    return CompletableFuture.supplyAsync(launch::run, task -> new Thread(task).start());
+  }
+
   @Test(groups = "full")
   public void withNoSettingAMinuteTellsAHungJobFromAHealthyOne() {
-    long pause = Duration.ofSeconds(70).toMillis();
-    var healthy =
-        CompletableFuture.runAsync(() -> assertSilent(Launch.of(Stalls.class).args("late", pause)));
-    String errors = Launch.of(Stalls.class).args("patient", pause).run().assertSuccess().stderr();
+    assertSilent(healthy.join());
+    String errors = hung.join().assertSuccess().stderr();
     assertEquals(count(errors, WARNING), 1, errors);
     assertHolds(errors, "every rank has been blocked for 60 s", Hangs.LAST_WORDS);
-    healthy.join();
   }
 }

@@ -178,35 +178,34 @@ public class CheckTest {
         "Failed\\.");
   }
 
-  @DataProvider
+  /** The faulty rank, its fault and the report. The jobs overlap, as most wait for a time limit. */
+  @DataProvider(parallel = true)
   Object[][] faults() {
     return new Object[][] {
-      {"corrupt collective 32768", "FAILED: rank \\d on host\\d got wrong data in \\w+ "},
+      {1, "corrupt collective 32768", "FAILED: rank \\d on host\\d got wrong data in \\w+ "},
       {
+        1,
         "drop program 1048576",
         "FAILED: rank 0 on host1 got no answer from rank 1 on host2 in a message of 1 MiB.* Left out after the failure: 1 of 1 pair of hosts; collectives"
       },
-      {"drop collective 32768", "FAILED: rank 0 on host1 got no answer in \\w+ "},
+      {1, "drop collective 32768", "FAILED: rank 0 on host1 got no answer in \\w+ "},
       {
+        1,
         "stop program 0",
         "FAILED: rank 0 on host1 got no answer from rank 1 on host2 in a message of 8 B.* or its host has stopped"
       },
       {
+        1,
         "drop collective 0",
         "in Init.* on (host1, last sent to rank 1|host2, last sent to rank 0), last waited for rank"
       },
+      {0, "stop program 0", "tutti check: rank 1 on host2 got no answer from rank 0"},
     };
   }
 
   @Test(dataProvider = "faults", groups = "full")
-  public void aFaultEndsTheJobWithItsReport(String fault, String report) {
-    assertSays(withBadLink(check().hosts(List.of(1, 2)), 1, fault).run().assertFailure(), report);
-  }
-
-  @Test(groups = "full")
-  public void thePeerNamesRank0IfThatStops() {
+  public void aFaultEndsTheJobWithItsReport(int rank, String fault, String report) {
     assertSays(
-        withBadLink(check().hosts(List.of(1, 2)), 0, "stop program 0").run().assertFailure(),
-        "tutti check: rank 1 on host2 got no answer from rank 0");
+        withBadLink(check().hosts(List.of(1, 2)), rank, fault).run().assertFailure(), report);
   }
 }
