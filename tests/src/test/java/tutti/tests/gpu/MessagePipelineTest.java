@@ -27,8 +27,10 @@ import tutti.internal.device.PinnedPool;
 import tutti.internal.runtime.MpiRuntime;
 import tutti.tests.launch.Cases;
 import tutti.tests.launch.Launch;
+import tutti.tests.launch.Unchecked;
 
 /** Large messages from and to device memory, on each transport. The mock's log shows the copies. */
+@Unchecked("the check reads a send's buffer as it starts")
 public final class MessagePipelineTest {
   private static final int MIB = 1 << 20;
   private static final int INVALID_VALUE = 1;
@@ -116,6 +118,26 @@ public final class MessagePipelineTest {
     String output =
         Mocks.CUDA.on(Route.SHARED_MEMORY.launch()).jvmOption("-Xcheck:jni").runCases().stdout();
     assertFalse(output.contains("WARNING"), output);
+  }
+
+  @Test(groups = "full")
+  void aLongKernelIsNoDeadlock() {
+    Launch launch = Mocks.CUDA.on(Launch.of(BehindAKernel.class)).parameter("diag_timeout", "5s");
+    String report = launch.run().assertFailure().stderr();
+    assertFalse(report.contains("Deadlock"), report);
+    assertTrue(report.contains("send behind the program's device work"), report);
+  }
+
+  static final class BehindAKernel {
+    public static void main(String[] args) throws MPIException, IOException {
+      MPI.Init(args);
+      DeviceBuffer buffer = holding(new int[LARGE]);
+      if (rank() == 0) {
+        ProgramStream.legacy().gate();
+      }
+      assertAMessageArrives(buffer);
+      MPI.Finalize();
+    }
   }
 
   /** An argument names the route of a job on a mock. */

@@ -152,6 +152,9 @@ final class WaitTargets {
     if (operation.isCollective()) {
       return Stream.of(collective(operation, call, communicator));
     }
+    if (!operation.input().isProgramDone() || !operation.output().isProgramDone()) {
+      return Stream.of(other(call + " behind the program's device work", communicator));
+    }
     int peer = operation.peer();
     if (operation.driver() == MessageDriver.RECEIVE) {
       return Stream.of(toPeer(Kind.RECEIVE, call, communicator, peer, operation.tag(), -1));
