@@ -9,10 +9,21 @@ import tutti.internal.datatype.Layout;
 
 /** What a receive or probe found, or how another operation ended. */
 public final class Status {
-  private final CallStatus status;
+  private final int source;
+  private final int tag;
+  private final int error;
+  private final int index;
+  private long bytes;
+  private boolean cancelled;
 
+  /** It copies, since HotSpot removes the allocation of a probe's status only if none holds it. */
   Status(CallStatus status) {
-    this.status = status;
+    source = status.source;
+    tag = status.tag;
+    error = status.error;
+    index = status.index;
+    bytes = status.bytes;
+    cancelled = status.cancelled;
   }
 
   static @Nullable Status orNull(@Nullable CallStatus status) {
@@ -32,22 +43,22 @@ public final class Status {
 
   /** Returns the sender's rank. */
   public int getSource() {
-    return status.source;
+    return source;
   }
 
   /** Returns the message's tag. */
   public int getTag() {
-    return status.tag;
+    return tag;
   }
 
   /** Returns the operation's error class, or {@link MPI#SUCCESS}. */
   public int getError() {
-    return status.error;
+    return error;
   }
 
   /** Returns the request's index after a call for any or some requests, and otherwise 0. */
   public int getIndex() {
-    return status.index;
+    return index;
   }
 
   /** Tells the source, the tag and the size, and any cancellation or error. */
@@ -55,27 +66,27 @@ public final class Status {
   public String toString() {
     return "Status[source %s, tag %s, %s bytes%s%s]"
         .formatted(
-            status.source,
-            status.tag,
-            status.bytes,
-            status.cancelled ? ", cancelled" : "",
-            status.error == MPI.SUCCESS ? "" : ", " + ErrorClass.nameOf(status.error));
+            source,
+            tag,
+            bytes,
+            cancelled ? ", cancelled" : "",
+            error == MPI.SUCCESS ? "" : ", " + ErrorClass.nameOf(error));
   }
 
   /** Returns the items received, or {@link MPI#UNDEFINED} if the last is incomplete. */
   public int getCount(Datatype datatype) throws MPIException {
     long size = layoutOf("Status.getCount", datatype).size();
-    return size == 0 ? 0 : narrow(status.bytes % size == 0 ? status.bytes / size : -1);
+    return size == 0 ? 0 : narrow(bytes % size == 0 ? bytes / size : -1);
   }
 
   /** Returns the primitive values received, or {@link MPI#UNDEFINED}. */
   public int getElements(Datatype datatype) throws MPIException {
-    return narrow(layoutOf("Status.getElements", datatype).elementsIn(status.bytes));
+    return narrow(layoutOf("Status.getElements", datatype).elementsIn(bytes));
   }
 
   /** Returns the primitive values received, however many. */
   public Count getElementsX(Datatype datatype) throws MPIException {
-    long elements = layoutOf("Status.getElementsX", datatype).elementsIn(status.bytes);
+    long elements = layoutOf("Status.getElementsX", datatype).elementsIn(bytes);
     return new Count(elements < 0 ? MPI.UNDEFINED : elements);
   }
 
@@ -97,20 +108,20 @@ public final class Status {
           if (elements < 0) {
             throw new Failure(ErrorClass.COUNT, "the count is " + elements + "; pass 0 or more");
           }
-          status.bytes = Datatype.given(datatype).layout().bytesOfElements(elements);
+          bytes = Datatype.given(datatype).layout().bytesOfElements(elements);
         });
   }
 
   /** Returns whether the operation was cancelled before it took effect. */
   public boolean isCancelled() throws MPIException {
     Errors.requireRunning("Status.isCancelled");
-    return status.cancelled;
+    return cancelled;
   }
 
   /** Sets what {@link #isCancelled} returns. */
   public void setCancelled(boolean flag) throws MPIException {
     Errors.requireRunning("Status.setCancelled");
-    status.cancelled = flag;
+    cancelled = flag;
   }
 
   private static Layout layoutOf(String call, Datatype datatype) throws MPIException {
