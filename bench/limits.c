@@ -1,7 +1,9 @@
 // What the machine can do at best: pass one cache line between the first two CPUs that this process
 // may use, and copy so many bytes on one of them. Prints rows like the benchmark's.
 //
-//   limits BYTES...
+//   limits [BYTES...]
+//
+// With no sizes it takes a fifth as long, which is enough to tell how far apart the CPUs are.
 
 #define _GNU_SOURCE
 #include <math.h>
@@ -20,6 +22,7 @@ enum { LINES = 16 };
 static struct { _Alignas(2 * LINE) atomic_long turn; } lines[LINES];
 
 static cpu_set_t allowed;
+static int line_batches;
 
 static void fail(const char *complaint) {
   fprintf(stderr, "limits: %s\n", complaint);
@@ -45,7 +48,7 @@ static void move_to_nth_cpu(int n) {
 static double play(int side) {
   move_to_nth_cpu(side);
   double best = INFINITY;
-  for (long batch = 0; batch < BATCHES; batch++) {
+  for (long batch = 0; batch < line_batches; batch++) {
     for (int l = 0; l < LINES; l++) {
       double start = micros();
       for (long trip = batch * TRIPS; trip < (batch + 1) * TRIPS; trip++) {
@@ -97,6 +100,7 @@ int main(int argc, char **argv) {
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2) {
     fail("needs two CPUs");
   }
+  line_batches = argc > 1 ? BATCHES : 1;
   time_line();
   for (int i = 1; i < argc; i++) time_copy(atol(argv[i]));
   return 0;

@@ -24,8 +24,11 @@ public final class Report {
     Locale.setDefault(Locale.ROOT);
     Path samples = Path.of(args[0]);
     Map<String, Setting> byName = new LinkedHashMap<>();
-    for (Sample sample : Files.readAllLines(samples).stream().skip(1).map(Sample::parse).toList()) {
-      byName.computeIfAbsent(sample.setting(), Setting::new).add(sample);
+    List<Sample> rows = Files.readAllLines(samples).stream().skip(1).map(Sample::parse).toList();
+    double shortestLine =
+        rows.stream().mapToDouble(Sample::lineBefore).filter(line -> line > 0).min().orElse(0);
+    for (Sample sample : rows) {
+      byName.computeIfAbsent(sample.setting(), name -> new Setting(name, shortestLine)).add(sample);
     }
     List<String> notes = List.of(args).subList(1, args.length);
     List<Setting> settings = List.copyOf(byName.values());

@@ -2,8 +2,13 @@ package report;
 
 import java.util.Locale;
 
-/** One row of samples.csv. A row of the operation "memory" holds no time, but bytes a rank. */
-record Sample(String setting, String contender, Role role, int round, Cell cell, double micros) {
+/**
+ * One row of samples.csv. A row of the operation "memory" holds no time, but bytes a rank.
+ *
+ * @param lineBefore the time of a cache-line transfer before the launch, or 0 if it has none
+ * @param lineAfter the same after it
+ */
+record Sample(String setting, String contender, Role role, int round, Cell cell, double micros, double lineBefore, double lineAfter) {
   enum Role {
     TUTTI,
     PEER,
@@ -19,7 +24,9 @@ record Sample(String setting, String contender, Role role, int round, Cell cell,
         Role.valueOf(f[2].toUpperCase(Locale.ROOT)),
         Integer.parseInt(f[3]),
         new Cell(f[4], Long.parseLong(f[5])),
-        Double.parseDouble(f[7]));
+        Double.parseDouble(f[7]),
+        f.length > 8 ? Double.parseDouble(f[8]) : 0,
+        f.length > 8 ? Double.parseDouble(f[9]) : 0);
   }
 
   boolean isMemory() {

@@ -62,13 +62,16 @@ final class Setting {
 
   final String name;
   private final Map<String, Role> roles = new LinkedHashMap<>();
-  private final Map<Cell, Map<String, Double>> times = new LinkedHashMap<>();
+  private final Map<Cell, List<Sample>> times = new LinkedHashMap<>();
   private final Map<Cell, Double> limits = new LinkedHashMap<>();
   private final Map<String, Long> memory = new LinkedHashMap<>();
+  private final double shortestLine;
   private int rounds;
 
-  Setting(String name) {
+  /** Takes the shortest cache-line transfer that any launch of the comparison has met. */
+  Setting(String name, double shortestLine) {
     this.name = name;
+    this.shortestLine = shortestLine;
   }
 
   void add(Sample sample) {
@@ -79,9 +82,7 @@ final class Setting {
       memory.merge(sample.contender(), sample.cell().bytes(), Math::max);
     } else {
       roles.put(sample.contender(), sample.role());
-      times
-          .computeIfAbsent(sample.cell(), cell -> new HashMap<>())
-          .merge(sample.contender(), sample.micros(), Math::min);
+      times.computeIfAbsent(sample.cell(), cell -> new ArrayList<>()).add(sample);
     }
   }
 
@@ -124,8 +125,13 @@ final class Setting {
     return limits;
   }
 
+  /** Returns the distance between the cores in the launches whose times count. */
+  Distance distance(Cell cell) {
+    return Distance.commonTo(times.get(cell), shortestLine);
+  }
+
   double best(Cell cell, String contender) {
-    Double micros = times.get(cell).get(contender);
+    Double micros = distance(cell).bestOf(times.get(cell), shortestLine).get(contender);
     if (micros == null) {
       throw new IllegalArgumentException(contender + " has no time for " + cell + " in " + name);
     }

@@ -10,6 +10,8 @@ final class Table {
   private static final String KEY =
       """
       Times are microseconds a call (half a round trip for pingpong and column), from the best round.
+      Where a cache line took over 2.5 times its shortest time between the cores, they count as far
+      apart. A cell compares near launches if every contender has one, else far ones, else any.
       A ratio is the fastest C time over Tutti's: above 1, Tutti is faster. The limit is one
       cache-line transfer plus one core's copy of the bytes that a rank receives; "over limit" is
       Tutti's time over it, and can fall below 1 where both cores share the work. A cliff is the
@@ -27,11 +29,22 @@ final class Table {
     table.text.append(String.join("\n", notes)).append("\n\n").append(KEY);
     for (Setting setting : settings) {
       table.text.append("\n## %s (best of %d)\n".formatted(setting.title(), setting.rounds()));
+      table.distances(setting);
       table.setting(setting);
     }
     table.text.append("\n## Targets\n");
     table.targets(targets);
     return table.text.toString();
+  }
+
+  private void distances(Setting setting) {
+    long far = setting.cells(cell -> setting.distance(cell) == Distance.FAR).size();
+    long any = setting.cells(cell -> setting.distance(cell) == Distance.ANY).size();
+    if (far + any > 0) {
+      text.append(
+          "\nOf %d cells, %d compare far launches, and %d any.\n"
+              .formatted(setting.cells().size(), far, any));
+    }
   }
 
   private void setting(Setting setting) {
