@@ -332,8 +332,6 @@ public final class Datatype implements Freeable, AutoCloseable, Cloneable {
       case INT2 -> "MPI_2INT";
       case FLOAT_COMPLEX -> "MPI_C_COMPLEX";
       case DOUBLE_COMPLEX -> "MPI_C_DOUBLE_COMPLEX";
-      case FLOAT16 -> "MPIX_C_FLOAT16";
-      case BFLOAT16 -> "MPIX_BFLOAT16";
       default -> "MPI_" + element.name();
     };
   }

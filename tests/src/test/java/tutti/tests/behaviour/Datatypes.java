@@ -60,7 +60,7 @@ final class Datatypes {
         named++;
       }
     }
-    assertEquals(named, 16);
+    assertEquals(named, 18);
   }
 
   @Case

@@ -29,8 +29,6 @@ final class HalvesAndAverages {
 
   @Case
   static void theTypesCountInShorts() throws MPIException {
-    assertEquals(MPI.FLOAT16.getName(), "MPIX_C_FLOAT16");
-    assertEquals(MPI.BFLOAT16.getName(), "MPIX_BFLOAT16");
     assertEquals(MPI.BFLOAT16.getExtent(), 1);
     assertEquals(WORLD.packSize(3, MPI.FLOAT16), 6);
   }

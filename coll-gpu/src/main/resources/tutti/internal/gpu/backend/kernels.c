@@ -103,14 +103,14 @@ REAL(f32, float, u32, 0x7fc00000u)
 #ifndef NO_DOUBLES
 REAL(f64, double, u64, (u64)0x7ff80000u << 32)
 #endif
-    /* clang-format on */
 
-    /*
-     * The 16-bit formats compute as floats, and round to nearest even. The exponents' biases differ
-     * by 112 or not at all. Floating arithmetic normalises and rounds subnormals.
-     */
-    typedef u16 f16;
+/*
+ * The 16-bit formats compute as floats, and round to nearest even. The exponents' biases differ by
+ * 112 or not at all. Floating arithmetic normalises and rounds subnormals.
+ */
+typedef u16 f16;
 typedef u16 bf16;
+/* clang-format on */
 
 INLINE f32 from_f16(u64 bits) {
   u32 normal = (((u32)bits & 0x7fff) << 13) + (112 << 23);
