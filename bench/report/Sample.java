@@ -8,7 +8,15 @@ import java.util.Locale;
  * @param lineBefore the time of a cache-line transfer before the launch, or 0 if it has none
  * @param lineAfter the same after it
  */
-record Sample(String setting, String contender, Role role, int round, Cell cell, double micros, double lineBefore, double lineAfter) {
+record Sample(
+    String setting,
+    String contender,
+    Role role,
+    int round,
+    Cell cell,
+    double micros,
+    double lineBefore,
+    double lineAfter) {
   enum Role {
     TUTTI,
     PEER,

@@ -73,7 +73,15 @@ final class MemoryCollectives {
       return;
     }
     BlockingCollectives.reduce(
-        handle, call, Collective.ALLREDUCE, null, data, Data.count(data), element.datatype, how.on(element), 0);
+        handle,
+        call,
+        Collective.ALLREDUCE,
+        null,
+        data,
+        Data.count(data),
+        element.datatype,
+        how.on(element),
+        0);
   }
 
   void reduceInPlace(String call, Collective kind, Object data, Reduction how, int root) {

@@ -8,7 +8,7 @@ import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.testng.SkipException;
@@ -164,28 +164,18 @@ public class NcclTest {
     Files.writeString(
         folder.resolve("cuda_runtime.h"),
         "#include <stddef.h>\ntypedef struct stream *cudaStream_t;\ntypedef struct event *cudaEvent_t;\n");
-    Files.writeString(folder.resolve("cuda_fp16.h"), "");
+    Files.writeString(folder.resolve("cuda_fp16.h"), "#define __CUDA_BF16_TYPES_EXIST__\n");
     StringBuilder source = new StringBuilder();
     for (Path file : List.of(header, Project.built("coll-gpu/src/main/c/nccl_api.h"))) {
       source.append("#include \"" + file + "\"\n");
     }
-    Map<String, String> constants =
-        Map.of(
-            "UINT8", "ncclUint8",
-            "INT32", "ncclInt32",
-            "INT64", "ncclInt64",
-            "FLOAT32", "ncclFloat32",
-            "FLOAT64", "ncclFloat64",
-            "SUM", "ncclSum",
-            "PROD", "ncclProd",
-            "MAX", "ncclMax",
-            "MIN", "ncclMin");
-    for (Map.Entry<String, String> names : constants.entrySet()) {
+    for (String name :
+        "Uint8 Int32 Int64 Float16 Float32 Float64 Bfloat16 Sum Prod Max Min Avg".split(" ", 0)) {
       Field ours =
-          Class.forName("tutti.internal.gpu.nccl.Library").getDeclaredField(names.getKey());
+          Class.forName("tutti.internal.gpu.nccl.Library")
+              .getDeclaredField(name.toUpperCase(Locale.ROOT));
       ours.setAccessible(true);
-      source.append(
-          "_Static_assert(%s == %d, \"\");\n".formatted(names.getValue(), ours.getInt(null)));
+      source.append("_Static_assert(nccl%s == %d, \"\");\n".formatted(name, ours.getInt(null)));
     }
     Files.writeString(folder.resolve("check.c"), source);
     DirectJob.build(folder, "cc", "-fsyntax-only", "-DTUTTI_VENDOR_NCCL", "-I.", "check.c");

@@ -51,6 +51,16 @@ public class ReportTest {
       2-ranks,limits,limit,1,line,64,1,0.1
       2-ranks,limits,limit,1,copy,8,1,0.05
       2-ranks,limits,limit,1,copy,1024,1,0.4
+      4-ranks,java,tutti,1,bcast,8,1,4,0.2,0.2
+      4-ranks,java,tutti,2,bcast,8,1,3,0.2,0.04
+      4-ranks,other,peer,1,bcast,8,1,6,0.21,0.2
+      4-ranks,other,peer,2,bcast,8,1,2,0.04,0.05
+      4-ranks,java,tutti,1,reduce,8,1,1,0.2,0.2
+      4-ranks,java,tutti,2,reduce,8,1,2,0.05,0.05
+      4-ranks,other,peer,1,reduce,8,1,5,0.04,0.04
+      4-ranks,other,peer,2,reduce,8,1,7,0.2,0.2
+      4-ranks,java,tutti,1,allreduce,8,1,8,0.2,0.2
+      4-ranks,other,peer,1,allreduce,8,1,4,0.04,0.04
       large,java,tutti,1,allreduce,134217728,1,100
       large,java,tutti,1,allreduce,1073741824,1,880
       large,java,tutti,1,memory,1048576,0,0
@@ -128,6 +138,10 @@ public class ReportTest {
       "| Ping-pong: the worst, 4 KiB | java | 0.60x | at least 0.70x | NO |",
       "| bcast | 1 KiB | 1.00 | 9.00 | 8.00 | 8.00x | 0.50 | 2.0x |",
       "| alltoall | 8 B | 4.00 | 2.00 | 3.00 | 0.50x | 0.20 | 20.0x |",
+      "Of 3 cells, 1 compare far launches, and 1 any.",
+      "| bcast | 8 B | 4.00 | 6.00 | 1.50x |",
+      "| reduce | 8 B | 2.00 | 5.00 | 2.50x |",
+      "| allreduce | 8 B | 8.00 | 4.00 | 0.50x |",
       "| 2 ranks: geometric mean | java | 2.00x | at least 1.30x | yes |",
       "| 2 ranks: cells at 0.9x or better | java | 50% | at least 90% | NO |",
       "alone: barrier, bcast, reduce, allreduce | java | 9.00x | at least 1.00x | yes |",

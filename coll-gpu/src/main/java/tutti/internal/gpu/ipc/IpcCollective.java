@@ -20,9 +20,6 @@ import tutti.spi.Collective;
  * Where each peer gets a block of its own, a half is divided into one cell for each peer.
  */
 final class IpcCollective {
-  /** A cell of this size holds a segment of any call. */
-  private static final long ALIGNMENT = 3 * 256;
-
   /** Above this, the reads that slicing saves outweigh its extra barrier. */
   private static final long SLICE_ABOVE = 4 << 20;
 
@@ -58,11 +55,6 @@ final class IpcCollective {
             && size > 2
             && callBlocks.bytesTo(rank) > Math.min(SLICE_ABOVE, path.halfBytes());
     stages = sliced ? sliced() : new BlockMap[] {callBlocks};
-  }
-
-  /** Rounds down to a segment size that is valid for every call. */
-  static long alignDown(long bytes) {
-    return bytes - bytes % ALIGNMENT;
   }
 
   /** Allreduce as reduce-scatter and allgather: a rank reads twice the message, not p times. */

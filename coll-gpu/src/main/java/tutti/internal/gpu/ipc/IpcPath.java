@@ -8,6 +8,7 @@ import tutti.internal.gpu.team.GpuTeam;
 import tutti.internal.gpu.team.SharedResource;
 import tutti.internal.gpu.team.TeamLock;
 import tutti.internal.operation.Operation;
+import tutti.internal.reduce.Kernel;
 import tutti.spi.Collective;
 
 /**
@@ -50,7 +51,9 @@ public final class IpcPath implements SharedResource {
   private boolean serves(Operation operation) {
     return layout.nodeCount() == 1
         && layout.size() > 1
-        && IpcCollective.alignDown(halfBytes() / (layout.size() - 1)) > 0
+        && Slices.alignDown(
+                halfBytes() / (layout.size() - 1), (Kernel) operation.collective().reducer())
+            > 0
         && operation.collective().kind() != Collective.BARRIER;
   }
 

@@ -17,12 +17,15 @@ final class Library {
   static final int UINT8 = 1;
   static final int INT32 = 2;
   static final int INT64 = 4;
+  static final int FLOAT16 = 6;
   static final int FLOAT32 = 7;
   static final int FLOAT64 = 8;
+  static final int BFLOAT16 = 9;
   static final int SUM = 0;
   static final int PROD = 1;
   static final int MAX = 2;
   static final int MIN = 3;
+  static final int AVG = 4;
 
   // The calls that queue() can make.
   static final int ALL_REDUCE = 0;

@@ -15,11 +15,6 @@ import tutti.internal.reduce.Operator;
  * @param elementBytes the size of one element of NCCL's datatype
  */
 record NcclOps(int type, int op, int elementBytes) {
-  // As nccl.h numbers them.
-  static final int FLOAT16 = 6;
-  static final int BFLOAT16 = 9;
-  static final int AVG = 4;
-
   static final NcclOps BYTES = new NcclOps(Library.UINT8, Library.SUM, 1);
 
   static @Nullable NcclOps of(Kernel kernel) {
@@ -30,7 +25,7 @@ record NcclOps(int type, int op, int elementBytes) {
           case PROD -> Library.PROD;
           case MAX -> Library.MAX;
           case MIN -> Library.MIN;
-          case AVG -> AVG;
+          case AVG -> Library.AVG;
           default -> -1;
         };
     if (op < 0) {
@@ -42,8 +37,8 @@ record NcclOps(int type, int op, int elementBytes) {
       case BYTE -> new NcclOps(Library.UINT8, op, 1);
       case INT -> new NcclOps(Library.INT32, op, 4);
       case LONG -> new NcclOps(Library.INT64, op, 8);
-      case FLOAT16 -> sumOrProduct ? new NcclOps(FLOAT16, op, 2) : null;
-      case BFLOAT16 -> sumOrProduct ? new NcclOps(BFLOAT16, op, 2) : null;
+      case FLOAT16 -> sumOrProduct ? new NcclOps(Library.FLOAT16, op, 2) : null;
+      case BFLOAT16 -> sumOrProduct ? new NcclOps(Library.BFLOAT16, op, 2) : null;
       case FLOAT -> sumOrProduct ? new NcclOps(Library.FLOAT32, op, 4) : null;
       case DOUBLE -> sumOrProduct ? new NcclOps(Library.FLOAT64, op, 8) : null;
       case FLOAT_COMPLEX -> sum ? new NcclOps(Library.FLOAT32, op, 4) : null;
