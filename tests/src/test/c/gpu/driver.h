@@ -71,6 +71,9 @@ void end_queue(void *queue);
 int finish_queue(void *queue);
 bool is_idle(void *queue);
 
+/* Under GPU_MOCK_SYNCHRONIZES, waits for all queued work, as a real free or module load does. */
+void finish_device(void);
+
 /* What to add to a device address to get where the host finds it. */
 #define HOST_SHIFT (1ULL << 40)
 

@@ -129,6 +129,7 @@ cu_status api_allocate(cu_address *address, size_t bytes) {
 /* It does not wait for queued work, which then fails if it uses the memory. */
 cu_status api_free(cu_address address) {
   BEGIN_IN_CONTEXT(0);
+  finish_device();
   size_t bytes = forget(address, OWN);
   REQUIRE(bytes > 0, MOCK_INVALID_VALUE);
   allocated -= bytes;

@@ -9,6 +9,7 @@
 
 cu_status api_module_load(cu_module *module, const void *image) {
   BEGIN_IN_CONTEXT(strlen(image));
+  finish_device();
   const char *version = strstr(image, ".version ");
   int major = 0, minor = 0;
   REQUIRE(strstr(image, ".entry ") && !(IS_HIP && version), MOCK_INVALID_IMAGE);

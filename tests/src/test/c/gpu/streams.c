@@ -12,7 +12,7 @@ typedef struct work {
 
 /* Streams and events are never freed, so that a use after their end is an error and no crash. */
 typedef struct queue {
-  struct queue *next_blocking;
+  struct queue *next, *next_blocking;
   bool alive, blocking;
   int device;
   work *head, **tail;
@@ -32,11 +32,12 @@ typedef struct {
 #define PER_THREAD_STREAM ((void *)2)
 
 /* The legacy default stream waits for its device's blocking streams, and they wait for it. */
-static queue *legacy[MOST_DEVICES], *blocking_streams[MOST_DEVICES];
+static queue *legacy[MOST_DEVICES], *blocking_streams[MOST_DEVICES], *all_streams;
 
 void *new_queue(int device, bool blocking) {
   queue *stream = malloc(sizeof *stream);
   *stream = (queue){.alive = true, .blocking = blocking, .device = device, .tail = &stream->head};
+  stream->next = all_streams, all_streams = stream;
   if (blocking) stream->next_blocking = blocking_streams[device], blocking_streams[device] = stream;
   return stream;
 }
@@ -121,6 +122,13 @@ static int finish(queue *stream, size_t position) {
 int finish_queue(void *stream) {
   wait_implicitly(stream);
   return finish(stream, ((queue *)stream)->queued);
+}
+
+void finish_device(void) {
+  if (!setting("SYNCHRONIZES", 0)) return;
+  for (queue *at = all_streams; at != NULL; at = at->next) {
+    if (at->device == mock_current()) finish(at, at->queued);
+  }
 }
 
 cu_status api_stream_create(cu_stream *handle, unsigned flags) {
