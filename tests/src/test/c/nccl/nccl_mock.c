@@ -70,7 +70,8 @@ typedef struct communicator {
   nccl_id id;
   int rank, size, polls;
   bool ready;
-  atomic_bool aborted, unretired;
+  atomic_bool aborted;
+  _Atomic pthread_t unretired; /* the thread that stores its call, or 0 */
   atomic_int kernels;
   atomic_uint error;
   unsigned sent[MOST_RANKS], received[MOST_RANKS];
@@ -88,7 +89,7 @@ static void *_Atomic last_stream;
 static pthread_key_t stored_call;
 
 static void require_retired(void *stored) {
-  if (stored != NULL && ((communicator *)stored)->unretired) {
+  if (stored != NULL && ((communicator *)stored)->unretired == pthread_self()) {
     fputs("nccl mock: the storage of a call that was not retired is lost\n", stderr);
     abort();
   }
@@ -103,7 +104,7 @@ static void store_call(communicator *comm) {
   ncclGetVersion(&version);
   require_retired(pthread_getspecific(stored_call));
   pthread_setspecific(stored_call, comm);
-  comm->unretired = version >= 21900 && version < 22600;
+  comm->unretired = version >= 21900 && version < 22600 ? pthread_self() : 0;
 }
 
 /* Messages. Number 0 from a rank to itself names its host and device. */
@@ -342,7 +343,7 @@ nccl_result ncclCommAbort(nccl_comm handle) {
   BEGIN(0);
   communicator *comm = handle;
   comm->aborted = true;
-  comm->unretired = false;
+  comm->unretired = 0;
   char name[NAME_BYTES];
   for (int to = 0; to < comm->size; to++) {
     for (unsigned nth = comm->sent[to]; nth > 0; nth--) {
@@ -355,7 +356,7 @@ nccl_result ncclCommAbort(nccl_comm handle) {
 nccl_result ncclCommCount(nccl_comm handle, int *size) {
   communicator *comm = handle;
   REQUIRE(comm->ready && !comm->aborted && comm->pending.count == 0, INVALID_ARGUMENT);
-  comm->unretired = false;
+  comm->unretired = 0;
   *size = comm->size;
   return NCCL_OK;
 }
@@ -382,7 +383,7 @@ nccl_result ncclGroupEnd(void) {
   last_launched = ended.comm;
   last_stream = ended.stream;
   ended.comm->kernels++;
-  ended.comm->unretired = false;
+  ended.comm->unretired = 0;
   store_call(ended.comm);
   ended.comm->pending = ended;
   return NCCL_PENDING;
