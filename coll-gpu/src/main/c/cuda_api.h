@@ -22,6 +22,7 @@
       uuid, struct { char bytes[16]; }, CUuuid, hipUUID)                            \
   X(                                                                                \
       ipc_handle, struct { char reserved[64]; }, CUipcMemHandle, hipIpcMemHandle_t) \
+  X(capture_mode, int, CUstreamCaptureMode, hipStreamCaptureMode)                   \
   X(device_property, int, CUdevice_attribute, hipDeviceAttribute_t)                 \
   X(pointer_property, int, CUpointer_attribute, hipPointer_attribute)
 
@@ -68,6 +69,8 @@ RTC_TYPES(CU_DEFINE_TYPE)
   X(event_create, cuEventCreate, hipEventCreateWithFlags, cu_event *, unsigned)                    \
   X(event_record, cuEventRecord, hipEventRecord, cu_event, cu_stream)                              \
   X(event_query, cuEventQuery, hipEventQuery, cu_event)                                            \
+  X(capture_swap, cuThreadExchangeStreamCaptureMode, hipThreadExchangeStreamCaptureMode,           \
+    cu_capture_mode *)                                                                             \
   X(event_wait, cuEventSynchronize, hipEventSynchronize, cu_event)                                 \
   X(event_destroy, cuEventDestroy_v2, hipEventDestroy, cu_event)                                   \
   X(module_load, cuModuleLoadData, hipModuleLoadData, cu_module *, const void *)                   \
@@ -112,6 +115,7 @@ RTC_TYPES(CU_DEFINE_TYPE)
   X(INVALID_VALUE, 1, CUDA_ERROR_INVALID_VALUE, hipErrorInvalidValue)                              \
   X(NON_BLOCKING, 1, CU_STREAM_NON_BLOCKING, hipStreamNonBlocking)                                 \
   X(UNTIMED, 2, CU_EVENT_DISABLE_TIMING, hipEventDisableTiming)                                    \
+  X(RELAXED, 2, CU_STREAM_CAPTURE_MODE_RELAXED, hipStreamCaptureModeRelaxed)                       \
   X(PORTABLE, 1, CU_MEMHOSTALLOC_PORTABLE, hipHostMallocPortable)                                  \
   X(CONTEXT, 1, CU_POINTER_ATTRIBUTE_CONTEXT, HIP_POINTER_ATTRIBUTE_CONTEXT)                       \
   X(MEMORY_TYPE, 2, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE)           \

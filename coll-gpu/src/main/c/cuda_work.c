@@ -115,7 +115,14 @@ METHOD(jlong, recordEvent, jint gpu, jlong event, jlong stream) {
   return ON_DEVICE(event_record, (cu_event)event, (cu_stream)stream);
 }
 
-METHOD(jlong, queryEvent, jint gpu, jlong event) { return ON_DEVICE(event_query, (cu_event)event); }
+/* Tutti polls in the background, which in the default mode would ruin any thread's capture. */
+METHOD(jlong, queryEvent, jint gpu, jlong event) {
+  cu_capture_mode mode = TC_RELAXED;
+  CALL(capture_swap, &mode);
+  jlong outcome = ON_DEVICE(event_query, (cu_event)event);
+  CALL(capture_swap, &mode);
+  return outcome;
+}
 
 METHOD(jlong, awaitEvent, jint gpu, jlong event) { return ON_DEVICE(event_wait, (cu_event)event); }
 

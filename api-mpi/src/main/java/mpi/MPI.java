@@ -452,8 +452,8 @@ public final class MPI {
 
   /**
    * The average, of a floating-point or complex type: the result of {@link #SUM}, divided by the
-   * number of operands in it. So it is infinite if that sum overflows. It is not for one-sided
-   * calls, and Open MPI's bindings lack it.
+   * number of operands in it. So it is infinite if that sum overflows, except in NCCL, which scales
+   * the operands instead. It is not for one-sided calls, and Open MPI's bindings lack it.
    */
   public static final Op AVG = new Op(Operator.AVG);
 

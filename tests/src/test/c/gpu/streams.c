@@ -182,8 +182,19 @@ cu_status api_stream_wait_event(cu_stream stream, cu_event handle, unsigned flag
   return mock_enqueue(stream, reach, mark, sizeof *mark);
 }
 
+static __thread cu_capture_mode capture_mode;
+
+cu_status api_capture_swap(cu_capture_mode *mode) {
+  cu_capture_mode earlier = capture_mode;
+  capture_mode = *mode;
+  *mode = earlier;
+  return 0;
+}
+
+/* It acts as if some thread of the program were always capturing a graph. */
 cu_status api_event_query(cu_event handle) {
   BEGIN_WITH(mark, handle);
+  REQUIRE(capture_mode == TC_RELAXED, MOCK_CAPTURE_UNSUPPORTED);
   bool first = !mark->asked;
   mark->asked = true;
   if (first && mark->stream != NULL && mark->stream->done < mark->position) return MOCK_NOT_READY;

@@ -36,6 +36,9 @@ final class GpuContext {
   /** How many calls of all communicators await their dispatch, or run on a path. */
   int queuedCalls;
 
+  /** How many of those have begun their exchange. */
+  int dispatchedCalls;
+
   private final DeviceProvider provider;
   private final Job job;
   private final Parameters parameters;
@@ -91,6 +94,16 @@ final class GpuContext {
   /** Lets calls on device memory go on while the program is outside MPI. */
   void startProgressThread() {
     operations.startProgressThreadFor(isBusy, job.rank());
+  }
+
+  boolean hasLaunchedAhead() {
+    return resources != null && resources.nccl.hasLaunchedAhead();
+  }
+
+  void pauseLaunchingAhead() {
+    if (resources != null) {
+      resources.nccl.pauseLaunchingAhead();
+    }
   }
 
   Scratch scratch() {

@@ -51,6 +51,11 @@ final class GpuModule implements InterposingModule, NcclPath.Dispatcher {
   /** What the exchange of the call in progress has found. */
   private MemoryTypeInfo.Result found = MemoryTypeInfo.Result.ON_THE_HOST;
 
+  /** Whether a rank had launched another call ahead. */
+  private boolean behindLaunch;
+
+  private boolean dispatched;
+
   GpuModule(GpuContext context, TeamLayout layout) {
     this.context = context;
     team = new GpuTeam(layout, context::device, context.pending);
@@ -113,7 +118,7 @@ final class GpuModule implements InterposingModule, NcclPath.Dispatcher {
   }
 
   private boolean isExpected(Operation operation) {
-    return expected.containsKey(operation.collective().kind()) && hasPaths(operation);
+    return expected.containsKey(operation.collective().kind());
   }
 
   private boolean mayTakePath(Operation operation, Selection selection) {
@@ -173,7 +178,15 @@ final class GpuModule implements InterposingModule, NcclPath.Dispatcher {
 
   @Override
   public void exchange(long claim) {
-    team.allgather(MemoryTypeInfo.of(team.operation(), claim), this::dispatch);
+    context.dispatchedCalls += dispatched ? 0 : 1;
+    dispatched = true;
+    team.allgather(
+        MemoryTypeInfo.of(team.operation(), claim, context.hasLaunchedAhead()), this::dispatch);
+  }
+
+  @Override
+  public boolean isAnotherCallDispatched() {
+    return context.dispatchedCalls > 0;
   }
 
   private void dispatch(long[] infos) {
@@ -182,9 +195,9 @@ final class GpuModule implements InterposingModule, NcclPath.Dispatcher {
     if (found != MemoryTypeInfo.Result.MISMATCH && !mayTakePath()) {
       found = MemoryTypeInfo.Result.ON_THE_HOST;
     }
+    behindLaunch = MemoryTypeInfo.anyLaunchedAhead(infos);
     Collective kind = operation.collective().kind();
-    if (found == MemoryTypeInfo.Result.ALL_ON_DEVICES
-        || found == MemoryTypeInfo.Result.SOME_ON_DEVICES) {
+    if (isOnDevices()) {
       expected.put(kind, EXPECTED_CALLS);
     } else {
       expected.computeIfPresent(kind, (same, left) -> left > 1 ? left - 1 : null);
@@ -199,8 +212,18 @@ final class GpuModule implements InterposingModule, NcclPath.Dispatcher {
     }
   }
 
+  private boolean isOnDevices() {
+    return found == MemoryTypeInfo.Result.ALL_ON_DEVICES
+        || found == MemoryTypeInfo.Result.SOME_ON_DEVICES;
+  }
+
   @Override
   public void declined() {
+    if (behindLaunch && isOnDevices()) {
+      context.pauseLaunchingAhead();
+      passToHost();
+      return;
+    }
     switch (found) {
       case MISMATCH -> finish();
       case ON_THE_HOST -> passToHost();
@@ -274,6 +297,8 @@ final class GpuModule implements InterposingModule, NcclPath.Dispatcher {
   private void removeFirst() {
     queue.removeFirst();
     context.queuedCalls--;
+    context.dispatchedCalls -= dispatched ? 1 : 0;
+    dispatched = false;
   }
 
   @Override

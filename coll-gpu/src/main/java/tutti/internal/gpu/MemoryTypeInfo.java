@@ -30,7 +30,8 @@ final class MemoryTypeInfo {
   private static final int BALANCE = 3;
   private static final int SMALL = 4;
   private static final int CLAIM = 5;
-  private static final int WORDS = 6;
+  private static final int AHEAD = 6;
+  private static final int WORDS = 7;
 
   private static final long STAGED = 0;
   private static final long EMPTY = 1;
@@ -48,8 +49,10 @@ final class MemoryTypeInfo {
     return isReady(operation) && operation.failure() == null && !operation.output().isOwnShort();
   }
 
-  /** Returns this rank's record, with its claim for path nccl. */
-  static long[] of(Operation operation, long claim) {
+  /**
+   * Returns this rank's record, with its claim for path nccl, and whether it has launched ahead.
+   */
+  static long[] of(Operation operation, long claim, boolean launchedAhead) {
     boolean empty = operation.input().bytes() == 0 && operation.output().bytes() == 0;
     long memory = !isUsable(operation) ? STAGED : empty ? EMPTY : ON_DEVICE;
     return new long[] {
@@ -58,7 +61,8 @@ final class MemoryTypeInfo {
       kindOf(operation),
       balanceOf(operation),
       hasSmallReceiveBlock(operation) ? 1 : 0,
-      claim
+      claim,
+      launchedAhead ? 1 : 0
     };
   }
 
@@ -84,11 +88,19 @@ final class MemoryTypeInfo {
   }
 
   static boolean isBalanced(long[] infos) {
-    long balance = 0;
-    for (int at = BALANCE; at < infos.length; at += WORDS) {
-      balance += infos[at];
+    return sum(infos, BALANCE) == 0;
+  }
+
+  static boolean anyLaunchedAhead(long[] infos) {
+    return sum(infos, AHEAD) > 0;
+  }
+
+  private static long sum(long[] infos, int word) {
+    long sum = 0;
+    for (int at = word; at < infos.length; at += WORDS) {
+      sum += infos[at];
     }
-    return balance == 0;
+    return sum;
   }
 
   static long[] claims(long[] infos) {

@@ -21,7 +21,7 @@ final class SizeCheck implements Runnable, Operation.Listener {
   private final CallOrder order = new CallOrder();
 
   // The calls in that order, oldest first, what was selected for each, and what follows its check.
-  // This object stands for the start of what was selected.
+  // Where the call then simply starts, its continuation is this object, which allocates nothing.
   private final ArrayDeque<Operation> calls = new ArrayDeque<>(1);
   private final ArrayDeque<SelectionTable.Selected> choices = new ArrayDeque<>(1);
   private final ArrayDeque<Runnable> continuations = new ArrayDeque<>(1);

@@ -52,6 +52,12 @@ public interface Device {
   /** Frees what {@link #allocatePinned} returned. */
   void freePinned(long address);
 
+  /**
+   * Puts frees off, or makes those that were put off. A free waits for all running kernels, which
+   * would never end if one of them waited for a rank that first needs a message from this one.
+   */
+  default void deferFrees(boolean defers) {}
+
   /** Returns a new stream, which is not ordered with any other, nor with the user's work. */
   Stream stream();
 

@@ -290,6 +290,10 @@ public final class Progress {
     thread = started;
   }
 
+  public boolean isOnProgressThread() {
+    return thread != null && thread.isCurrent();
+  }
+
   /** Takes the lock, unless another thread is in a call or the calls are over. */
   public boolean enterIfUnattended() {
     if (!lock.tryLock()) {

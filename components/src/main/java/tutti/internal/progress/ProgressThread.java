@@ -57,6 +57,10 @@ public final class ProgressThread implements Runnable {
     made.progress.attach(made);
   }
 
+  boolean isCurrent() {
+    return thread.equals(Thread.currentThread());
+  }
+
   /** Runs under the lock, as a call ends. */
   void wakeIfNeeded() {
     if (needsPolling.getAsBoolean() && dormant) {

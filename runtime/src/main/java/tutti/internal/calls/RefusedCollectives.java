@@ -1,5 +1,6 @@
 package tutti.internal.calls;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -7,8 +8,10 @@ import tutti.internal.coll.CollectiveTraits;
 import tutti.internal.coll.Neighbourhood;
 import tutti.internal.comm.Communicator;
 import tutti.internal.comm.MessageDriver;
+import tutti.internal.datatype.Element;
 import tutti.internal.inter.InterPlans;
 import tutti.internal.operation.Operation;
+import tutti.internal.reduce.Operator;
 import tutti.internal.reduce.Reducer;
 import tutti.spi.Collective;
 
@@ -69,7 +72,8 @@ final class RefusedCollectives {
             on.isInter() && (root == InterPlans.ROOT || root == MessageDriver.PROC_NULL);
         // Without a root, this rank cannot tell who waits for it.
         if (remote || (root >= 0 && root < on.peers().size())) {
-          on.prepare(operation, collective, root, 0, reducerOrNull(op, type));
+          Reducer reducer = CollectiveTraits.reduces(collective) ? likelyReducer(op, type) : null;
+          on.prepare(operation, collective, root, 0, reducer);
           start(on, operation, form, failure);
         }
       } catch (Failure unable) {
@@ -111,12 +115,22 @@ final class RefusedCollectives {
     return (rooted || ofCount) && survives && place >= 0 && place(comm) == place;
   }
 
-  private static @Nullable Reducer reducerOrNull(OpHandle op, TypeHandle type) {
-    try {
-      return op.reducer(type);
-    } catch (Failure refused) {
-      return null;
+  /**
+   * Returns the call's reducer, or if its op or type is refused, the most alike that there is. The
+   * algorithm depends on whether the op is the user's, and on whether it is exact.
+   */
+  private static @Nullable Reducer likelyReducer(OpHandle op, TypeHandle type) {
+    TypeHandle ints = TypeHandle.predefined(op, Element.INT, Element.INT);
+    for (TypeHandle each : List.of(type, ints)) {
+      for (OpHandle how : List.of(op, new OpHandle(Operator.SUM))) {
+        try {
+          return how.reducer(each);
+        } catch (Failure refused) {
+          // The next is less alike.
+        }
+      }
     }
+    return null;
   }
 
   /** Of a persistent request, the peers' first run fails. */

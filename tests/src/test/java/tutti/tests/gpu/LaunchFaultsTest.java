@@ -1,5 +1,6 @@
 package tutti.tests.gpu;
 
+import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 import static tutti.tests.gpu.Buckets.COUNT;
@@ -8,8 +9,12 @@ import static tutti.tests.gpu.DeviceInts.assertHolds;
 import static tutti.tests.gpu.DeviceInts.holding;
 import static tutti.tests.gpu.DeviceInts.rank;
 
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.FutureTask;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
@@ -17,6 +22,7 @@ import mpi.Request;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.gpu.DeviceBuffer;
+import tutti.tests.launch.Launch;
 import tutti.tests.launch.Unchecked;
 
 /** Legal programs, and failures, that path nccl must survive. */
@@ -30,24 +36,27 @@ public final class LaunchFaultsTest {
       "stragglers",
       "slowDevice",
       "streamOverlap",
-      "emptyRank"
+      "emptyRank",
+      "threads",
+      "synchroniseAfterStart"
     };
   }
 
-  @Test(dataProvider = "programs")
-  public void onTwoRanks(String program) {
-    DirectJob.withNccl(DirectJob.of(LaunchFaultsTest.class, Mocks.CUDA, 2), Mocks.CUDA)
-        .args(program)
-        .parameter("coll_gpu_min_size", "64k")
-        .parameter("coll_gpu_ipc_size", "1m")
-        .env("GPU_MOCK_SYNCHRONIZES", program.endsWith("AfterStart") ? "1" : "0")
-        .timeout(Duration.ofSeconds(40))
-        .run()
-        .assertSuccess();
+  @Test(dataProvider = "programs", groups = "full")
+  public void onTwoRanks(String program) throws IOException {
+    Launch launch =
+        DirectJob.withNccl(DirectJob.of(LaunchFaultsTest.class, Mocks.CUDA, 2), Mocks.CUDA)
+            .parameter("coll_gpu_min_size", "64k")
+            .parameter("coll_gpu_ipc_size", "1m")
+            .parameter("coll_gpu_nccl_ahead", !program.startsWith("synchronise"))
+            .env("NCCL_MOCK_VERSION", "22300")
+            .env("GPU_MOCK_SYNCHRONIZES", program.endsWith("AfterStart") ? "1" : "0")
+            .timeout(Duration.ofMinutes(2));
+    DirectJob.run(launch, program);
   }
 
   public static void main(String[] args) throws Exception {
-    MPI.Init(args);
+    MPI.InitThread(args, MPI.THREAD_MULTIPLE);
     WORLD.setErrhandler(MPI.ERRORS_RETURN);
     LaunchFaultsTest.class.getDeclaredMethod(args[0]).invoke(null);
     MPI.Finalize();
@@ -77,6 +86,43 @@ public final class LaunchFaultsTest {
       }
       buckets.requests[0].waitFor();
       buckets.assertSummed();
+    }
+  }
+
+  /** With launching ahead off, nothing runs on the device until all ranks have started. */
+  static void synchroniseAfterStart() throws Exception {
+    try (Buckets buckets = new Buckets(1)) {
+      for (int step = 0; step < 3; step++) {
+        assertTrue(buckets.step() > 0);
+      }
+    }
+  }
+
+  /** Each thread has a communicator, and ends right after it has started its last call. */
+  static void threads() throws Exception {
+    List<FutureTask<Request>> tasks = new ArrayList<>();
+    List<DeviceBuffer> buffers = new ArrayList<>();
+    for (int thread = 0; thread < 3; thread++) {
+      Intracomm comm = WORLD.dup();
+      DeviceBuffer buffer = holding(new int[COUNT]);
+      int number = thread;
+      buffers.add(buffer);
+      tasks.add(
+          new FutureTask<>(
+              () -> {
+                for (int call = 0; call < 20; call++) {
+                  buffer.copyFrom(Buckets.terms(rank(), 10 * call + number));
+                  comm.allReduce(buffer, COUNT, MPI.INT, MPI.SUM);
+                  assertHolds(buffer, Buckets.sums(2, 10 * call + number));
+                }
+                buffer.copyFrom(Buckets.terms(rank(), number));
+                return comm.iAllReduce(buffer, COUNT, MPI.INT, MPI.SUM);
+              }));
+    }
+    tasks.forEach(task -> new Thread(task).start());
+    for (int thread = 0; thread < tasks.size(); thread++) {
+      tasks.get(thread).get().waitFor();
+      assertHolds(buffers.get(thread), Buckets.sums(2, thread));
     }
   }
 
@@ -115,12 +161,10 @@ public final class LaunchFaultsTest {
               WORLD.iAllReduce(first, COUNT, MPI.INT, MPI.SUM),
               dup.iAllReduce(second, COUNT, MPI.INT, MPI.SUM)
             });
-        for (long before; ; dearer[late]++) {
-          before = Buckets.operations();
+        for (int call = 0; call < 200; call++) {
+          long before = Buckets.operations();
           WORLD.allReduce(first, COUNT, MPI.INT, MPI.SUM);
-          if (Buckets.operations() - before == 2) {
-            break;
-          }
+          dearer[late] += Buckets.operations() - before > 2 ? 1 : 0;
         }
       }
       assertTrue(dearer[5] <= 64, "calls with several exchanges: " + Arrays.toString(dearer));
@@ -133,6 +177,7 @@ public final class LaunchFaultsTest {
         DeviceBuffer other = holding(new int[COUNT])) {
       buckets.comm.allReduce(other, COUNT, MPI.INT, MPI.SUM);
       buckets.warmUp();
+      long launches = Mocks.calls("ncclAllReduce");
       Runnable open = ProgramStream.legacy().gate();
       buckets.requests[0].start();
       Request request = buckets.comm.iAllReduce(other, COUNT, MPI.INT, MPI.SUM);
@@ -142,7 +187,9 @@ public final class LaunchFaultsTest {
       open.run();
       request.waitFor();
       buckets.requests[0].waitFor();
-      assertTrue(exchanges <= 1, exchanges + " exchanges");
+      // A rank that is slow to launch the bucket may begin the retries, which back off.
+      assertTrue(exchanges <= 40, exchanges + " exchanges");
+      assertEquals(Mocks.calls("ncclAllReduce"), launches + 2);
     }
   }
 

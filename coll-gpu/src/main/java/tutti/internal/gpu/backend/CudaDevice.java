@@ -3,6 +3,8 @@ package tutti.internal.gpu.backend;
 import static tutti.internal.gpu.backend.CudaErrors.check;
 import static tutti.internal.gpu.backend.CudaErrors.checkRelease;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -18,6 +20,9 @@ final class CudaDevice implements Device {
   private final CudaKernels kernels;
   private final CudaEvents events;
   private final long context;
+
+  /** Null unless frees are deferred. Guarded by this object. */
+  private @Nullable List<Runnable> deferredFrees;
 
   CudaDevice(String backend, int gpu) {
     this.backend = backend;
@@ -76,7 +81,33 @@ final class CudaDevice implements Device {
 
   @Override
   public void free(long handle) {
-    checkRelease(gpu, CudaCalls.free(gpu, handle), "free memory");
+    freeUnlessDeferred(() -> checkRelease(gpu, CudaCalls.free(gpu, handle), "free memory"));
+  }
+
+  private void freeUnlessDeferred(Runnable free) {
+    synchronized (this) {
+      if (deferredFrees != null) {
+        deferredFrees.add(free);
+        return;
+      }
+    }
+    free.run();
+  }
+
+  @Override
+  public void deferFrees(boolean defers) {
+    List<Runnable> due;
+    synchronized (this) {
+      due = deferredFrees == null ? List.of() : deferredFrees;
+      deferredFrees = defers ? new ArrayList<>(due) : null;
+    }
+    try {
+      if (!defers) {
+        due.forEach(Runnable::run);
+      }
+    } catch (Failure ignored) {
+      // A device that cannot free fails its next transfer too, whose caller can be told.
+    }
   }
 
   @Override
@@ -138,7 +169,8 @@ final class CudaDevice implements Device {
 
   @Override
   public void freePinned(long address) {
-    checkRelease(gpu, CudaCalls.freePinned(gpu, address), "free pinned memory");
+    freeUnlessDeferred(
+        () -> checkRelease(gpu, CudaCalls.freePinned(gpu, address), "free pinned memory"));
   }
 
   @Override

@@ -9,21 +9,22 @@ import tutti.internal.operation.Operation;
 
 /**
  * One collective, from its hand-over to the {@link LaunchThread} to the end of its kernel. If all
- * its buffers are ordered on the program's streams, the operation finishes as soon as the kernel is
- * queued.
+ * its buffers are ordered on the program's streams, the operation can finish as soon as the kernel
+ * is queued, by making those streams wait for it. The progress thread leaves that to the program's
+ * own calls, so that kernels queued between a start and a wait overlap the collective.
  */
 final class Launch {
   private final NcclComm comm;
   private final Operation operation;
-  private final boolean streamOrdered;
 
   /** How many launches the communicator has had on this rank, up to and including this one. */
-  private final long position;
+  final long position;
 
   /** The event behind the kernel, or null after a failure. */
   private final CompletableFuture<@Nullable Event> queued;
 
   private Runnable whenOver = () -> {};
+  private boolean streamOrdered;
   private boolean over;
   private boolean succeeded;
 
@@ -37,7 +38,9 @@ final class Launch {
   }
 
   static boolean isStreamOrdered(Operation operation) {
-    return operation.input().isStreamOrdered() && operation.output().isStreamOrdered();
+    return operation.input().bytes() + operation.output().bytes() > 0
+        && operation.input().isStreamOrdered()
+        && operation.output().isStreamOrdered();
   }
 
   /** Runs on the launch thread. The operation does not finish, or change, until it returns. */
@@ -46,10 +49,12 @@ final class Launch {
     operation.output().orderAfterProgram(stream);
     new NcclCalls(operation, comm.handle(), stream).make();
     comm.awaitQueued();
-    if (streamOrdered) {
-      operation.input().orderProgramAfter(stream);
-      operation.output().orderProgramAfter(stream);
-    }
+  }
+
+  /** For a call that was launched ahead: whether its kernel is behind the program's own. */
+  boolean awaitsProgram() {
+    return queued.isDone()
+        && !(operation.input().isProgramDone() && operation.output().isProgramDone());
   }
 
   private boolean poll() {
@@ -90,28 +95,48 @@ final class Launch {
         };
   }
 
-  /** For a collective in which all ranks depend on all: whether it is over, and all launched it. */
+  /**
+   * Returns whether it is over here, and every rank is known to have launched it. Success shows
+   * that only if the result depends on all ranks.
+   */
   boolean isOverEverywhere() {
     return over && (succeeded || comm.fewestLaunches() >= position);
   }
 
   /** Has a later poll finish the operation, as soon as the program may use its buffers. */
   void finishOperation() {
-    comm.nccl.pending.add(
-        () -> over || (streamOrdered && queued.isDone() && !comm.hasFault()), this::finish);
+    comm.nccl.pending.add(() -> over || mayFinishEarly(), this::finish);
+  }
+
+  private boolean mayFinishEarly() {
+    return streamOrdered
+        && queued.isDone()
+        && !comm.hasFault()
+        && !operation.pool().progress().isOnProgressThread();
   }
 
   private void finish() {
-    if (!over) {
-      outlastOperation();
-    } else if (!succeeded) {
+    if (over && !succeeded) {
       operation.fail(comm.failure());
+    } else if (!over) {
+      try {
+        Stream relay = comm.nccl.relay();
+        relay.waitFor(Objects.requireNonNull(queued.join()));
+        operation.input().orderProgramAfter(relay);
+        operation.output().orderProgramAfter(relay);
+      } catch (RuntimeException e) {
+        operation.fail(e);
+        streamOrdered = false;
+        finishOperation();
+        return;
+      }
+      outlastOperation();
     }
     operation.finish();
   }
 
   private void outlastOperation() {
-    String call = operation.observation().call();
+    String call = String.valueOf(operation.observation().call());
     Runnable input = operation.input().retainBeyondFinish();
     Runnable output = operation.output().retainBeyondFinish();
     comm.completedEarly.addLast(call);

@@ -1,29 +1,43 @@
 package tutti.internal.gpu.nccl;
 
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+import tutti.internal.device.Device;
 import tutti.internal.gpu.team.TeamLock;
 
 /**
  * The lock under which a process launches NCCL calls, and when {@link NcclPath} may take it early
- * or launch ahead. Both pay only while ranks start calls in the same order, so each wait that
- * suggests otherwise turns them off, for twice as many launches as the last.
+ * or launch ahead. Both pay only while ranks start calls in the same order, so a long wait for the
+ * lock turns them off for some launches, and for twice as many if it soon happens again.
  */
 final class LaunchOrder {
   private static final int SHORTEST_PAUSE = 16;
+  private static final int LONGEST_PAUSE = 4096;
+
+  /** After this many launches without a pause, the next pause is the shortest. */
+  private static final int FORGET_AFTER = 64;
 
   final TeamLock lock = new TeamLock();
 
   /** The calls that wait to take the lock early, in the order of their starts. */
   final ArrayDeque<NcclPath> line = new ArrayDeque<>();
 
+  private final Device device;
+  private final boolean launchesAhead;
   private int comms;
   private int skipping;
-  private int heldAhead;
+  private @Nullable Launch ahead;
   private long lastRelease = System.nanoTime();
 
-  // In launches: what is left of the pause, and the length of the next.
-  private long pauseLeft;
-  private long nextPause = SHORTEST_PAUSE;
+  /** How many launches the pause still lasts, or if negative, how many ago it ended. */
+  private long pauseLeft = -FORGET_AFTER;
+
+  private int pause;
+
+  LaunchOrder(Device device, boolean launchesAhead) {
+    this.device = device;
+    this.launchesAhead = launchesAhead;
+  }
 
   /** Counts an NCCL communicator in or out. */
   void countComm(int change) {
@@ -35,20 +49,23 @@ final class LaunchOrder {
     skipping += change;
   }
 
-  /** A call that a peer has launched ahead could not pass another communicator's early hold. */
+  /**
+   * A call that a peer has launched ahead must get the lock here. It can share it with an early
+   * holder of its own NCCL communicator, but would wait for ever behind one of another.
+   */
   boolean mayLockEarly() {
-    return pauseLeft == 0 && (comms == 1 || skipping == 0);
+    return pauseLeft <= 0 && (comms == 1 || skipping == 0);
   }
 
   /** Two ranks that launched ahead on different communicators would wait for each other. */
   boolean mayLaunchAhead() {
-    return pauseLeft == 0 && comms == 1;
+    return launchesAhead && pauseLeft <= 0 && comms == 1;
   }
 
   void stopLockingEarly() {
-    if (pauseLeft == 0) {
-      pauseLeft = nextPause;
-      nextPause *= 2;
+    if (pauseLeft <= 0) {
+      pause = pauseLeft <= -FORGET_AFTER ? SHORTEST_PAUSE : Math.min(2 * pause, LONGEST_PAUSE);
+      pauseLeft = pause;
     }
   }
 
@@ -57,22 +74,29 @@ final class LaunchOrder {
     lock.release();
     if (launched) {
       lastRelease = System.nanoTime();
-      pauseLeft = Math.max(0, pauseLeft - 1);
+      pauseLeft--;
     }
   }
 
   /** Takes over the lock from a call that was launched ahead. */
   void holdUntilOver(Launch launch) {
-    heldAhead++;
+    ahead = launch;
+    device.deferFrees(true);
     launch.whenOver(
         () -> {
-          heldAhead--;
+          ahead = null;
+          device.deferFrees(false);
           release(/* launched= */ true);
         });
   }
 
   boolean isHeldAhead() {
-    return heldAhead > 0;
+    return ahead != null;
+  }
+
+  /** Returns whether the lock's holder waits for the program's kernels, and not for a peer. */
+  boolean awaitsProgram() {
+    return ahead != null && ahead.awaitsProgram();
   }
 
   /** Returns for how long, from a {@link System#nanoTime} on, the lock has seen no progress. */

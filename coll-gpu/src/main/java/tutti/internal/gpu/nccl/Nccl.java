@@ -8,7 +8,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import tutti.internal.device.Device;
+import tutti.internal.device.Stream;
 import tutti.internal.gpu.backend.Cuda;
 import tutti.internal.gpu.team.GpuParameters;
 import tutti.internal.gpu.team.PathAgreement;
@@ -22,7 +24,7 @@ public final class Nccl {
   private static final long NO_LIMIT_NANOS = Long.MAX_VALUE / 2;
 
   final PathAgreement agreement;
-  final LaunchOrder order = new LaunchOrder();
+  final LaunchOrder order;
   final LaunchThread launchThread;
   final TeardownChannel teardowns = new TeardownChannel();
   final OperationPool operations;
@@ -36,6 +38,7 @@ public final class Nccl {
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
   private final int maxLeases;
   private int leases;
+  private @Nullable Stream relay;
 
   public Nccl(
       Device device, Parameters parameters, OperationPool operations, PendingEvents pending) {
@@ -43,6 +46,7 @@ public final class Nccl {
     this.operations = operations;
     this.pending = pending;
     agreement = new PathAgreement(NcclPath.NAME, parameters);
+    order = new LaunchOrder(device, parameters.get(GpuParameters.NCCL_AHEAD));
     launchThread = new LaunchThread(device);
     maxLeases = parameters.get(GpuParameters.NCCL_LEASES);
     timeout = parameters.get(GpuParameters.NCCL_TIMEOUT);
@@ -57,6 +61,24 @@ public final class Nccl {
   /** Returns how many communicators hold an NCCL communicator. */
   public int leases() {
     return leases;
+  }
+
+  /** Returns whether a kernel may be waiting for a rank that has not yet started its call. */
+  public boolean hasLaunchedAhead() {
+    return order.isHeldAhead();
+  }
+
+  /** Launches nothing ahead for a while, so that the next call like this one can take its path. */
+  public void pauseLaunchingAhead() {
+    order.stopLockingEarly();
+  }
+
+  /** Returns a stream that only waits for kernels, so that a program's stream can wait for it. */
+  Stream relay() {
+    if (relay == null) {
+      relay = device.stream();
+    }
+    return relay;
   }
 
   /** For Finalize: waits for the kernels of calls that have completed, and stops sending. */
@@ -78,6 +100,10 @@ public final class Nccl {
         }
       }
       launchThread.close(deadline);
+      device.deferFrees(false);
+      if (relay != null) {
+        relay.close();
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

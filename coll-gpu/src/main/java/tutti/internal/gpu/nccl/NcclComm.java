@@ -101,6 +101,10 @@ public final class NcclComm implements SharedResource, Teardown.Listener {
     return new Launch(this, operation, ++launches);
   }
 
+  long launches() {
+    return launches;
+  }
+
   void launchEnded() {
     running--;
     endIfDone();
@@ -141,6 +145,7 @@ public final class NcclComm implements SharedResource, Teardown.Listener {
   }
 
   /** On the launch thread, waits until the library has put its last call on the stream. */
+  @SuppressWarnings("ThreadPriorityCheck") // The library's own thread may share this one's core.
   void awaitQueued() {
     long since = System.nanoTime();
     int state;

@@ -1,6 +1,7 @@
 package tutti.internal.gpu.nccl;
 
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
@@ -23,8 +24,9 @@ import tutti.internal.reduce.Kernel;
  *       all exchange after all, and if any has launched, the others must be next to.
  * </ol>
  *
- * A call that holds the lock early or ahead may wait for a rank that first needs another call to
- * complete. That other call then stalls, and crosses the host instead.
+ * <p>A call that has the lock early, or was launched ahead, waits for ranks that may not have
+ * started it. If one of those must first complete another call, that call cannot get the lock here.
+ * It gives up after a while, and is staged through the host.
  */
 public final class NcclPath {
   public static final String NAME = "nccl";
@@ -43,7 +45,10 @@ public final class NcclPath {
     /** Gives the call to another path. */
     void declined();
 
-    /** Stages the call, which unlike setting a path up does not wait for running kernels. */
+    /** Returns whether a call of another communicator is between its exchange and its end. */
+    boolean isAnotherCallDispatched();
+
+    /** Stages the call. Another path might load kernels, which waits for those that are running. */
     void passToHost();
   }
 
@@ -53,14 +58,18 @@ public final class NcclPath {
   private static final long LAUNCHED = 4;
   private static final long MAY_SKIP = 8;
   private static final long STALLED = 16;
+  private static final long AWAITS_PROGRAM = 32;
+
+  /** Above its bits, the claim of a rank that has launched holds the {@link Launch#position}. */
+  private static final int POSITION_SHIFT = 8;
 
   /** How long a call waits for a lock that stays with one holder, before its first exchange. */
   private static final long PATIENCE_NANOS = 100_000_000;
 
-  /** The same over all its retries. */
+  /** How long a call retries while the lock stays with one holder, before it gives up. */
   private static final long STALL_NANOS = 1_000_000_000;
 
-  private static final long RETRY_NANOS = 1_000_000;
+  private static final long FIRST_RETRY_NANOS = 1_000_000;
 
   private final NcclComm comm;
   private final LaunchOrder order;
@@ -78,6 +87,7 @@ public final class NcclPath {
   private boolean holds;
   private long key;
   private long since;
+  private long retryNanos;
   private @Nullable Launch ahead;
 
   public NcclPath(NcclComm comm, GpuTeam team, int member, Dispatcher dispatcher) {
@@ -128,12 +138,12 @@ public final class NcclPath {
   }
 
   private boolean mayLeaveLine() {
-    if ((equals(order.line.peekFirst()) && order.lock.isAvailable(comm, key))
+    if ((equals(order.line.peekFirst()) && order.lock.isAvailable(comm, key, false))
         || isAskedToExchange()) {
       return true;
     }
-    if (skips && order.isHeldAhead()) {
-      // A rank that needs this call before the one that is running will ask for the exchange.
+    if ((skips && order.isHeldAhead()) || order.awaitsProgram()) {
+      // Either the holder will soon run, or a rank that needs this call first will ask for it.
       since = System.nanoTime();
     }
     boolean impatient = order.nanosWithoutRelease(since) > PATIENCE_NANOS;
@@ -145,9 +155,16 @@ public final class NcclPath {
 
   private void leaveLine() {
     holds =
-        equals(order.line.peekFirst()) && order.mayLockEarly() && order.lock.tryAcquire(comm, key);
+        equals(order.line.peekFirst())
+            && order.mayLockEarly()
+            && order.lock.tryAcquire(comm, key, false);
     order.line.remove(this);
-    if (holds && skips && maySkip() && comm.isNext(member) && !isAskedToExchange()) {
+    if (holds
+        && skips
+        && maySkip()
+        && comm.isNext(member)
+        && !isAskedToExchange()
+        && !dispatcher.isAnotherCallDispatched()) {
       launchAhead();
     } else {
       exchange();
@@ -193,7 +210,8 @@ public final class NcclPath {
   private long claim() {
     return (isAble() ? ABLE : 0)
         | (holds ? HOLDS : 0)
-        | (ahead != null ? HOLDS | LAUNCHED : 0)
+        | (ahead != null ? HOLDS | LAUNCHED | ahead.position << POSITION_SHIFT : 0)
+        | (order.awaitsProgram() ? AWAITS_PROGRAM : 0)
         | (maySkip() ? MAY_SKIP : 0);
   }
 
@@ -207,6 +225,7 @@ public final class NcclPath {
       ExchangeRequest.discard(team.operation());
     }
     since = System.nanoTime();
+    retryNanos = FIRST_RETRY_NANOS;
     decide(claims, suitable);
   }
 
@@ -225,35 +244,45 @@ public final class NcclPath {
       order.release(agreed);
       holds = false;
     }
+    if ((any & AWAITS_PROGRAM) != 0) {
+      since = System.nanoTime();
+    }
     if (agreed) {
       hand(Objects.requireNonNull(launch));
     } else if ((all & ABLE) == 0 && (any & LAUNCHED) != 0) {
       failAfterLaunch();
     } else if ((all & ABLE) == 0) {
       dispatcher.declined();
-    } else if ((any & LAUNCHED) == 0 && (any & STALLED) != 0) {
+    } else if ((any & (LAUNCHED | AWAITS_PROGRAM)) == 0 && (any & STALLED) != 0) {
       order.stopLockingEarly();
       dispatcher.passToHost();
     } else {
-      retry((any & LAUNCHED) != 0);
+      retry(any >>> POSITION_SHIFT);
     }
   }
 
   /**
-   * Once a rank has launched a call, no other call of its NCCL communicator can get the lock there.
-   * So on the other ranks it need not wait for one that holds the lock early.
+   * Tries for the lock again. A call that some rank has launched comes before all other waiters. It
+   * also shares the lock with an early holder of its NCCL communicator, which cannot be launched
+   * meanwhile, since that rank keeps its own lock.
+   *
+   * @param position the {@link Launch#position} at which a rank has launched it, or 0
    */
-  private void retry(boolean launchedSomewhere) {
-    key |= launchedSomewhere ? Long.MIN_VALUE : 0;
+  private void retry(long position) {
+    boolean launched = position > 0;
+    key |= launched ? Long.MIN_VALUE : 0;
     order.lock.addWaiter(key);
-    long from = System.nanoTime();
+    BooleanSupplier isDue = () -> ahead == null && (!launched || comm.launches() + 1 == position);
+    long deadline = System.nanoTime() + retryNanos;
+    retryNanos = Math.min(2 * retryNanos, PATIENCE_NANOS);
     team.when(
         () ->
             ahead != null
-                || order.lock.isAvailable(comm, key)
-                || System.nanoTime() - from > RETRY_NANOS,
+                || comm.hasFailed()
+                || (isDue.getAsBoolean() && order.lock.isAvailable(comm, key, launched))
+                || System.nanoTime() - deadline > 0,
         () -> {
-          holds = ahead == null && order.lock.tryAcquire(comm, key);
+          holds = isDue.getAsBoolean() && order.lock.tryAcquire(comm, key, launched);
           long stalled = order.nanosWithoutRelease(since) > STALL_NANOS ? STALLED : 0;
           team.allgather(new long[] {claim() | stalled}, claims -> decide(claims, true));
         });

@@ -87,7 +87,7 @@ public record BlockMap(
         pairs,
         new OperandBlocks(source, scatters),
         new OperandBlocks(operation.output(), gathers),
-        (Kernel) operation.collective().reducer());
+        operation.collective().reducer() instanceof Kernel kernel ? kernel : null);
   }
 
   /** Describes an exchange between all pairs of ranks. */

@@ -64,8 +64,23 @@ public final class GpuParameters {
           Duration.ofDays(1),
           "How long NCCL or RCCL gets to load and make a communicator, after which the ranks take another path, and to free them in Finalize. 0 sets no limit.");
 
+  public static final Parameter<Boolean> NCCL_AHEAD =
+      Parameter.flag(
+          "coll_gpu_nccl_ahead",
+          true,
+          "Launch a persistent collective on path nccl without first hearing that the other ranks have started it. That saves its exchange on the host, but until they have, a call that synchronises the whole device waits for them.");
+
   public static final List<Parameter<?>> ALL =
-      List.of(GPU, PATHS, MIN_SIZE, SEGMENT, IPC_SIZE, IPC_LEASES, NCCL_LEASES, NCCL_TIMEOUT);
+      List.of(
+          GPU,
+          PATHS,
+          MIN_SIZE,
+          SEGMENT,
+          IPC_SIZE,
+          IPC_LEASES,
+          NCCL_LEASES,
+          NCCL_TIMEOUT,
+          NCCL_AHEAD);
 
   private GpuParameters() {}
 }

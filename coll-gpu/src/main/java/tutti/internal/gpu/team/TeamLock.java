@@ -12,28 +12,29 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TeamLock {
   private final TreeSet<Long> waiting = new TreeSet<>();
-  private @Nullable Object group;
+  private @Nullable Object owner;
   private int holds;
 
-  /** Whether {@link #acquire} has succeeded, so that the holder needs nothing of other teams. */
+  /** Whether its holder has every rank's part, and so will release it without others' help. */
   private boolean acquired;
 
   /**
    * Returns whether {@link #tryAcquire} would succeed.
    *
-   * @param key if negative, it shares the part with holders of the same group
+   * @param owner what the team uses the lock for
+   * @param shares whether the team may hold it together with others of that owner
    */
-  public boolean isAvailable(Object group, long key) {
+  public boolean isAvailable(Object owner, long key, boolean shares) {
     return (waiting.isEmpty() || waiting.first() >= key)
-        && (holds == 0 || (key < 0 && group.equals(this.group)));
+        && (holds == 0 || (shares && owner.equals(this.owner)));
   }
 
   /** Takes this process's part, if it {@link #isAvailable}. */
-  public boolean tryAcquire(Object group, long key) {
-    if (!isAvailable(group, key)) {
+  public boolean tryAcquire(Object owner, long key, boolean shares) {
+    if (!isAvailable(owner, key, shares)) {
       return false;
     }
-    this.group = group;
+    this.owner = owner;
     holds++;
     return true;
   }
@@ -62,7 +63,7 @@ public final class TeamLock {
     team.whenOrNow(
         () -> !acquired,
         () -> {
-          boolean held = tryAcquire(this, key);
+          boolean held = tryAcquire(this, key, /* shares= */ false);
           team.allgather(
               new long[] {held ? 0 : 1}, refusals -> onRefusals(team, key, held, refusals, next));
         });
