@@ -10,6 +10,7 @@ import mpi.Datatype;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Op;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 import tutti.tests.launch.Launch;
@@ -68,11 +69,31 @@ public class DisagreementTest {
     MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
     if (args.length == 0) {
       smallCallsFailEverywhereAndLeaveTheCommunicatorUsable(MPI.COMM_WORLD.dup());
+      aRefusedOpOrTypeLeavesTheCommunicatorUsable(MPI.COMM_WORLD.dup());
     }
     callsOfDifferentLengthsFailAllLaterOnes(MPI.COMM_WORLD.split(Ranks.rank() / 2, 0));
     aLongBlockOfAnotherSizeFailsEachCall(MPI.COMM_WORLD.split(Ranks.rank() / 2, 0));
     anOverstatedDirectReceiveTakesPartOfAnItem(MPI.COMM_SELF);
     MPI.Finalize();
+  }
+
+  private static void aRefusedOpOrTypeLeavesTheCommunicatorUsable(Intracomm comm)
+      throws MPIException {
+    boolean refuses = comm.getRank() == 1;
+    for (boolean ofOp : new boolean[] {true, false}) {
+      Op op = refuses && ofOp ? MPI.MINLOC : MPI.SUM;
+      Datatype type = refuses && !ofOp ? MPI.DATATYPE_NULL : MPI.INT;
+      int[] value = {1};
+      try {
+        comm.reduce(value, 1, type, op, 0);
+        assertTrue(comm.getRank() > 1, "the root or the refusing rank has no error");
+      } catch (MPIException e) {
+        assertTrue(!refuses || e.getErrorClass() == (ofOp ? MPI.ERR_OP : MPI.ERR_TYPE), "" + e);
+      }
+      value[0] = 1;
+      comm.allReduce(value, 1, MPI.INT, MPI.SUM);
+      assertEquals(value[0], comm.getSize());
+    }
   }
 
   private static void smallCallsFailEverywhereAndLeaveTheCommunicatorUsable(Intracomm comm)
