@@ -21,7 +21,7 @@ import tutti.internal.reduce.Kernel;
  *   <li>A persistent collective whose turn it is, by the order of its last run, is launched
  *       <em>ahead</em>, with no exchange. It keeps the lock until its kernel ends, which shows that
  *       all ranks have launched it. A rank that cannot do so sends an {@link ExchangeRequest}. Then
- *       all exchange after all, and if any has launched, the others must be next to.
+ *       the exchange takes place, and if any rank has launched the call, the others launch it next.
  * </ol>
  *
  * <p>A call that has the lock early, or was launched ahead, waits for ranks that may not have
