@@ -14,13 +14,14 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/core/%.o) $(patsubst %.c,$(BUILD)/%.o,$(wildca
 ifneq ($(SANITIZE),thread)
 JDK ?= $(dir $(realpath $(shell command -v javac)))..
 OBJECTS += $(BUILD)/kernels.o $(BUILD)/pack.o $(BUILD)/arrays.o $(BUILD)/copy.o \
-  $(patsubst %.c,$(BUILD)/%.o,$(wildcard components/*.c))
+  $(BUILD)/callback.o $(patsubst %.c,$(BUILD)/%.o,$(wildcard components/*.c))
 INCLUDES := -DWITH_COMPONENTS -I$(COMPONENTS)/src/main/c -I$(COMPONENTS)/target/native/include \
   -isystem $(JDK)/include -isystem $(JDK)/include/linux
 vpath kernels.c $(COMPONENTS)/src/main/c
 vpath pack.c $(COMPONENTS)/src/main/c
 vpath arrays.c $(COMPONENTS)/src/main/c
 vpath copy.c $(COMPONENTS)/src/main/c
+vpath callback.c $(COMPONENTS)/src/main/c
 endif
 
 WARNINGS ?= -Wall -Wextra
