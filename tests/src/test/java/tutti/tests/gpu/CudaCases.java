@@ -192,7 +192,7 @@ final class CudaCases {
   static void aFailedEventIsReachedAndFailsTheWait() {
     try (Event event = device.record(Device.DEFAULT_STREAM)) {
       with(Mocks.FAULTS, "event_query=719", () -> assertTrue(event.reached()));
-      refused(ErrorClass.OTHER, () -> stream.waitFor(event), "the program's work", "(719");
+      refused(ErrorClass.OTHER, () -> stream.waitFor(event), "its queued work", "(719");
     }
   }
 
