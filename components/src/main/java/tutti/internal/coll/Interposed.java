@@ -13,10 +13,6 @@ final class Interposed implements InterposingModule.Selection, Driver {
     this.mayBeTaken = mayBeTaken;
   }
 
-  void offerTo(InterposingModule module, Operation operation) {
-    module.start(operation, this);
-  }
-
   @Override
   public boolean mayBeTaken() {
     return mayBeTaken;

@@ -138,7 +138,7 @@ public final class SelectionTable {
       if (interposed == null) {
         interposed = new Interposed(this, outranked.contains(row.source.module()));
       }
-      interposed.offerTo(interposer, operation);
+      interposer.start(operation, interposed);
     }
 
     void checkThen(Operation operation, Runnable next) {

@@ -85,14 +85,12 @@ final class Launch {
     whenOver.run();
   }
 
-  /** Adds what runs once the kernel has ended or been aborted. */
+  /**
+   * Sets what runs once the kernel has ended or been aborted. A launch has at most one such action,
+   * since a call on a stream is never launched ahead.
+   */
   void whenOver(Runnable action) {
-    Runnable earlier = whenOver;
-    whenOver =
-        () -> {
-          earlier.run();
-          action.run();
-        };
+    whenOver = action;
   }
 
   /**

@@ -45,7 +45,7 @@ public final class NcclPath {
     /** Gives the call to another path. */
     void declined();
 
-    /** Returns whether a call of another communicator is between its exchange and its end. */
+    /** Returns whether any other call of this process is between its exchange and its end. */
     boolean isAnotherCallDispatched();
 
     /** Stages the call. Another path might load kernels, which waits for those that are running. */
@@ -55,10 +55,9 @@ public final class NcclPath {
   // The bits of a claim.
   private static final long ABLE = 1;
   private static final long HOLDS = 2;
-  private static final long LAUNCHED = 4;
-  private static final long MAY_SKIP = 8;
-  private static final long STALLED = 16;
-  private static final long AWAITS_PROGRAM = 32;
+  private static final long MAY_SKIP = 4;
+  private static final long STALLED = 8;
+  private static final long AWAITS_PROGRAM = 16;
 
   /** Above its bits, the claim of a rank that has launched holds the {@link Launch#position}. */
   private static final int POSITION_SHIFT = 8;
@@ -210,7 +209,7 @@ public final class NcclPath {
   private long claim() {
     return (isAble() ? ABLE : 0)
         | (holds ? HOLDS : 0)
-        | (ahead != null ? HOLDS | LAUNCHED | ahead.position << POSITION_SHIFT : 0)
+        | (ahead != null ? HOLDS | ahead.position << POSITION_SHIFT : 0)
         | (order.awaitsProgram() ? AWAITS_PROGRAM : 0)
         | (maySkip() ? MAY_SKIP : 0);
   }
@@ -236,6 +235,7 @@ public final class NcclPath {
       all &= claim;
       any |= claim;
     }
+    long launchedAt = any >>> POSITION_SHIFT;
     boolean agreed = (all & ABLE) != 0 && (all & HOLDS) != 0;
     Launch launch = agreed && ahead == null ? launch() : ahead;
     setSkips(agreed && (all & MAY_SKIP) != 0);
@@ -249,15 +249,15 @@ public final class NcclPath {
     }
     if (agreed) {
       hand(Objects.requireNonNull(launch));
-    } else if ((all & ABLE) == 0 && (any & LAUNCHED) != 0) {
+    } else if ((all & ABLE) == 0 && launchedAt > 0) {
       failAfterLaunch();
     } else if ((all & ABLE) == 0) {
       dispatcher.declined();
-    } else if ((any & (LAUNCHED | AWAITS_PROGRAM)) == 0 && (any & STALLED) != 0) {
+    } else if (launchedAt == 0 && (any & AWAITS_PROGRAM) == 0 && (any & STALLED) != 0) {
       order.stopLockingEarly();
       dispatcher.passToHost();
     } else {
-      retry(any >>> POSITION_SHIFT);
+      retry(launchedAt);
     }
   }
 
