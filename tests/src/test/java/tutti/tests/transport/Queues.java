@@ -41,11 +41,11 @@ final class Queues {
     int total = ACROSS_HOSTS ? 100_000 : 300_000;
     // The first message from another host needs a connection, which would be a long pause.
     WORLD.sendRecvReplace(message, 1, MPI.INT, NEXT, 2, PREVIOUS, 2);
-    WORLD.barrier();
     long before = peakKibibytes();
     long[] receivedAt = new long[MESSAGES_PER_MARKER * (SIZE - 1)];
+    long[] longestPause = {0};
+    WORLD.barrier();
     Arrays.fill(receivedAt, System.nanoTime());
-    long longestPause = 0;
     for (int i = 0; RANK != 0 && i < total / (SIZE - 1); i++) {
       message[0] = i;
       WORLD.send(message, message.length, MPI.INT, 0, 0);
@@ -56,14 +56,16 @@ final class Queues {
       WORLD.recv(message, message.length, MPI.INT, sender, 0);
       assertEquals(message[0], next[sender]++);
       long now = System.nanoTime();
-      longestPause = Math.max(longestPause, now - receivedAt[i % receivedAt.length]);
+      longestPause[0] = Math.max(longestPause[0], now - receivedAt[i % receivedAt.length]);
       receivedAt[i % receivedAt.length] = now;
       while (System.nanoTime() - now < 10_000) {
         Thread.onSpinWait();
       }
     }
     long grown = (peakKibibytes() - before) >> 10;
-    long millis = longestPause / 1_000_000;
+    // On one host a sender maps the receiver's buffers, so it grows with the receiver's pauses too.
+    WORLD.bcast(longestPause, 1, MPI.LONG, 0);
+    long millis = longestPause[0] / 1_000_000;
     assertTrue(
         grown < MOST_GROWTH_MIB + MIB_PER_MILLISECOND_OF_PAUSE * millis,
         "grew by " + grown + " MiB, with a longest pause of " + millis + " ms");
