@@ -139,15 +139,26 @@ JNIEXPORT void SHM(close)(JNIEnv *env, jclass type) {
   shm = (transport){0};
 }
 
-/* Waits for a request as long as the mode allows. Returns its size, or else leaves it to Java. */
+/* Returns the low bits of a result, from which ShmTransport.sizeOf gets a message's size. */
+static inline jlong size_bits(uint64_t tag, size_t bytes) {
+  shm.last_tag = tag;
+  shm.last_bytes = bytes;
+  return bytes < IS(SIZE_BITS) ? (jlong)bytes : IS(SIZE_BITS);
+}
+
+/* See LocalTransport.startReceive. */
+static inline jlong summary_of(uint64_t tag, size_t bytes) {
+  return ((jlong)tag & INT64_MAX & ~(jlong)IS(SIZE_BITS)) | size_bits(tag, bytes);
+}
+
+/* Waits for a request as long as the mode allows. Returns its summary, or leaves it to Java. */
 static inline jlong await_request(JNIEnv *env, request *it, jint mode) {
   if (it->awaited) {
     tutti_wait wait = {.env = env, .mode = (tutti_wait_mode)mode, .polls_messages = true};
     while (!it->ended && poll_or_idle(&wait)) continue;
     if (it->ended && it->status <= IS(RECEIVED) && !needs_java()) {
-      shm.last_tag = it->tag;
       release_request(it);
-      return (jlong)it->bytes;
+      return summary_of(it->tag, it->bytes);
     }
   }
   return leave_to_java(it);
@@ -233,10 +244,8 @@ JNIEXPORT jlong SHM(redirect)(JNIEnv *env, jclass type, jint id, jobject array, 
 }
 
 static inline jlong describe(message *found) {
-  if (found == NULL) return IS(NOTHING);
-  shm.last_tag = found->tag;
   shm.last_message = found;
-  return (jlong)found->bytes;
+  return found == NULL ? IS(NOTHING) : summary_of(found->tag, found->bytes);
 }
 
 JNIEXPORT jlong SHM(probe)(JNIEnv *env, jclass type, jlong tag, jlong mask, jboolean remove) {
@@ -266,7 +275,7 @@ JNIEXPORT jboolean SHM(pump)(JNIEnv *env, jclass type) {
   return progress(env);
 }
 
-JNIEXPORT jint SHM(poll)(JNIEnv *env, jclass type, jint mode) {
+JNIEXPORT jlong SHM(poll)(JNIEnv *env, jclass type, jint mode) {
   (void)type;
   tutti_wait wait = {.env = env, .mode = (tutti_wait_mode)mode, .polls_messages = true};
   if (shm.completed.first == NULL) {
@@ -280,14 +289,13 @@ JNIEXPORT jint SHM(poll)(JNIEnv *env, jclass type, jint mode) {
     return failed ? IS(NO_MEMORY) : moved ? IS(MOVED) : IS(NOTHING);
   }
   request *it = dequeue(&shm.completed);
-  shm.last_tag = it->tag;
-  shm.last_bytes = it->bytes;
   release_request(it);
-  return it->id << IS(ID_SHIFT) | it->status | (shm.completed.first ? IS(MORE) : 0);
+  return (jlong)it->id << IS(ID_SHIFT) | (shm.completed.first ? IS(MORE) : 0) |
+         it->status << IS(STATUS_SHIFT) | size_bits(it->tag, it->bytes);
 }
 
-JNIEXPORT jlong TRANSPORT(matchedTag)(JNIEnv *env, jobject self) {
-  (void)env, (void)self;
+JNIEXPORT jlong SHM(lastTag)(JNIEnv *env, jclass type) {
+  (void)env, (void)type;
   return (jlong)shm.last_tag;
 }
 

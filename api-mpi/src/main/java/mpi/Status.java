@@ -16,7 +16,7 @@ public final class Status {
   private long bytes;
   private boolean cancelled;
 
-  /** It copies, since HotSpot removes the allocation of a probe's status only if none holds it. */
+  /** It copies, since a blocking receive reuses its status. */
   Status(CallStatus status) {
     source = status.source;
     tag = status.tag;

@@ -50,7 +50,6 @@ final class Errors extends ExceptionFactory<MpiException> {
   static CommHandle<MpiException> newHandle() {
     CommHandle<MpiException> handle = new CommHandle<>(CLOSED);
     handle.setFatal(false);
-    handle.reportSizesOnly();
     return handle;
   }
 

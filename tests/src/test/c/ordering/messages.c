@@ -73,7 +73,7 @@ static void connect_ranks(int count) {
 static void await(jlong started) {
   if (started == 0) return;
   CHECK(started < 0 && started != INT64_MIN);
-  jint event;
+  jlong event;
   while ((event = SHM(poll)(&env, NULL, TUTTI_POLL)) < 0) continue;
   CHECK(event >> IS(ID_SHIFT) == ~started);
 }

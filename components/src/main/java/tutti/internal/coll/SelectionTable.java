@@ -73,6 +73,7 @@ public final class SelectionTable {
     final long minBytes;
     final long maxBytes;
     final Driver driver;
+    final @Nullable BlockingDriver blocking;
     final boolean tolerant;
 
     /** What {@link #select} has answered, by class of operation. */
@@ -82,6 +83,7 @@ public final class SelectionTable {
       this.source = source;
       this.rule = rule;
       this.driver = driver;
+      blocking = driver instanceof BlockingDriver it ? it : null;
       minBytes = rule.minBytes();
       maxBytes = rule.maxBytes();
       tolerant = rule.algorithm() instanceof SizeTolerant;
@@ -204,6 +206,9 @@ public final class SelectionTable {
 
   private final Row[][] rows = new Row[Collective.values().length][];
 
+  /** Each collective's first row, if that starts at 0 and no other table or module may serve. */
+  private final @Nullable Row[] firstRows = new Row[rows.length];
+
   /** Under {@code coll_reproducible}, what serves every reduction that is not known to be exact. */
   private final @Nullable SelectionTable inexact;
 
@@ -237,6 +242,7 @@ public final class SelectionTable {
         Row[] longer = Arrays.copyOf(rows[index], rows[index].length + 1);
         longer[longer.length - 1] = new Row(source, rule, driver);
         rows[index] = longer;
+        firstRows[index] = inexact == null && longer[0].minBytes == 0 ? longer[0] : null;
       }
     }
   }
@@ -307,27 +313,22 @@ public final class SelectionTable {
   @SuppressWarnings("EnumOrdinal") // An index that never leaves this class.
   public @Nullable BlockingDriver selectBlocking(
       Collective collective, long bytes, @Nullable Kernel kernel, int ranks) {
-    SelectionTable table = inexact == null ? this : serving(kernel);
-    Row[] candidates = table.rows[collective.ordinal()];
-    // Every row serves predefined operations.
-    for (Row row : candidates) {
-      if (bytes >= row.minBytes && bytes <= row.maxBytes) {
-        // A blocking driver tolerates itself, so the first row needs no check if it starts at 0.
-        return row.driver instanceof BlockingDriver blocking
-                && interposer == null
-                && check.isFree()
-                && ((row == candidates[0] && row.minBytes == 0)
-                    || table.isUnchecked(row, bytes, ranks))
-            ? blocking
-            : null;
-      }
-    }
-    return null;
+    // A blocking driver tolerates itself, so a first row that starts at 0 needs no check.
+    Row first = firstRows[collective.ordinal()];
+    BlockingDriver driver =
+        first != null && bytes <= first.maxBytes
+            ? first.blocking
+            : serving(kernel).findBlocking(collective, bytes, ranks);
+    return check.isFree() ? driver : null;
   }
 
-  private boolean isUnchecked(Row row, long bytes, int ranks) {
-    return row == rowFor(row.rule.collective(), bytes, OpClass.PREDEFINED)
-        && selected(row, OpClass.PREDEFINED).isUnchecked(bytes, ranks);
+  private @Nullable BlockingDriver findBlocking(Collective collective, long bytes, int ranks) {
+    Row row = rowFor(collective, bytes, OpClass.PREDEFINED);
+    return row.blocking != null
+            && interposer == null
+            && selected(row, OpClass.PREDEFINED).isUnchecked(bytes, ranks)
+        ? row.blocking
+        : null;
   }
 
   /** Returns "module/algorithm" for a driver that this table selected, and null for any other. */

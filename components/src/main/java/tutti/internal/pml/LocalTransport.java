@@ -41,7 +41,10 @@ public interface LocalTransport extends Transport {
   long startSend(
       int process, long tag, @Nullable Object buffer, int type, long at, long bytes, int mode);
 
-  /** Does as {@link #startSend} for a receive. If that is complete, it returns the size. */
+  /**
+   * Does as {@link #startSend} for a receive. If that is complete, it returns a <em>summary</em> of
+   * the message, which spares further native calls: its tag, with the size in place of the context.
+   */
   long startReceive(
       int process,
       long tag,
@@ -67,9 +70,9 @@ public interface LocalTransport extends Transport {
   /** Sets the listener of an unfinished transfer. */
   void listen(long requestId, Listener listener);
 
-  /** Waits for a message in mode BLOCK, and returns its size or a negative number. */
+  /** Waits for a message in mode BLOCK, and returns its summary or a negative number. */
   long awaitMessage(int process, long tag, long mask);
 
-  /** Returns the tag of the message whose size was last returned. */
-  long matchedTag();
+  /** Returns a message's size, from the summary that the transport's last call has returned. */
+  long sizeOf(long summary);
 }

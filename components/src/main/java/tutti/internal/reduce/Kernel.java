@@ -1,5 +1,6 @@
 package tutti.internal.reduce;
 
+import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.datatype.Element;
 import tutti.internal.jni.NativeLibrary;
@@ -19,6 +20,9 @@ public final class Kernel implements Reducer {
    */
   private static final @Nullable Kernel[] cache = new Kernel[Operator.values().length * ELEMENTS];
 
+  /** The {@link Memory#typeOf type} of the arrays in which programs keep its elements. */
+  public final int usualType;
+
   private final long function;
   private final Operator operator;
   private final Element element;
@@ -35,6 +39,7 @@ public final class Kernel implements Reducer {
     this.function = function;
     this.operator = operator;
     this.element = element;
+    usualType = Memory.typeOf(Array.newInstance(element.usualArray.componentType(), 0), 0, false);
     itemBytes = element.bytes();
     Element real = element.real();
     exact = real == null || operator == Operator.MAX || operator == Operator.MIN;

@@ -17,23 +17,27 @@ final class Shm {
   /** Where a segment's flag for each sender begins. */
   static final int FLAGS_OFFSET = 256;
 
-  // Results that are neither a request id nor a size.
+  // Results that are neither a request id nor a summary.
   static final int NOTHING = -1;
   static final int MOVED = -2;
   static final int NO_MEMORY = -3;
 
-  // How a transfer ended, in the low bits of what poll returns.
+  /** Where a result holds a message's size. All ones stand for {@link #lastBytes}. */
+  static final int SIZE_BITS = 0xffff;
+
+  // How a transfer ended, above the size in what poll returns.
   static final int SENT = 0;
   static final int RECEIVED = 1;
   static final int TRUNCATED = 2;
   static final int CANCELLED = 3;
   static final int ABORTED = 4;
   static final int STATUS_BITS = 7;
+  static final int STATUS_SHIFT = 16;
 
   /** The bit by which {@link #poll} says that another transfer has ended too. */
-  static final int MORE = 8;
+  static final int MORE = 1 << 19;
 
-  static final int ID_SHIFT = 4;
+  static final int ID_SHIFT = 20;
 
   private Shm() {}
 
@@ -90,18 +94,21 @@ final class Shm {
 
   static native long redirect(int requestId, Object array, int type, long at);
 
-  /** Returns a message's size, or {@link #NOTHING}. It does not read the rings. */
+  /** Returns a message's summary, or {@link #NOTHING}. It does not read the rings. */
   static native long probe(long tag, long mask, boolean remove);
 
   static native boolean pump();
 
   /**
-   * Returns the shifted request id and the status of a transfer that has ended, or a negative
+   * Returns the request id, the status and the size of a transfer that has ended, or a negative
    * result.
    */
-  static native int poll(int mode);
+  static native long poll(int mode);
 
-  /** Returns the size of the message that poll last reported. */
+  /** Returns the tag of the message that was last reported. */
+  static native long lastTag();
+
+  /** Returns the size of the message that was last reported. */
   static native long lastBytes();
 
   /** Returns the handle of the message that probe last found. */

@@ -73,7 +73,10 @@ final class ShmTransport implements LocalTransport {
   public native long awaitMessage(int process, long tag, long mask);
 
   @Override
-  public native long matchedTag();
+  public long sizeOf(long summary) {
+    long bytes = summary & Shm.SIZE_BITS;
+    return bytes < Shm.SIZE_BITS ? bytes : Shm.lastBytes();
+  }
 
   @Override
   public native void setEagerLimit(int bytes);
@@ -175,12 +178,12 @@ final class ShmTransport implements LocalTransport {
 
   @Override
   public @Nullable Completion probe(long tag, long mask, boolean remove) {
-    long bytes = Shm.probe(tag, mask, remove);
-    if (bytes < 0) {
+    long summary = Shm.probe(tag, mask, remove);
+    if (summary < 0) {
       return null;
     }
-    completion.bytes = bytes;
-    completion.tag = matchedTag();
+    completion.bytes = sizeOf(summary);
+    completion.tag = Shm.lastTag();
     completion.message = Shm.lastMessage();
     return completion;
   }
@@ -193,11 +196,11 @@ final class ShmTransport implements LocalTransport {
   /** One long method, so that HotSpot compiles it once and not inside each loop that waits. */
   @Override
   public boolean poll() {
-    int result = Shm.poll(progress.localMode());
+    long result = Shm.poll(progress.localMode());
     boolean moved = result != Shm.NOTHING;
     while (result >= 0) {
-      int requestId = result >> Shm.ID_SHIFT;
-      int status = result & Shm.STATUS_BITS;
+      int requestId = (int) (result >> Shm.ID_SHIFT);
+      int status = (int) result >> Shm.STATUS_SHIFT & Shm.STATUS_BITS;
       Listener listener = listeners[requestId];
       listeners[requestId] = null;
       buffers[requestId] = null;
@@ -206,8 +209,8 @@ final class ShmTransport implements LocalTransport {
       completion.truncated = status == Shm.TRUNCATED;
       completion.aborted = status == Shm.ABORTED;
       if (completion.received) {
-        completion.tag = matchedTag();
-        completion.bytes = Shm.lastBytes();
+        completion.tag = Shm.lastTag();
+        completion.bytes = sizeOf(result);
         completion.capacity = capacities[requestId];
         assert completion.bytes <= completion.capacity
             : "receive "

@@ -80,13 +80,15 @@ public final class BlockingCollectives {
       int root)
       throws X {
     Communicator on = comm.communicator;
-    long bytes = type.bytesOf(null, count);
-    if (on != null && bytes >= 0 && sendbuf != recvbuf && root >= 0 && root < on.size) {
-      Kernel kernel = op.kernel(type);
+    Kernel kernel = on == null ? null : op.kernel(type);
+    if (on != null
+        && kernel != null
+        && sendbuf != recvbuf
+        && (count | root | (on.size - 1 - root)) >= 0) {
+      long bytes = count * kernel.itemBytes();
       boolean receives = collective == Collective.ALLREDUCE || root == on.rank;
       try {
-        if (kernel != null
-            && on.runBlocking(
+        if (on.runBlocking(
                 call,
                 collective,
                 root,

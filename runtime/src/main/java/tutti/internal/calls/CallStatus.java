@@ -11,8 +11,8 @@ public final class CallStatus {
   /** Says "finished" where the caller asked for no status. */
   static final CallStatus UNWANTED = empty();
 
-  public final int source;
-  public final int tag;
+  public int source;
+  public int tag;
   public long bytes;
   public boolean cancelled;
   public int error;

@@ -7,6 +7,7 @@ import tutti.internal.Failure;
 import tutti.internal.comm.Communicator;
 import tutti.internal.comm.FastMessages;
 import tutti.internal.graph.VirtualTopology;
+import tutti.internal.operation.MessageState;
 import tutti.internal.operation.Operation;
 
 /** The program's handle of a communicator, with its error handler. It starts out null. */
@@ -31,8 +32,8 @@ public final class CommHandle<X extends Exception> implements ErrorScope<X> {
   /** The communicator's, from its first message on or sooner. A stale null only costs time. */
   @Nullable FastMessages fastMessages;
 
-  /** If set, each thread's one status, which a blocking receive returns. */
-  @Nullable ThreadLocal<CallStatus> sizes;
+  private @Nullable Thread lastReceiver;
+  private CallStatus lastStatus = CallStatus.UNWANTED;
 
   private volatile boolean fatal = true;
   private @Nullable VirtualTopology topology;
@@ -141,24 +142,27 @@ public final class CommHandle<X extends Exception> implements ErrorScope<X> {
   }
 
   /**
-   * Makes blocking receives allocate nothing. Their status then tells only the size, and only until
-   * the thread's next receive.
+   * Returns the status of a blocking receive or probe that has succeeded. The caller holds the
+   * lock. So that such calls allocate nothing, the thread's next one reuses the object.
    */
-  public void reportSizesOnly() {
-    sizes = ThreadLocal.withInitial(CallStatus::empty);
-  }
-
-  CallStatus sizeOnly(long bytes) {
-    CallStatus status = Objects.requireNonNull(sizes).get();
+  @SuppressWarnings("ReferenceEquality") // A thread is its identity.
+  CallStatus received(int source, int tag, long bytes) {
+    if (lastReceiver != Thread.currentThread()) {
+      lastStatus = CallStatus.empty();
+      lastReceiver = Thread.currentThread();
+    }
+    CallStatus status = lastStatus;
+    status.source = source;
+    status.tag = tag;
     status.bytes = bytes;
     return status;
   }
 
-  /** Describes a blocking receive that has succeeded. */
+  /** Does as {@link #received} for an operation. */
   CallStatus statusOf(Operation receive) {
-    return sizes == null
-        ? CallStatus.of(receive)
-        : sizeOnly(receive.message().source() < 0 ? 0 : receive.message().delivered());
+    MessageState message = receive.message();
+    int source = message.source();
+    return received(source, message.tag(), source < 0 ? 0 : message.delivered());
   }
 
   /** Returns a new request that has nothing to wait for. */

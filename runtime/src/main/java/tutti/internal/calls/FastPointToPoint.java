@@ -36,7 +36,8 @@ public final class FastPointToPoint {
   /**
    * Makes a standard send or a receive, blocking or not.
    *
-   * @return a {@link RequestHandle} unless it blocks, and then a receive's {@link CallStatus}
+   * @return a {@link RequestHandle} unless it blocks, and then a receive's {@link
+   *     CommHandle#received status}
    */
   public static <X extends Exception> Object transfer(
       CommHandle<X> comm,
@@ -96,7 +97,7 @@ public final class FastPointToPoint {
           } else if (unfinished != null) {
             return finish(comm, unfinished);
           }
-          return sends ? CallStatus.UNWANTED : statusOf(comm, on, result, peer, tag);
+          return sends ? CallStatus.UNWANTED : statusOf(comm, on, result, peer);
         }
       } catch (Failure failure) {
         throw comm.raise(call, failure);
@@ -191,7 +192,7 @@ public final class FastPointToPoint {
                       capacity,
                       on.progress.blockingMode() == BLOCK ? BLOCK : POLL);
           return send == null && received >= 0
-              ? statusOf(comm, on, received, source, recvtag)
+              ? statusOf(comm, on, received, source)
               : finishExchange(comm, on, call, send, received, to, capacity, source, recvtag);
         }
       } catch (Failure failure) {
@@ -291,7 +292,7 @@ public final class FastPointToPoint {
       }
       CallStatus status;
       if (received >= 0) {
-        status = statusOf(comm, on, received, source, tag);
+        status = statusOf(comm, on, received, source);
       } else {
         receive = on.adopt(call, false, received, recvbuf, capacity, source, tag);
         receive.await();
@@ -325,13 +326,13 @@ public final class FastPointToPoint {
             && source != MessageDriver.PROC_NULL
             && isAddress(on, false, source, tag)
             && on.progress.blockingMode() == BLOCK) {
-          long bytes =
+          long summary =
               on.transport.awaitMessage(
                   on.processes[source + 1],
                   envelopeFrom(on, source, tag),
                   CommEndpoint.mask(source, tag));
-          if (bytes >= 0) {
-            return statusOf(comm, on, bytes, source, tag);
+          if (summary >= 0) {
+            return statusOf(comm, on, summary, source);
           }
         }
       } finally {
@@ -369,16 +370,17 @@ public final class FastPointToPoint {
           || on.progress.blockingMode() != BLOCK) {
         return null;
       }
-      long bytes =
+      long summary =
           on.transport.awaitMessage(
               on.processes[source + 1],
               envelopeFrom(on, source, tag),
               CommEndpoint.mask(source, tag));
-      if (bytes < 0) {
+      if (summary < 0) {
         return null;
       }
-      int from = CommEndpoint.sourceOf(on.transport.matchedTag());
-      int itsTag = CommEndpoint.tagOf(on.transport.matchedTag());
+      long bytes = on.transport.sizeOf(summary);
+      int from = CommEndpoint.sourceOf(summary);
+      int itsTag = CommEndpoint.tagOf(summary);
       Object buf = target.memoryFor(bytes, true);
       long at = buf instanceof ArrayOffset part ? part.bytes : 0;
       Object memory = buf instanceof ArrayOffset part ? part.array : buf;
@@ -413,9 +415,11 @@ public final class FastPointToPoint {
   }
 
   private static boolean isAddress(FastMessages on, boolean sends, int peer, int tag) {
-    return peer < on.size
-        && peer >= MessageDriver.PROC_NULL
-        && (sends ? tag >= 0 && peer != CommEndpoint.ANY : tag >= CommEndpoint.ANY);
+    // One test of sign for all bounds, since each branch costs the JIT compiler time.
+    int bounds = (on.size - 1 - peer) | (peer - MessageDriver.PROC_NULL);
+    return sends
+        ? (bounds | tag) >= 0 && peer != CommEndpoint.ANY
+        : (bounds | ((long) tag - CommEndpoint.ANY)) >= 0;
   }
 
   private static long envelopeTo(FastMessages on, int dest, int tag, TypeHandle type) {
@@ -431,16 +435,13 @@ public final class FastPointToPoint {
   }
 
   private static CallStatus statusOf(
-      CommHandle<?> comm, FastMessages on, long bytes, int source, int tag) {
-    if (comm.sizes != null) {
-      return comm.sizeOnly(bytes);
-    } else if ((source | tag) >= 0) {
-      return new CallStatus(source, tag, bytes);
-    } else if (source == MessageDriver.PROC_NULL) {
-      return CallStatus.ofProcNull();
-    }
-    long envelope = on.transport.matchedTag();
-    return new CallStatus(CommEndpoint.sourceOf(envelope), CommEndpoint.tagOf(envelope), bytes);
+      CommHandle<?> comm, FastMessages on, long summary, int source) {
+    return source == MessageDriver.PROC_NULL
+        ? comm.received(source, CommEndpoint.ANY, 0)
+        : comm.received(
+            CommEndpoint.sourceOf(summary),
+            CommEndpoint.tagOf(summary),
+            on.transport.sizeOf(summary));
   }
 
   private static CallStatus finish(CommHandle<?> comm, Operation adopted) {

@@ -35,6 +35,9 @@ public final class OpHandle {
   private volatile @Nullable Binding @Nullable [] bindings;
   private int oldest;
 
+  /** By {@link TypeHandle#plainIndex}. A kernel has only final fields, so no lock is needed. */
+  private final @Nullable Kernel[] kernels = new Kernel[TypeHandle.NOT_PLAIN + 1];
+
   private volatile boolean freed;
 
   /** Makes a user operation. */
@@ -85,7 +88,12 @@ public final class OpHandle {
    * Returns what applies this operation to a plain type, if it is predefined and suits the type.
    */
   @Nullable Kernel kernel(TypeHandle type) {
-    return operator == null || type.plain == null ? null : Kernel.of(operator, type.plain);
+    Kernel known = kernels[type.plainIndex];
+    if (known == null && operator != null && type.plain != null) {
+      known = Kernel.of(operator, type.plain);
+      kernels[type.plainIndex] = known;
+    }
+    return known;
   }
 
   /** Returns what applies this operation to a type. It outlives the freeing of either. */

@@ -10,11 +10,16 @@ import tutti.internal.datatype.Layout;
  * The program's handle of a datatype. Freeing discards nothing, since a user function may need it.
  */
 public final class TypeHandle {
+  static final int NOT_PLAIN = Element.values().length;
+
   /** Stands for an argument that is Java's null, and fails at any use. */
   public static final TypeHandle MISSING = ofNothing(new Object());
 
   /** The element of a predefined type without gaps, which is always ready for use, or else null. */
   final @Nullable Element plain;
+
+  /** The ordinal of {@link #plain}, or {@link #NOT_PLAIN}. */
+  final int plainIndex;
 
   /** What a probe learns of a message of this type: 1 to 7, or 0 for nothing. */
   public int code;
@@ -31,6 +36,7 @@ public final class TypeHandle {
   /** The thread that runs a user function on this type. Only that thread acts on the value. */
   @Nullable Thread inUserFunction;
 
+  @SuppressWarnings("EnumOrdinal") // An index into tables of this process.
   private TypeHandle(
       Object owner, Layout layout, Element base, @Nullable Element predefined, boolean isPlain) {
     this.owner = owner;
@@ -38,6 +44,7 @@ public final class TypeHandle {
     this.base = base;
     this.predefined = predefined;
     plain = isPlain ? predefined : null;
+    plainIndex = plain == null ? NOT_PLAIN : plain.ordinal();
     plainBytes = plain == null ? -1 : plain.bytes();
     committed = predefined != null;
   }

@@ -225,6 +225,7 @@ public final class Communicator extends RefCounted {
       }
     }
     if (kernel != null
+        && ((inputType ^ kernel.usualType) | (outputType ^ kernel.usualType)) != 0
         && !(ReductionCheck.passes(kernel, input)
             && (output == input || ReductionCheck.passes(kernel, output)))) {
       return false;
