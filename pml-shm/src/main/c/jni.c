@@ -45,7 +45,7 @@ static inline bool poll_or_idle(tutti_wait *wait) {
 }
 
 /* Returns NULL if out of memory, here or for Java's tables. */
-static inline request *acquire_request(tutti_buffer buffer, jlong tag, jint mode) {
+static inline request *acquire_request(tutti_buffer buffer, jlong tag) {
   request *it = shm.free_requests;
   if (it != NULL) {
     shm.free_requests = it->next;
@@ -57,9 +57,8 @@ static inline request *acquire_request(tutti_buffer buffer, jlong tag, jint mode
   }
   it->buffer = buffer;
   it->tag = (uint64_t)tag;
-  it->awaited = mode != TUTTI_POLL;
   it->capacity = it->bytes = it->done = 0;
-  it->array_in_table = it->owes_ack = it->is_posted = it->ended = false;
+  it->array_in_table = it->owes_ack = it->is_posted = it->polled = it->ended = false;
   return it;
 }
 
@@ -71,9 +70,18 @@ static inline void release_request(request *it) {
 /* Lets a request outlast this call, and returns the complement of its id. */
 static inline jlong leave_to_java(request *it) {
   it->array_in_table = it->buffer.array != NULL;
-  if (it->awaited && it->ended) enqueue(&shm.completed, it);
-  it->awaited = false;
   return ~(jlong)it->id;
+}
+
+static inline void report_by_poll(request *it) {
+  it->polled = true;
+  if (it->ended) enqueue(&shm.completed, it);
+}
+
+/* Takes the result of a start, and makes a poll report the end of what that has left to Java. */
+static inline jlong polled(jlong started) {
+  if (started < 0 && started != DECLINED) report_by_poll(shm.requests[~started]);
+  return started;
 }
 
 JNIEXPORT jboolean SHM(open)(JNIEnv *env, jclass type, jint self, jintArray processes) {
@@ -153,7 +161,7 @@ static inline jlong summary_of(uint64_t tag, size_t bytes) {
 
 /* Waits for a request as long as the mode allows. Returns its summary, or leaves it to Java. */
 static inline jlong await_request(JNIEnv *env, request *it, jint mode) {
-  if (it->awaited) {
+  if (mode != TUTTI_POLL) {
     tutti_wait wait = {.env = env, .mode = (tutti_wait_mode)mode, .polls_messages = true};
     while (!it->ended && poll_or_idle(&wait)) continue;
     if (it->ended && it->status <= IS(RECEIVED) && !needs_java()) {
@@ -169,7 +177,7 @@ static inline jlong send(jint process, jlong tag, tutti_buffer from, jlong bytes
   peer *to = shm.by_process[process + 1];
   if (!to->reserved && reserve_ring(to) != 0) return DECLINED;
   if (!synchronous && try_send(to, (uint64_t)tag, &from, (size_t)bytes)) return 0;
-  request *it = mode == AT_ONCE ? NULL : acquire_request(from, tag, mode);
+  request *it = mode == AT_ONCE ? NULL : acquire_request(from, tag);
   if (it == NULL) return DECLINED;
   it->bytes = (size_t)bytes;
   it->status = IS(SENT);
@@ -180,7 +188,7 @@ static inline jlong send(jint process, jlong tag, tutti_buffer from, jlong bytes
 
 static inline jlong receive(jint process, jlong tag, jlong mask, message *matched, tutti_buffer to,
                             jlong capacity, jint mode) {
-  request *it = acquire_request(to, tag, mode);
+  request *it = acquire_request(to, tag);
   if (it == NULL) return DECLINED;
   it->mask = (uint64_t)mask;
   it->capacity = (size_t)capacity;
@@ -218,16 +226,30 @@ JNIEXPORT jlong TRANSPORT(startReceive)(JNIEnv *env, jobject self, jint process,
 JNIEXPORT jlong SHM(send)(JNIEnv *env, jclass type, jint process, jlong tag, jobject array,
                           jint array_type, jlong at, jlong bytes, jboolean synchronous) {
   (void)type;
-  return send(process, tag, tutti_buffer_of(env, array, array_type, at, false), bytes, synchronous,
-              TUTTI_POLL);
+  return polled(send(process, tag, tutti_buffer_of(env, array, array_type, at, false), bytes, synchronous,
+              TUTTI_POLL));
 }
 
 JNIEXPORT jlong SHM(receive)(JNIEnv *env, jclass type, jint process, jlong tag, jlong mask,
                              jlong matched, jobject array, jint array_type, jlong at,
                              jlong capacity) {
   (void)type;
-  return receive(process, tag, mask, POINTER(matched),
-                 tutti_buffer_of(env, array, array_type, at, true), capacity, TUTTI_POLL);
+  return polled(receive(process, tag, mask, POINTER(matched),
+                 tutti_buffer_of(env, array, array_type, at, true), capacity, TUTTI_POLL));
+}
+
+JNIEXPORT void SHM(report)(JNIEnv *env, jclass type, jint id) {
+  (void)env, (void)type;
+  report_by_poll(shm.requests[id]);
+}
+
+JNIEXPORT jlong SHM(await)(JNIEnv *env, jclass type, jint id, jobject buffer) {
+  (void)type;
+  if (!tutti_has_stack(0)) return DECLINED;
+  request *it = shm.requests[id];
+  if (it->array_in_table) it->buffer.array = buffer;
+  it->array_in_table = false;
+  return await_request(env, it, TUTTI_BLOCK);
 }
 
 JNIEXPORT void SHM(cancel)(JNIEnv *env, jclass type, jint id) {

@@ -40,7 +40,7 @@ typedef struct request {
   bool rendezvous;
   bool owes_ack;
   bool is_posted;
-  bool awaited; /* by the native call under way, which reports its end by itself */
+  bool polled; /* whether a poll reports its end. Otherwise a native wait returns that. */
   bool ended;
 } request;
 
@@ -160,7 +160,7 @@ static inline void post_receive(request *it) {
 
 static inline void complete(request *it) {
   it->ended = true;
-  if (!it->awaited) enqueue(&shm.completed, it);
+  if (it->polled) enqueue(&shm.completed, it);
 }
 
 /* Brackets the copies to or from a request's buffer. */

@@ -36,7 +36,8 @@ public interface LocalTransport extends Transport {
    * Starts a standard send, and waits for as long as the mode allows.
    *
    * @return 0 or more if it is complete, {@link #DECLINED}, or else the complement of a request id,
-   *     which the caller must pass to {@link #keep} and {@link #listen} before anything polls
+   *     which the caller must pass to {@link #keep} before anything polls, and later to {@link
+   *     #listen} or {@link #await}
    */
   long startSend(
       int process, long tag, @Nullable Object buffer, int type, long at, long bytes, int mode);
@@ -67,8 +68,14 @@ public interface LocalTransport extends Transport {
    */
   long redirect(long requestId, Object array, long at);
 
-  /** Sets the listener of an unfinished transfer. */
+  /** Sets the listener of an unfinished transfer. Until then, no poll reports its end. */
   void listen(long requestId, Listener listener);
+
+  /**
+   * Waits in mode BLOCK for a transfer that has no listener. Returns its summary if it has
+   * succeeded, and otherwise a negative number, having changed nothing about it.
+   */
+  long await(long requestId);
 
   /** Waits for a message in mode BLOCK, and returns its summary or a negative number. */
   long awaitMessage(int process, long tag, long mask);

@@ -39,12 +39,16 @@ public final class Progress {
   private @Nullable ProgressThread thread;
   private @Nullable CallObserver observer;
   private @Nullable Runnable beforeEachCall;
+  private @Nullable Runnable onEntry;
   private @Nullable Runnable inLongWaits;
 
   // Apart, so that no platform thread depends on a virtual one that may be without a carrier.
   private final WaitQueue platformThreads = new WaitQueue(this);
   private final WaitQueue virtualThreads = new WaitQueue(this);
   private boolean mayHaveParked;
+
+  /** The threads that have let go of the lock in the middle of a call. */
+  private int suspendedCalls;
   private @Nullable BackupPoller backup;
 
   /** What {@link IdleStrategy} last said. */
@@ -108,6 +112,30 @@ public final class Progress {
     beforeEachCall = action;
   }
 
+  /** Sets what makes operations of the transfers that fast paths have {@link #mayDefer deferred}. */
+  public void onEntry(Runnable action) {
+    onEntry = action;
+  }
+
+  /**
+   * Returns whether a fast path may leave a transfer without an operation, until {@link #onEntry}.
+   * A suspended call would take the lock again without entering.
+   */
+  public boolean mayDefer() {
+    return (pollerCount | suspendedCalls) == 0 && thread == null;
+  }
+
+  private void runOnEntry() {
+    if (onEntry != null) {
+      try {
+        onEntry.run();
+      } catch (Error e) {
+        lock.unlock();
+        throw e;
+      }
+    }
+  }
+
   /** Sets what a wait runs under the lock each time it is about to sleep. */
   public void inLongWaits(@Nullable Runnable action) {
     inLongWaits = action;
@@ -148,7 +176,11 @@ public final class Progress {
 
   /** Takes the lock only to look, which counts as no entry. Returns false if it stays taken. */
   public boolean enterWithin(long nanos) throws InterruptedException {
-    return lock.tryLock(nanos);
+    if (!lock.tryLock(nanos)) {
+      return false;
+    }
+    runOnEntry();
+    return true;
   }
 
   /** Returns whether the current thread holds the lock. */
@@ -233,6 +265,7 @@ public final class Progress {
       lock.unlock();
       throw finalized();
     }
+    runOnEntry();
   }
 
   /** Releases the lock. */
@@ -274,11 +307,13 @@ public final class Progress {
 
   /** Lets go of the lock for work that may block, such as a system call. */
   public void outside(Runnable work) {
+    suspendedCalls++;
     unlock();
     try {
       work.run();
     } finally {
       lock.lock();
+      suspendedCalls--;
       entries++;
     }
     if (closed) {
@@ -515,6 +550,7 @@ public final class Progress {
     electLeaders();
     long before = System.nanoTime();
     long away;
+    suspendedCalls++;
     lock.unlock();
     try {
       if (parks) {
@@ -527,6 +563,7 @@ public final class Progress {
       away = System.nanoTime() - before;
     } finally {
       lock.lock();
+      suspendedCalls--;
       queue.remove(waiter);
     }
     if (closed) {

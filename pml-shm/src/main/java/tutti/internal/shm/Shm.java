@@ -90,6 +90,12 @@ final class Shm {
       long at,
       long capacity);
 
+  /** Makes {@link #poll} report the end of a transfer that a fast path has started. */
+  static native void report(int requestId);
+
+  /** Takes the transfer's buffer too, which spares a look at the table. */
+  static native long await(int requestId, @Nullable Object buffer);
+
   static native void cancel(int requestId);
 
   static native long redirect(int requestId, Object array, int type, long at);

@@ -148,6 +148,16 @@ final class ShmTransport implements LocalTransport {
   @Override
   public void listen(long requestId, Listener listener) {
     listeners[(int) requestId] = listener;
+    Shm.report((int) requestId);
+  }
+
+  @Override
+  public long await(long requestId) {
+    long summary = Shm.await((int) requestId, buffers[(int) requestId]);
+    if (summary >= 0) {
+      buffers[(int) requestId] = null;
+    }
+    return summary;
   }
 
   /**

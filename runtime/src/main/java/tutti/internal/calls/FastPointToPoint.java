@@ -90,6 +90,10 @@ public final class FastPointToPoint {
                   mode);
         }
         if (result != DECLINED) {
+          if (!blocks && result < 0 && hold == null && on.progress.mayDefer()) {
+            on.transport.keep(~result, memory, bytes);
+            return DeferredTransfers.ALL.add(comm, on, call, sends, ~result, bytes, peer, tag);
+          }
           Operation unfinished =
               result >= 0 ? null : on.adopt(call, sends, result, memory, bytes, peer, tag);
           if (!blocks) {
@@ -260,6 +264,7 @@ public final class FastPointToPoint {
       return Long.MAX_VALUE;
     }
     try {
+      DeferredTransfers.ALL.run();
       Operation running = receive.adopted();
       return running == null
           ? Long.MAX_VALUE

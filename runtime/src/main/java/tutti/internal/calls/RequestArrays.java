@@ -79,6 +79,17 @@ public abstract class RequestArrays<A, X extends Exception> {
    * completed only once all have finished, so that diag_check sees what the others wrote.
    */
   public final void waitAll(A requests, String call) throws X {
+    try {
+      if (DeferredTransfers.ALL.tryWait(this, requests, false) != null) {
+        return;
+      }
+    } catch (Failure failure) {
+      throw world.raise(call, failure);
+    }
+    waitForOperations(requests, call);
+  }
+
+  private void waitForOperations(A requests, String call) throws X {
     Progress progress = MpiState.enter(world, call);
     try {
       int length = checkedLength(requests);
@@ -152,7 +163,7 @@ public abstract class RequestArrays<A, X extends Exception> {
     }
   }
 
-  private int checkedLength(A requests) {
+  final int checkedLength(A requests) {
     int length = length(requests);
     for (int i = 0; i < length; i++) {
       get(requests, i);

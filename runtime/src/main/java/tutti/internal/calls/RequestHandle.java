@@ -18,6 +18,9 @@ public final class RequestHandle<X extends Exception> {
   private boolean pending;
   private boolean withProcNull;
 
+  /** Where {@link DeferredTransfers} holds its transfer, which then has no operation yet. */
+  byte slot = DeferredTransfers.NO_SLOT;
+
   private RequestHandle(ErrorScope<X> scope, @Nullable Operation operation, boolean persistent) {
     this.scope = scope;
     this.operation = operation;
@@ -65,7 +68,7 @@ public final class RequestHandle<X extends Exception> {
     pending = true;
   }
 
-  /** Makes a pending request wait for an operation that disposes of itself, or for nothing. */
+  /** Makes a pending request wait for an operation, or for nothing. */
   void follow(@Nullable Operation running) {
     operation = pending ? running : null;
   }
@@ -90,6 +93,13 @@ public final class RequestHandle<X extends Exception> {
    * @return null if it is still running, and otherwise a status, which is empty unless wanted
    */
   public @Nullable CallStatus complete(String call, boolean wait, boolean wantsStatus) throws X {
+    CallStatus status =
+        wait && operation == null ? DeferredTransfers.ALL.tryWait(null, this, wantsStatus) : null;
+    return status != null ? status : completeOperation(call, wait, wantsStatus);
+  }
+
+  private @Nullable CallStatus completeOperation(String call, boolean wait, boolean wantsStatus)
+      throws X {
     Progress progress = MpiState.enter(scope, call);
     try {
       if (wait) {
@@ -253,6 +263,10 @@ public final class RequestHandle<X extends Exception> {
     for (long idle = 0; isRunning(); ) {
       idle = progress.advance(operation, idle);
     }
+  }
+
+  boolean hasOperation() {
+    return operation != null;
   }
 
   /** Returns whether the request has been started and not yet completed. */

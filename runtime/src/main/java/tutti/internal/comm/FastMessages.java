@@ -10,7 +10,7 @@ import tutti.internal.progress.Progress;
 /**
  * What the fast path of messages needs of a communicator whose ranks share the local transport. A
  * message that completes inside its call retains nothing and so needs no {@link Operation}; one
- * that does not becomes one before the lock is released.
+ * that does not becomes one before any general path runs.
  *
  * <p>The fields are public because a rank that is bound to one core waits while the JIT compiler
  * works on each accessor and each level of calls.
@@ -65,11 +65,18 @@ public final class FastMessages {
       int peer,
       int tag) {
     transport.keep(~unfinished, buffer, bytes);
+    Operation operation = adopt(call, sends, ~unfinished, bytes, peer, tag);
+    (sends ? operation.input() : operation.output()).holdArenaOf(buffer);
+    return operation;
+  }
+
+  /** Does the same for a transfer whose buffer the transport keeps, and which needs no arena. */
+  public Operation adopt(
+      String call, boolean sends, long requestId, long bytes, int peer, int tag) {
     Operation operation = operations.take();
     operation.route(communicator, channel, sends ? MessageDriver.SEND : MessageDriver.RECEIVE);
-    operation.adopt(call, sends, ~unfinished, bytes, peer, tag);
-    (sends ? operation.input() : operation.output()).holdArenaOf(buffer);
-    transport.listen(~unfinished, operation);
+    operation.adopt(call, sends, requestId, bytes, peer, tag);
+    transport.listen(requestId, operation);
     return operation;
   }
 }

@@ -25,6 +25,7 @@ public class InliningTest {
     return new Object[][] {
       {"tutti.internal.calls.FastPointToPoint", "transfer"},
       {"tutti.internal.calls.FastPointToPoint", "exchange"},
+      {"tutti.internal.calls.DeferredTransfers", "tryWait"},
       {"tutti.internal.comm.Communicator", "runBlocking"},
       {"tutti.internal.shm.ShmTransport", "poll"},
     };
