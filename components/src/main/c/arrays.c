@@ -93,7 +93,7 @@ static inline void copy(tutti_buffer *it, int64_t offset, char *other, size_t by
     }
     return;
   }
-  if (bytes >= MIN_PINNED && arrays_pin(it, 1)) {
+  if (bytes >= TUTTI_LEAST_PINNED && arrays_pin(it, 1)) {
     copy_bytes(writes ? it->address + offset : other, writes ? other : it->address + offset, bytes);
     arrays_unpin(it, 1);
     return;

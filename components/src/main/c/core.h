@@ -4,9 +4,6 @@
 
 #include "tutti_jni.h"
 
-/* Region copies move one element at a time. From this size on, memcpy repays the cost of a pin. */
-#define MIN_PINNED 512
-
 /* For the functions that copy through the stack, so that their callers keep a small frame. */
 #define OUT_OF_LINE static __attribute__((noinline))
 

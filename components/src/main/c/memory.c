@@ -85,7 +85,7 @@ JNIEXPORT void MEMORY(copyPiece)(JNIEnv *env, jclass type, jobject from_array, j
     arrays_write(to, 0, from->address, (size_t)bytes);
   } else if (to_array == NULL) {
     arrays_read(from, 0, to->address, (size_t)bytes);
-  } else if (bytes >= MIN_PINNED && arrays_pin(both, 2)) {
+  } else if (bytes >= TUTTI_LEAST_PINNED && arrays_pin(both, 2)) {
     memmove(to->address, from->address, (size_t)bytes);
     arrays_unpin(both, 2);
   } else {

@@ -97,7 +97,7 @@ JNIEXPORT jboolean WINDOW(copyArray)(JNIEnv *env, jclass type, jint pid, jlong t
       tutti_read(&mine, done, AT(theirs + done), (size_t)part.bytes);
     } else if (pid == 0) {
       tutti_write(&mine, done, AT(theirs + done), (size_t)part.bytes);
-    } else if ((array == NULL || part.bytes >= MIN_PINNED) && arrays_pin(&mine, 1)) {
+    } else if ((array == NULL || part.bytes >= TUTTI_LEAST_PINNED) && arrays_pin(&mine, 1)) {
       allowed = move(pid, theirs, &part, 1, mine.address + done, writes);
       arrays_unpin(&mine, 1);
     } else {

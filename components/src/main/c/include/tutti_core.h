@@ -52,6 +52,9 @@ typedef struct {
   int64_t since, round_start;
 } tutti_wait;
 
+/* Region copies move one element at a time. From this size on, memcpy repays the cost of a pin. */
+#define TUTTI_LEAST_PINNED 512
+
 /* Below this, waiting for non-temporal stores to drain costs what they save. */
 #define TUTTI_LEAST_STREAMED 4096
 
