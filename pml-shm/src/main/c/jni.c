@@ -226,8 +226,8 @@ JNIEXPORT jlong TRANSPORT(startReceive)(JNIEnv *env, jobject self, jint process,
 JNIEXPORT jlong SHM(send)(JNIEnv *env, jclass type, jint process, jlong tag, jobject array,
                           jint array_type, jlong at, jlong bytes, jboolean synchronous) {
   (void)type;
-  return polled(send(process, tag, tutti_buffer_of(env, array, array_type, at, false), bytes, synchronous,
-              TUTTI_POLL));
+  return polled(send(process, tag, tutti_buffer_of(env, array, array_type, at, false), bytes,
+                     synchronous, TUTTI_POLL));
 }
 
 JNIEXPORT jlong SHM(receive)(JNIEnv *env, jclass type, jint process, jlong tag, jlong mask,
@@ -235,7 +235,7 @@ JNIEXPORT jlong SHM(receive)(JNIEnv *env, jclass type, jint process, jlong tag, 
                              jlong capacity) {
   (void)type;
   return polled(receive(process, tag, mask, POINTER(matched),
-                 tutti_buffer_of(env, array, array_type, at, true), capacity, TUTTI_POLL));
+                        tutti_buffer_of(env, array, array_type, at, true), capacity, TUTTI_POLL));
 }
 
 JNIEXPORT void SHM(report)(JNIEnv *env, jclass type, jint id) {

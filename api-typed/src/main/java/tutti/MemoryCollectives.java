@@ -26,6 +26,15 @@ final class MemoryCollectives {
   }
 
   void broadcast(String call, Object data, int root) {
+    Primitive element = Data.asItIs(data);
+    if (element == null) {
+      broadcastAny(call, data, root);
+    } else {
+      BlockingCollectives.bcast(handle, call, data, Data.count(data), element.datatype, root);
+    }
+  }
+
+  private void broadcastAny(String call, Object data, int root) {
     Object all = Data.of(call, data);
     Object memory = rank == root ? Data.source(all) : Data.target(all);
     int count = Data.count(all);

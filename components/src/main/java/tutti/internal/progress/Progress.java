@@ -49,6 +49,7 @@ public final class Progress {
 
   /** The threads that have let go of the lock in the middle of a call. */
   private int suspendedCalls;
+
   private @Nullable BackupPoller backup;
 
   /** What {@link IdleStrategy} last said. */
@@ -112,7 +113,9 @@ public final class Progress {
     beforeEachCall = action;
   }
 
-  /** Sets what makes operations of the transfers that fast paths have {@link #mayDefer deferred}. */
+  /**
+   * Sets what makes operations of the transfers that fast paths have {@link #mayDefer deferred}.
+   */
   public void onEntry(Runnable action) {
     onEntry = action;
   }

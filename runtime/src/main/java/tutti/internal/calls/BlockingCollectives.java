@@ -89,19 +89,19 @@ public final class BlockingCollectives {
       boolean receives = collective == Collective.ALLREDUCE || root == on.rank;
       try {
         if (on.runBlocking(
-                call,
-                collective,
-                root,
-                bytes,
-                kernel,
-                null,
-                sendbuf == null ? recvbuf : sendbuf,
-                0,
-                bytes,
-                receives ? recvbuf : null,
-                0,
-                receives ? bytes : 0,
-                true)) {
+            call,
+            collective,
+            root,
+            bytes,
+            kernel,
+            null,
+            sendbuf == null ? recvbuf : sendbuf,
+            0,
+            bytes,
+            receives ? recvbuf : null,
+            0,
+            receives ? bytes : 0,
+            true)) {
           return;
         }
       } catch (Failure failure) {

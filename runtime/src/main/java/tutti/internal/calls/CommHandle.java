@@ -1,6 +1,5 @@
 package tutti.internal.calls;
 
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;

@@ -26,9 +26,9 @@ import tutti.internal.pml.LocalTransport;
  * predefined type on an array or a direct buffer, among ranks of one host. Every other call goes to
  * {@link PointToPoint}, so only that reports a bad argument, except for a closed arena.
  *
- * <p>A rank that is bound to one core waits while the JIT compiler works. So the main methods
- * are long on purpose: above 325 bytes of code, HotSpot compiles a method once, and not again
- * inside each of the program's loops.
+ * <p>A rank that is bound to one core waits while the JIT compiler works. So the main methods are
+ * long on purpose: above 325 bytes of code, HotSpot compiles a method once, and not again inside
+ * each of the program's loops.
  */
 public final class FastPointToPoint {
   private FastPointToPoint() {}

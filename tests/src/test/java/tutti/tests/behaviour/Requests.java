@@ -24,6 +24,7 @@ import mpi.Count;
 import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Message;
 import mpi.Prequest;
 import mpi.Request;
 import mpi.Status;
@@ -221,6 +222,64 @@ final class Requests {
     assertReceived(receive.getStatus(), 1, 0);
     assertFalse(receive.isNull());
     assertReceived(receive.waitStatus(), 1, 0);
+  }
+
+  /** A transport may report the sizes from 65,535 bytes on in another way. */
+  @Case
+  static void everyWaitAndProbeTellsTheExactSize() throws Exception {
+    byte[] from = new byte[1 << 17];
+    byte[] to = new byte[from.length];
+    int any = MPI.ANY_TAG;
+    for (int bytes : new int[] {0, 65534, 65535, 65536, from.length}) {
+      int tag = bytes % 1000;
+      Request[] sends = new Request[4];
+      for (int i = 0; i < sends.length; i++) {
+        sends[i] = WORLD.iSend(from, bytes, MPI.BYTE, PEER, tag + i);
+      }
+      Message message = new Message();
+      Status[] statuses = {
+        WORLD.iRecv(to, to.length, MPI.BYTE, PEER, any).waitStatus(),
+        WORLD.recv(to, to.length, MPI.BYTE, MPI.ANY_SOURCE, any),
+        WORLD.probe(MPI.ANY_SOURCE, tag + 2),
+        message.mProbe(PEER, tag + 3, WORLD)
+      };
+      WORLD.recv(to, to.length, MPI.BYTE, PEER, tag + 2);
+      message.mRecv(to, to.length, MPI.BYTE);
+      for (int i = 0; i < statuses.length; i++) {
+        assertEquals(statuses[i].getSource(), PEER);
+        assertEquals(statuses[i].getTag(), tag + i);
+        assertEquals(statuses[i].getCount(MPI.BYTE), bytes);
+      }
+      Request.waitAll(sends);
+    }
+  }
+
+  /** The first receive outlasts more requests than the fast path has slots for. */
+  @Case
+  static void requestsCompleteInAnyOrderAndNumber() throws Exception {
+    int[] last = blank(1);
+    Request outstanding = WORLD.iRecv(last, 1, MPI.INT, PEER, 1000);
+    for (int count : new int[] {1, 100, 100, 300, 2}) {
+      int[][] to = new int[count][1];
+      Request[] requests = new Request[2 * count];
+      for (int tag = 0; tag < count; tag++) {
+        requests[tag] = WORLD.iRecv(to[tag], 1, MPI.INT, PEER, tag);
+      }
+      System.gc();
+      for (int tag = count - 1; tag >= 0; tag--) {
+        requests[count + tag] = WORLD.iSend(new int[] {count + tag}, 1, MPI.INT, PEER, tag);
+      }
+      Matching.assertStatus(requests[count / 2].waitStatus(), PEER, count / 2, 1);
+      Request.waitAll(requests);
+      for (int tag = 0; tag < count; tag++) {
+        assertInts(to[tag], count + tag);
+        assertTrue(requests[tag].isNull() && requests[count + tag].isNull());
+      }
+      assertFalse(outstanding.isNull());
+    }
+    WORLD.send(new int[] {RANK}, 1, MPI.INT, PEER, 1000);
+    outstanding.waitFor();
+    assertInts(last, PEER);
   }
 
   @Case
