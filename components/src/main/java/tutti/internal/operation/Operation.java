@@ -4,6 +4,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.device.Stream;
 import tutti.internal.operand.Operand;
 import tutti.internal.pml.CommEndpoint;
 import tutti.internal.pml.Completion;
@@ -202,6 +203,17 @@ public final class Operation extends Awaitable implements Transport.Listener, Au
     boolean outputFirst = input.isAlias();
     (outputFirst ? output : input).openOnDevice();
     (outputFirst ? input : output).openOnDevice();
+  }
+
+  /** Returns {@link Operand#isProgramDone} of both operands. */
+  public boolean isProgramDone() {
+    return input.isProgramDone() && output.isProgramDone();
+  }
+
+  /** Does {@link Operand#orderAfterProgram} for both operands. */
+  public void orderAfterProgram(Stream stream) {
+    input.orderAfterProgram(stream);
+    output.orderAfterProgram(stream);
   }
 
   private void drive(Driver next, boolean opens) {

@@ -45,16 +45,14 @@ final class Launch {
 
   /** Runs on the launch thread. The operation does not finish, or change, until it returns. */
   private void queue(Stream stream) {
-    operation.input().orderAfterProgram(stream);
-    operation.output().orderAfterProgram(stream);
+    operation.orderAfterProgram(stream);
     new NcclCalls(operation, comm.handle(), stream).make();
     comm.awaitQueued();
   }
 
   /** For a call that was launched ahead: whether its kernel is behind the program's own. */
   boolean awaitsProgram() {
-    return queued.isDone()
-        && !(operation.input().isProgramDone() && operation.output().isProgramDone());
+    return queued.isDone() && !operation.isProgramDone();
   }
 
   private boolean poll() {

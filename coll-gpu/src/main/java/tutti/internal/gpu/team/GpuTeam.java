@@ -128,7 +128,7 @@ public final class GpuTeam {
 
   /** Returns whether the work that the program had queued before the call has ended. */
   public boolean isProgramDone() {
-    return operation().input().isProgramDone() && operation().output().isProgramDone();
+    return operation().isProgramDone();
   }
 
   /** Runs {@code next} once the program's work has ended. If that failed, so does the operation. */
@@ -138,8 +138,7 @@ public final class GpuTeam {
         () -> {
           runUnlessFailed(
               () -> {
-                operation().input().orderAfterProgram(stream());
-                operation().output().orderAfterProgram(stream());
+                operation().orderAfterProgram(stream());
               });
           next.run();
         });

@@ -152,7 +152,7 @@ final class WaitTargets {
     if (operation.isCollective()) {
       return Stream.of(collective(operation, call, communicator));
     }
-    if (!operation.input().isProgramDone() || !operation.output().isProgramDone()) {
+    if (!operation.isProgramDone()) {
       return Stream.of(other(call + " behind the program's device work", communicator));
     }
     int peer = operation.peer();
