@@ -11,7 +11,7 @@
 #define TILE_BYTES (40 * 192)
 
 /* Tiles copy each operand, which a pin saves, so pins pay sooner than for a plain copy. */
-#define TUTTI_LEAST_PINNED_OPERAND 256
+#define MIN_PINNED_OPERAND 256
 
 enum { LEFT, RIGHT, TO, OPERANDS };
 
@@ -52,7 +52,7 @@ JNIEXPORT void KERNEL(run)(JNIEnv *env, jclass type, jlong function, jobject lef
   tutti_buffer operands[] = {[LEFT] = tutti_buffer_of(env, left_array, left_type, left, false),
                              [RIGHT] = tutti_buffer_of(env, right_array, right_type, right, false),
                              [TO] = tutti_buffer_of(env, to_array, to_type, to, true)};
-  if (bytes >= TUTTI_LEAST_PINNED_OPERAND && arrays_pin(operands, OPERANDS)) {
+  if (bytes >= MIN_PINNED_OPERAND && arrays_pin(operands, OPERANDS)) {
     kernel(operands[LEFT].address, operands[RIGHT].address, operands[TO].address, (size_t)bytes);
     arrays_unpin(operands, OPERANDS);
   } else {
@@ -84,7 +84,7 @@ JNIEXPORT void UNARY_KERNEL(run)(JNIEnv *env, jclass type, jlong function, jobje
   tutti_unary_kernel kernel = (tutti_unary_kernel)(uintptr_t)function;
   tutti_buffer both[] = {tutti_buffer_of(env, from_array, from_type, from, false),
                          tutti_buffer_of(env, to_array, to_type, to, true)};
-  if (count * from_bytes >= TUTTI_LEAST_PINNED_OPERAND && arrays_pin(both, 2)) {
+  if (count * from_bytes >= MIN_PINNED_OPERAND && arrays_pin(both, 2)) {
     kernel(both[0].address, both[1].address, (size_t)count, divisor);
     arrays_unpin(both, 2);
   } else {
