@@ -73,14 +73,12 @@ static inline jlong leave_to_java(request *it) {
   return ~(jlong)it->id;
 }
 
-static inline void report_by_poll(request *it) {
-  it->polled = true;
-  if (it->ended) enqueue(&shm.completed, it);
-}
-
 /* Takes the result of a start, and makes a poll report the end of what that has left to Java. */
 static inline jlong polled(jlong started) {
-  if (started < 0 && started != DECLINED) report_by_poll(shm.requests[~started]);
+  if (started == DECLINED || started >= 0) return started;
+  request *it = shm.requests[~started];
+  it->polled = true;
+  if (it->ended) enqueue(&shm.completed, it);
   return started;
 }
 
@@ -238,9 +236,20 @@ JNIEXPORT jlong SHM(receive)(JNIEnv *env, jclass type, jint process, jlong tag, 
                         tutti_buffer_of(env, array, array_type, at, true), capacity, TUTTI_POLL));
 }
 
-JNIEXPORT void SHM(report)(JNIEnv *env, jclass type, jint id) {
+/* Releases a request that has ended, and returns what Shm.poll says of it. */
+static inline jlong retire(request *it) {
+  release_request(it);
+  return (jlong)it->id << IS(ID_SHIFT) | it->status << IS(STATUS_SHIFT) |
+         size_bits(it->tag, it->bytes);
+}
+
+JNIEXPORT jlong SHM(report)(JNIEnv *env, jclass type, jint id) {
   (void)env, (void)type;
-  report_by_poll(shm.requests[id]);
+  request *it = shm.requests[id];
+  /* Behind others it waits for a poll, so that its caller makes one. */
+  if (it->ended && !needs_java()) return retire(it);
+  polled(~(jlong)id);
+  return IS(NOTHING);
 }
 
 JNIEXPORT jlong SHM(await)(JNIEnv *env, jclass type, jint id, jobject buffer) {
@@ -310,10 +319,8 @@ JNIEXPORT jlong SHM(poll)(JNIEnv *env, jclass type, jint mode) {
     shm.out_of_memory = false;
     return failed ? IS(NO_MEMORY) : moved ? IS(MOVED) : IS(NOTHING);
   }
-  request *it = dequeue(&shm.completed);
-  release_request(it);
-  return (jlong)it->id << IS(ID_SHIFT) | (shm.completed.first ? IS(MORE) : 0) |
-         it->status << IS(STATUS_SHIFT) | size_bits(it->tag, it->bytes);
+  jlong result = retire(dequeue(&shm.completed));
+  return shm.completed.first == NULL ? result : result | IS(MORE);
 }
 
 JNIEXPORT jlong SHM(lastTag)(JNIEnv *env, jclass type) {

@@ -68,7 +68,10 @@ public interface LocalTransport extends Transport {
    */
   long redirect(long requestId, Object array, long at);
 
-  /** Sets the listener of an unfinished transfer. Until then, no poll reports its end. */
+  /**
+   * Sets the listener of an unfinished transfer, which may hear at once if that has ended
+   * meanwhile.
+   */
   void listen(long requestId, Listener listener);
 
   /**

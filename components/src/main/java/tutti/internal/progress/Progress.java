@@ -128,8 +128,9 @@ public final class Progress {
     return (pollerCount | suspendedCalls) == 0 && thread == null;
   }
 
+  /** Not inside a user operation, which runs in the middle of a poll. */
   private void runOnEntry() {
-    if (onEntry != null) {
+    if (onEntry != null && lock.isHeldOnce()) {
       try {
         onEntry.run();
       } catch (Error e) {

@@ -90,8 +90,11 @@ final class Shm {
       long at,
       long capacity);
 
-  /** Makes {@link #poll} report the end of a transfer that a fast path has started. */
-  static native void report(int requestId);
+  /**
+   * Returns as {@link #poll} if a transfer that a fast path has started has ended, and no other
+   * awaits a poll. Otherwise a poll will report its end.
+   */
+  static native long report(int requestId);
 
   /** Takes the transfer's buffer too, which spares a look at the table. */
   static native long await(int requestId, @Nullable Object buffer);

@@ -148,7 +148,10 @@ final class ShmTransport implements LocalTransport {
   @Override
   public void listen(long requestId, Listener listener) {
     listeners[(int) requestId] = listener;
-    Shm.report((int) requestId);
+    long result = Shm.report((int) requestId);
+    if (result >= 0) {
+      deliver(result);
+    }
   }
 
   @Override
@@ -203,10 +206,17 @@ final class ShmTransport implements LocalTransport {
     return Shm.pump();
   }
 
-  /** One long method, so that HotSpot compiles it once and not inside each loop that waits. */
   @Override
   public boolean poll() {
-    long result = Shm.poll(progress.localMode());
+    return deliver(Shm.poll(progress.localMode()));
+  }
+
+  /**
+   * Tells the listeners what a poll has found, and returns whether anything moved. It is one long
+   * method, so that HotSpot compiles it once and not inside each loop that waits.
+   */
+  private boolean deliver(long first) {
+    long result = first;
     boolean moved = result != Shm.NOTHING;
     while (result >= 0) {
       int requestId = (int) (result >> Shm.ID_SHIFT);

@@ -31,8 +31,10 @@ public final class CommHandle<X extends Exception> implements ErrorScope<X> {
   /** The communicator's, from its first message on or sooner. A stale null only costs time. */
   @Nullable FastMessages fastMessages;
 
+  // Each thread's status, and the one that was used last. The runtime's lock guards them.
+  private final ThreadLocal<CallStatus> statuses = new ThreadLocal<>();
   private @Nullable Thread lastReceiver;
-  private CallStatus lastStatus = CallStatus.UNWANTED;
+  private @Nullable CallStatus lastStatus;
 
   private volatile boolean fatal = true;
   private @Nullable VirtualTopology topology;
@@ -146,11 +148,16 @@ public final class CommHandle<X extends Exception> implements ErrorScope<X> {
    */
   @SuppressWarnings("ReferenceEquality") // A thread is its identity.
   CallStatus received(int source, int tag, long bytes) {
-    if (lastReceiver != Thread.currentThread()) {
-      lastStatus = CallStatus.empty();
+    CallStatus status = lastStatus;
+    if (status == null || lastReceiver != Thread.currentThread()) {
+      status = statuses.get();
+      if (status == null) {
+        status = CallStatus.empty();
+        statuses.set(status);
+      }
+      lastStatus = status;
       lastReceiver = Thread.currentThread();
     }
-    CallStatus status = lastStatus;
     status.source = source;
     status.tag = tag;
     status.bytes = bytes;
@@ -166,7 +173,7 @@ public final class CommHandle<X extends Exception> implements ErrorScope<X> {
 
   /** Returns a new request that has nothing to wait for. */
   public RequestHandle<X> completedRequest() {
-    return new RequestHandle<>(this, false, null);
+    return new RequestHandle<>(this, false);
   }
 
   /** Returns whether messages take the fast path inside a host, unless they are observed. */

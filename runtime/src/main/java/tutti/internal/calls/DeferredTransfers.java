@@ -12,16 +12,17 @@ import tutti.internal.progress.Progress;
 
 /**
  * The fast path of requests. A non-blocking transfer that {@link FastPointToPoint} has started is
- * at first only noted here, and a wait for it is one native call. Whatever enters the runtime by
- * another way first turns all such transfers into operations, so no other code meets one.
+ * at first only noted here, and a wait for it is one native call. A call that enters by a general
+ * path first turns all such transfers into operations, so the code there never meets one.
  *
  * <p>The runtime's lock guards all of this.
  */
 final class DeferredTransfers implements Runnable {
-  static final DeferredTransfers ALL = new DeferredTransfers();
-
   /** The slot of a request whose transfer is not deferred. */
   static final byte NO_SLOT = -1;
+
+  /** A transfer that has ended keeps its buffer until its wait, so their sum is bounded. */
+  private static final long MOST_BYTES = 4 << 20;
 
   /** What {@link FastMessages#adopt} needs. A slot is vacant if it has no request. */
   private static final class Slot {
@@ -35,24 +36,48 @@ final class DeferredTransfers implements Runnable {
     int tag;
   }
 
+  /** Null until a transfer is deferred. A stale null only costs time. */
+  private static @Nullable DeferredTransfers made;
+
+  private final Progress progress;
+
   /** Filled in the order of the starts, and from the beginning again once all are vacant. */
   private final Slot[] slots = new Slot[Byte.MAX_VALUE];
 
   private int end;
   private int count;
+  private long totalBytes;
 
-  /** Known from the first deferred transfer on. A stale null only costs time. */
-  private @Nullable Progress progress;
-
-  private DeferredTransfers() {
+  private DeferredTransfers(Progress progress) {
+    this.progress = progress;
     for (int i = 0; i < slots.length; i++) {
       slots[i] = new Slot();
     }
+    progress.onEntry(this);
   }
 
-  /** Returns the request of an unfinished transfer, whose buffer the transport keeps. */
-  <X extends Exception> RequestHandle<X> add(
-      CommHandle<X> comm,
+  /** Returns the process's instance, whose next {@link #add} cannot fail. */
+  static DeferredTransfers withSpace(Progress progress) {
+    DeferredTransfers all = made;
+    if (all == null) {
+      all = new DeferredTransfers(progress);
+      made = all;
+    } else if (all.end == Byte.MAX_VALUE || all.totalBytes >= MOST_BYTES) {
+      all.run();
+    }
+    return all;
+  }
+
+  /** Makes operations of all. The caller holds the lock. */
+  static void adoptAll() {
+    if (made != null) {
+      made.run();
+    }
+  }
+
+  /** Notes an unfinished transfer, whose buffer the transport keeps. */
+  void add(
+      RequestHandle<?> request,
       FastMessages on,
       String call,
       boolean sends,
@@ -60,17 +85,10 @@ final class DeferredTransfers implements Runnable {
       long bytes,
       int peer,
       int tag) {
-    if (progress == null) {
-      progress = on.progress;
-      on.progress.onEntry(this);
-    }
-    if (end == slots.length) {
-      adoptAll();
-    }
-    RequestHandle<X> request = new RequestHandle<>(comm, false, null);
     request.slot = (byte) end;
     Slot slot = slots[end++];
     count++;
+    totalBytes += bytes;
     slot.request = request;
     slot.on = on;
     slot.call = call;
@@ -79,25 +97,21 @@ final class DeferredTransfers implements Runnable {
     slot.bytes = bytes;
     slot.peer = peer;
     slot.tag = tag;
-    return request;
   }
 
+  /** If memory runs out, the rest stay deferred. */
   @Override
   public void run() {
     if (count > 0) {
       ThreadStack.requireSpace();
-      adoptAll();
     }
-  }
-
-  /** If memory runs out, the rest stay deferred. */
-  private void adoptAll() {
     for (int i = 0; i < end; i++) {
       Slot slot = slots[i];
       RequestHandle<?> request = slot.request;
       if (request != null && slot.on != null) {
         Operation operation =
-            slot.on.adopt(slot.call, slot.sends, slot.requestId, slot.bytes, slot.peer, slot.tag);
+            slot.on.adoptKept(
+                slot.call, slot.sends, slot.requestId, null, slot.bytes, slot.peer, slot.tag);
         vacate(slot, request);
         request.follow(operation);
       }
@@ -110,6 +124,7 @@ final class DeferredTransfers implements Runnable {
     slot.on = null;
     if (--count == 0) {
       end = 0;
+      totalBytes = 0;
     }
   }
 
@@ -121,10 +136,10 @@ final class DeferredTransfers implements Runnable {
    * @return the last request's status, which is empty unless wanted, or null if the general path
    *     must do the rest
    */
-  <A> @Nullable CallStatus tryWait(
+  static <A> @Nullable CallStatus tryWait(
       @Nullable RequestArrays<A, ?> arrays, A requests, boolean wantsStatus) {
-    Progress entered = progress;
-    if (entered == null || !entered.tryEnter()) {
+    DeferredTransfers all = made;
+    if (all == null || !all.progress.tryEnter()) {
       return null;
     }
     try {
@@ -139,14 +154,15 @@ final class DeferredTransfers implements Runnable {
           // It is made first, since nothing may fail once the message has been taken.
           status = request.status();
         }
-        Slot slot = request.slot == NO_SLOT ? null : slots[request.slot];
+        Slot slot = request.slot == NO_SLOT ? null : all.slots[request.slot];
         if (slot != null && slot.on != null) {
           LocalTransport transport = slot.on.transport;
-          long summary = entered.blockingMode() == BLOCK ? transport.await(slot.requestId) : -1;
+          long summary =
+              all.progress.blockingMode() == BLOCK ? transport.await(slot.requestId) : -1;
           if (summary < 0) {
             return null;
           }
-          vacate(slot, request);
+          all.vacate(slot, request);
           if (wantsStatus && !slot.sends) {
             status.source = CommEndpoint.sourceOf(summary);
             status.tag = CommEndpoint.tagOf(summary);
@@ -158,9 +174,9 @@ final class DeferredTransfers implements Runnable {
       return status;
     } finally {
       try {
-        entered.leaveFastPath();
+        all.progress.leaveFastPath();
       } catch (StackOverflowError e) {
-        entered.lock.abandoned = true;
+        all.progress.lock.abandoned = true;
       }
     }
   }

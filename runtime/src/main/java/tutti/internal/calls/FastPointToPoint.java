@@ -61,6 +61,13 @@ public final class FastPointToPoint {
         if (kind == Memory.DIRECT) {
           hold = ArenaHold.take("buf", buf);
         }
+        // What may fail comes before the start.
+        RequestHandle<X> request =
+            blocks ? null : new RequestHandle<>(comm, peer == MessageDriver.PROC_NULL);
+        DeferredTransfers deferred =
+            !blocks && hold == null && on.progress.mayDefer()
+                ? DeferredTransfers.withSpace(on.progress)
+                : null;
         int mode = blocks && on.progress.blockingMode() == BLOCK ? BLOCK : POLL;
         long result;
         if (kind == Memory.UNKNOWN || bytes < 0 || on.freed || !isAddress(on, sends, peer, tag)) {
@@ -89,19 +96,20 @@ public final class FastPointToPoint {
                   bytes,
                   mode);
         }
-        if (result != DECLINED) {
-          if (!blocks && result < 0 && hold == null && on.progress.mayDefer()) {
+        if (result >= 0) {
+          return request != null
+              ? request
+              : sends ? CallStatus.UNWANTED : statusOf(comm, on, result, peer);
+        } else if (result != DECLINED) {
+          if (request == null) {
+            return finish(comm, on.adopt(call, sends, result, memory, bytes, peer, tag));
+          } else if (deferred == null) {
+            request.follow(on.adopt(call, sends, result, memory, bytes, peer, tag));
+          } else {
             on.transport.keep(~result, memory, bytes);
-            return DeferredTransfers.ALL.add(comm, on, call, sends, ~result, bytes, peer, tag);
+            deferred.add(request, on, call, sends, ~result, bytes, peer, tag);
           }
-          Operation unfinished =
-              result >= 0 ? null : on.adopt(call, sends, result, memory, bytes, peer, tag);
-          if (!blocks) {
-            return new RequestHandle<>(comm, peer == MessageDriver.PROC_NULL, unfinished);
-          } else if (unfinished != null) {
-            return finish(comm, unfinished);
-          }
-          return sends ? CallStatus.UNWANTED : statusOf(comm, on, result, peer);
+          return request;
         }
       } catch (Failure failure) {
         throw comm.raise(call, failure);
@@ -264,7 +272,7 @@ public final class FastPointToPoint {
       return Long.MAX_VALUE;
     }
     try {
-      DeferredTransfers.ALL.run();
+      DeferredTransfers.adoptAll();
       Operation running = receive.adopted();
       return running == null
           ? Long.MAX_VALUE

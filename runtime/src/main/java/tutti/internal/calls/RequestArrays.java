@@ -80,7 +80,7 @@ public abstract class RequestArrays<A, X extends Exception> {
    */
   public final void waitAll(A requests, String call) throws X {
     try {
-      if (DeferredTransfers.ALL.tryWait(this, requests, false) != null) {
+      if (DeferredTransfers.tryWait(this, requests, false) != null) {
         return;
       }
     } catch (Failure failure) {

@@ -12,8 +12,8 @@ public final class RequestHandle<X extends Exception> {
   final ErrorScope<X> scope;
   private final boolean persistent;
 
-  // These change only under the runtime's lock. A request that was complete from its start is
-  // pending with no operation.
+  // These change only under the runtime's lock. A request that was complete from its start,
+  // or whose transfer is deferred, is pending with no operation.
   private @Nullable Operation operation;
   private boolean pending;
   private boolean withProcNull;
@@ -55,16 +55,11 @@ public final class RequestHandle<X extends Exception> {
     return request;
   }
 
-  /**
-   * Makes the request of a fast path.
-   *
-   * @param started the active operation, or null if the transfer is complete
-   */
-  RequestHandle(CommHandle<X> comm, boolean withProcNull, @Nullable Operation started) {
+  /** Makes the request of a fast path, which is complete unless it is deferred or follows. */
+  RequestHandle(CommHandle<X> comm, boolean withProcNull) {
     scope = comm.evenIfFreed;
     this.withProcNull = withProcNull;
     persistent = false;
-    operation = started;
     pending = true;
   }
 
@@ -94,7 +89,7 @@ public final class RequestHandle<X extends Exception> {
    */
   public @Nullable CallStatus complete(String call, boolean wait, boolean wantsStatus) throws X {
     CallStatus status =
-        wait && operation == null ? DeferredTransfers.ALL.tryWait(null, this, wantsStatus) : null;
+        wait && operation == null ? DeferredTransfers.tryWait(null, this, wantsStatus) : null;
     return status != null ? status : completeOperation(call, wait, wantsStatus);
   }
 

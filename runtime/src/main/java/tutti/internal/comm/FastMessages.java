@@ -53,8 +53,8 @@ public final class FastMessages {
   }
 
   /**
-   * Returns the active operation of a transfer that the transport has left unfinished. The caller
-   * holds the buffer's arena, so the operation's own hold cannot fail.
+   * Returns the operation of a transfer that the transport has left unfinished. The caller holds
+   * the buffer's arena, so the operation's own hold cannot fail.
    */
   public Operation adopt(
       String call,
@@ -65,17 +65,22 @@ public final class FastMessages {
       int peer,
       int tag) {
     transport.keep(~unfinished, buffer, bytes);
-    Operation operation = adopt(call, sends, ~unfinished, bytes, peer, tag);
-    (sends ? operation.input() : operation.output()).holdArenaOf(buffer);
-    return operation;
+    return adoptKept(call, sends, ~unfinished, buffer, bytes, peer, tag);
   }
 
-  /** Does the same for a transfer whose buffer the transport keeps, and which needs no arena. */
-  public Operation adopt(
-      String call, boolean sends, long requestId, long bytes, int peer, int tag) {
+  /** Does the same once the transport keeps the buffer, which then matters only for its arena. */
+  public Operation adoptKept(
+      String call,
+      boolean sends,
+      long requestId,
+      @Nullable Object buffer,
+      long bytes,
+      int peer,
+      int tag) {
     Operation operation = operations.take();
     operation.route(communicator, channel, sends ? MessageDriver.SEND : MessageDriver.RECEIVE);
     operation.adopt(call, sends, requestId, bytes, peer, tag);
+    (sends ? operation.input() : operation.output()).holdArenaOf(buffer);
     transport.listen(requestId, operation);
     return operation;
   }

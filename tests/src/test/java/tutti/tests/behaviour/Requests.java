@@ -17,7 +17,9 @@ import static tutti.tests.behaviour.World.RANK;
 import static tutti.tests.behaviour.World.WORLD;
 import static tutti.tests.behaviour.World.committed;
 
+import java.lang.ref.WeakReference;
 import java.nio.IntBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import mpi.Count;
@@ -280,6 +282,32 @@ final class Requests {
     WORLD.send(new int[] {RANK}, 1, MPI.INT, PEER, 1000);
     outstanding.waitFor();
     assertInts(last, PEER);
+  }
+
+  @Case
+  static void waitSomeSeesWhatBlockingCallsHaveReceived() throws Exception {
+    int[] one = {0};
+    Request[] requests = {pending(0), pending(0), WORLD.iSend(one, 0, MPI.INT, RANK, 0)};
+    WORLD.send(one, 0, MPI.INT, RANK, 0);
+    WORLD.sendRecv(one, 1, MPI.INT, RANK, 1, new int[1], 1, MPI.INT, RANK, 1);
+    assertInts(Request.waitSome(requests), 0, 1, 2);
+  }
+
+  /** Only blocking calls follow the sends, which are not waited for. */
+  @Case
+  static void largeSendsLetGoOfTheirArraysBeforeTheWait() throws Exception {
+    int[] to = new int[1 << 20];
+    Request[] sends = new Request[8];
+    List<WeakReference<int[]>> arrays = new ArrayList<>();
+    for (int i = 0; i < sends.length; i++) {
+      int[] from = new int[to.length];
+      arrays.add(new WeakReference<>(from));
+      sends[i] = WORLD.iSend(from, from.length, MPI.INT, RANK, 0);
+      WORLD.recv(to, to.length, MPI.INT, RANK, 0);
+    }
+    System.gc();
+    assertTrue(arrays.subList(0, 6).stream().allMatch(array -> array.refersTo(null)));
+    Request.waitAll(sends);
   }
 
   @Case

@@ -27,7 +27,7 @@ public class InliningTest {
       {"tutti.internal.calls.FastPointToPoint", "exchange"},
       {"tutti.internal.calls.DeferredTransfers", "tryWait"},
       {"tutti.internal.comm.Communicator", "runBlocking"},
-      {"tutti.internal.shm.ShmTransport", "poll"},
+      {"tutti.internal.shm.ShmTransport", "deliver"},
     };
   }
 

@@ -9,6 +9,7 @@ import mpi.Datatype;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Op;
+import mpi.Request;
 import mpi.UserFunction;
 import tutti.tests.launch.Case;
 
@@ -67,6 +68,21 @@ final class FullStack {
       atTheEndOfTheStack(
           () -> COMM_WORLD.sendRecv(out, 1, MPI.INT, peer, 0, in, 1, MPI.INT, peer, 0));
       assertEquals(in[0], -round);
+    }
+  }
+
+  @Case
+  static void requests() throws Exception {
+    int peer = 1 - COMM_WORLD.getRank();
+    int[] in = new int[1];
+    Request[] both = new Request[2];
+    for (int round = 0; round < ROUNDS; round++) {
+      int[] out = {round};
+      atTheEndOfTheStack(() -> both[0] = COMM_WORLD.iRecv(in, 1, MPI.INT, peer, 0));
+      atTheEndOfTheStack(() -> both[1] = COMM_WORLD.iSend(out, 1, MPI.INT, peer, 0));
+      atTheEndOfTheStack(round % 2 == 0 ? both[0]::waitFor : () -> Request.waitAll(both));
+      assertEquals(in[0], round);
+      both[1].waitFor();
     }
   }
 
