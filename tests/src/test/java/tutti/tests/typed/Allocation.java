@@ -14,6 +14,7 @@ import static tutti.tests.typed.World.world;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import mpi.MPI;
 import tutti.Grid;
 import tutti.Slice;
@@ -33,6 +34,23 @@ final class Allocation {
       least = Math.min(least, meter.getCurrentThreadAllocatedBytes() - before);
     }
     return least;
+  }
+
+  @Case
+  @Unchecked("the check allocates")
+  static void threadsMayTakeTurns() {
+    double[] one = new double[1];
+    double[] other = new double[1];
+    Runnable exchange = () -> world.sendReceiveInto(one, next, other, previous);
+    ThreadMXBean meter = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long least = Long.MAX_VALUE;
+    for (int round = 0; round < 30; round++) {
+      CompletableFuture.runAsync(exchange).join();
+      long before = meter.getCurrentThreadAllocatedBytes();
+      exchange.run();
+      least = Math.min(least, meter.getCurrentThreadAllocatedBytes() - before);
+    }
+    assertEquals(least, 0);
   }
 
   @Case
