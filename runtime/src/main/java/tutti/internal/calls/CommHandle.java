@@ -11,6 +11,9 @@ import tutti.internal.operation.Operation;
 
 /** The program's handle of a communicator, with its error handler. It starts out null. */
 public final class CommHandle<X extends Exception> implements ErrorScope<X> {
+  /** See {@link #received}. */
+  private static final ThreadLocal<CallStatus> STATUSES = new ThreadLocal<>();
+
   final ExceptionFactory<X> exceptions;
 
   /** The handle whose handler takes the errors that belong to no communicator. */
@@ -31,8 +34,7 @@ public final class CommHandle<X extends Exception> implements ErrorScope<X> {
   /** The communicator's, from its first message on or sooner. A stale null only costs time. */
   @Nullable FastMessages fastMessages;
 
-  // Each thread's status, and the one that was used last. The runtime's lock guards them.
-  private final ThreadLocal<CallStatus> statuses = new ThreadLocal<>();
+  // Spares a look at STATUSES while one thread receives. The runtime's lock guards them.
   private @Nullable Thread lastReceiver;
   private @Nullable CallStatus lastStatus;
 
@@ -150,10 +152,10 @@ public final class CommHandle<X extends Exception> implements ErrorScope<X> {
   CallStatus received(int source, int tag, long bytes) {
     CallStatus status = lastStatus;
     if (status == null || lastReceiver != Thread.currentThread()) {
-      status = statuses.get();
+      status = STATUSES.get();
       if (status == null) {
         status = CallStatus.empty();
-        statuses.set(status);
+        STATUSES.set(status);
       }
       lastStatus = status;
       lastReceiver = Thread.currentThread();
