@@ -123,7 +123,8 @@ bool try_send(peer *to, uint64_t tag, tutti_buffer *from, size_t bytes) {
   if (!has_space(to, &end)) return false;
   request send = {.tag = tag, .buffer = *from, .bytes = bytes};
   /* Unpinning waits until all stores have left, so it must not stand before a cell's. */
-  bool pinned = bytes >= TUTTI_LEAST_PINNED && from->at >= 0 && tutti_core->pin(&send.buffer, 1);
+  bool pinned = from->array != NULL && bytes >= TUTTI_LEAST_PINNED && from->at >= 0 &&
+                tutti_core->pin(&send.buffer, 1);
   while (send.done < bytes) {
     cell_kind kind = send.done == 0 ? EAGER : MORE;
     uint32_t length = fragment_of(bytes, send.done);
