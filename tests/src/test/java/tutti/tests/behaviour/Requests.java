@@ -31,6 +31,7 @@ import mpi.Prequest;
 import mpi.Request;
 import mpi.Status;
 import tutti.tests.launch.Case;
+import tutti.tests.launch.Unchecked;
 
 /**
  * Waiting, testing, cancelling and persistence. Ranks mostly receive from themselves, so that they
@@ -295,6 +296,7 @@ final class Requests {
 
   /** Only blocking calls follow the sends, which are not waited for. */
   @Case
+  @Unchecked("the check keeps a send's array, to see at the wait whether it has changed")
   static void largeSendsLetGoOfTheirArraysBeforeTheWait() throws Exception {
     int[] to = new int[1 << 20];
     Request[] sends = new Request[8];
