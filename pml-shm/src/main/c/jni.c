@@ -58,7 +58,7 @@ static inline request *acquire_request(tutti_buffer buffer, jlong tag) {
   it->buffer = buffer;
   it->tag = (uint64_t)tag;
   it->capacity = it->bytes = it->done = 0;
-  it->array_in_table = it->owes_ack = it->is_posted = it->polled = it->ended = false;
+  it->array_in_table = it->owes_ack = it->is_posted = it->reported_by_poll = it->ended = false;
   return it;
 }
 
@@ -73,12 +73,14 @@ static inline jlong leave_to_java(request *it) {
   return ~(jlong)it->id;
 }
 
-/* Takes the result of a start, and makes a poll report the end of what that has left to Java. */
-static inline jlong polled(jlong started) {
-  if (started == DECLINED || started >= 0) return started;
-  request *it = shm.requests[~started];
-  it->polled = true;
+static inline void report_by_poll(request *it) {
+  it->reported_by_poll = true;
   if (it->ended) enqueue(&shm.completed, it);
+}
+
+/* Takes the result of a start, and makes a poll report the end of what that has left to Java. */
+static inline jlong leave_to_poll(jlong started) {
+  if (started < 0 && started != DECLINED) report_by_poll(shm.requests[~started]);
   return started;
 }
 
@@ -224,16 +226,17 @@ JNIEXPORT jlong TRANSPORT(startReceive)(JNIEnv *env, jobject self, jint process,
 JNIEXPORT jlong SHM(send)(JNIEnv *env, jclass type, jint process, jlong tag, jobject array,
                           jint array_type, jlong at, jlong bytes, jboolean synchronous) {
   (void)type;
-  return polled(send(process, tag, tutti_buffer_of(env, array, array_type, at, false), bytes,
-                     synchronous, TUTTI_POLL));
+  return leave_to_poll(send(process, tag, tutti_buffer_of(env, array, array_type, at, false), bytes,
+                            synchronous, TUTTI_POLL));
 }
 
 JNIEXPORT jlong SHM(receive)(JNIEnv *env, jclass type, jint process, jlong tag, jlong mask,
                              jlong matched, jobject array, jint array_type, jlong at,
                              jlong capacity) {
   (void)type;
-  return polled(receive(process, tag, mask, POINTER(matched),
-                        tutti_buffer_of(env, array, array_type, at, true), capacity, TUTTI_POLL));
+  return leave_to_poll(receive(process, tag, mask, POINTER(matched),
+                               tutti_buffer_of(env, array, array_type, at, true), capacity,
+                               TUTTI_POLL));
 }
 
 /* Releases a request that has ended, and returns what Shm.poll says of it. */
@@ -248,7 +251,7 @@ JNIEXPORT jlong SHM(report)(JNIEnv *env, jclass type, jint id) {
   request *it = shm.requests[id];
   /* Behind others it waits for a poll, so that its caller makes one. */
   if (it->ended && !needs_java()) return retire(it);
-  polled(~(jlong)id);
+  report_by_poll(it);
   return IS(NOTHING);
 }
 

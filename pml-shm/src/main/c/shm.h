@@ -40,7 +40,7 @@ typedef struct request {
   bool rendezvous;
   bool owes_ack;
   bool is_posted;
-  bool polled; /* whether a poll reports its end. Otherwise a native wait returns that. */
+  bool reported_by_poll; /* Otherwise a native wait returns its end. */
   bool ended;
 } request;
 
@@ -160,7 +160,7 @@ static inline void post_receive(request *it) {
 
 static inline void complete(request *it) {
   it->ended = true;
-  if (it->polled) enqueue(&shm.completed, it);
+  if (it->reported_by_poll) enqueue(&shm.completed, it);
 }
 
 /* Brackets the copies to or from a request's buffer. */

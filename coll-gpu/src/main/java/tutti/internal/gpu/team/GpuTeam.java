@@ -136,10 +136,7 @@ public final class GpuTeam {
     whenOrNow(
         this::isProgramDone,
         () -> {
-          runUnlessFailed(
-              () -> {
-                operation().orderAfterProgram(stream());
-              });
+          runUnlessFailed(() -> operation().orderAfterProgram(stream()));
           next.run();
         });
   }
