@@ -95,10 +95,11 @@ public final class ProbedReceives<X extends Exception> {
       return ProbedReceives.this;
     }
 
-    /** Takes it out of the queue, and returns false if it has already left. */
+    /** Takes it out of the queue, and returns false if it has left or its message has come. */
     public boolean withdraw() throws X {
       Progress progress = MpiState.enter(comm, "cancel");
       try {
+        match();
         return queue.remove(this);
       } finally {
         recount();

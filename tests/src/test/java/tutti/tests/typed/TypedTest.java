@@ -149,6 +149,15 @@ public class TypedTest {
                   world.allReduceInto(new double[1], sum, SUM);
                 }
                 world.map(List.of(1, 2, 3), Integer.class, Integer.class, task -> task);
+                for (int round = 0; round < 100; round++) {
+                  var arrived = channel.receiveAsync();
+                  world.barrier();
+                  channel.send("text", 1 - world.rank());
+                  world.sendReceiveInto(new int[1], 1 - world.rank(), new int[1], 1 - world.rank());
+                  assertFalse(
+                      arrived.cancel(false), "a receive whose message has come was cancelled");
+                  assertEquals(arrived.join().value(), "text");
+                }
                 // Each rank's send needs the other's receive, which Job.run must not cancel first.
                 world.receiveAsync(double[].class, 1 - world.rank());
                 world.barrier();
