@@ -69,7 +69,14 @@ jbyteArray worker_address(JNIEnv *env, ucp_worker_h worker);
 /* Connects to the address that starts at an index. Returns an endpoint, or a negative status. */
 jlong worker_connect(JNIEnv *env, ucp_worker_h worker, jbyteArray address, jint at);
 
+/* The ids of active messages: the pieces of pipeline.h, and the trailers of marker.c. */
+enum { PIECE_ID, TRAILER_ID };
+
+ucs_status_t worker_listen(ucp_worker_h worker, unsigned id, ucp_am_recv_callback_t callback);
+
 ucs_status_t marker_type_create(ucp_datatype_t *type);
+
+ucs_status_t marker_listen(ucp_worker_h worker);
 
 /* Whether the environment or a ucx.conf sets UCX_TLS. */
 extern bool site_chose_transports;

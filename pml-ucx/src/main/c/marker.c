@@ -57,20 +57,32 @@ static void matched(void *request, ucs_status_t status, void *data) {
   if (request != NULL) ucp_request_free(request);
 }
 
-static void flushed(void *request, ucs_status_t status, void *slot) {
+static void trailer_sent(void *request, ucs_status_t status, void *slot) {
   push_completion((completion){.slot = (jint)(intptr_t)slot, .status = status});
   ucp_request_free(request);
 }
 
-/* An empty message packs nothing, so it takes a flush, which may cost a round trip. */
-static bool starts_flush(ucp_ep_h endpoint, jint slot) {
-  ucp_request_param_t parameters = {
-      .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
-      .cb.send = flushed,
-      .user_data = (void *)(intptr_t)slot,
-  };
-  ucs_status_ptr_t request = ucp_ep_flush_nbx(endpoint, &parameters);
+/*
+ * An empty marker packs nothing. It has left once an empty active message behind it has. A flush
+ * would wait for the receiver to poll. Returns whether the slot will be reported.
+ */
+static bool send_trailer(ucp_ep_h endpoint, jint slot) {
+  ucp_request_param_t parameters =
+      host_request(UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA);
+  parameters.cb.send = trailer_sent;
+  parameters.user_data = (void *)(intptr_t)slot;
+  ucs_status_ptr_t request = ucp_am_send_nbx(endpoint, TRAILER_ID, NULL, 0, NULL, 0, &parameters);
   return UCS_PTR_IS_PTR(request);
+}
+
+static ucs_status_t drop_trailer(void *context, const void *header, size_t header_length,
+                                 void *data, size_t bytes, const ucp_am_recv_param_t *attributes) {
+  (void)context, (void)header, (void)header_length, (void)data, (void)bytes, (void)attributes;
+  return UCS_OK;
+}
+
+ucs_status_t marker_listen(ucp_worker_h worker) {
+  return worker_listen(worker, TRAILER_ID, drop_trailer);
 }
 
 JNIEXPORT jint UCP(sendMarker)(JNIEnv *env, jclass type, jlong endpoint, jlong tag, jobject array,
@@ -98,7 +110,7 @@ JNIEXPORT jint UCP(sendMarker)(JNIEnv *env, jclass type, jlong endpoint, jlong t
     matched(NULL, UCS_OK, it);
     return 0;
   }
-  if (bytes == 0) return starts_flush(to, left_slot);
+  if (bytes == 0) return send_trailer(to, left_slot);
   if (it->packed == it->bytes) return 0;
   it->left_slot = left_slot;
   return 1;

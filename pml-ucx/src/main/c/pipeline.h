@@ -30,9 +30,6 @@
 /* The status of a receive that has got a piece that aborts. UCX itself never gives it. */
 #define ABORTED tutti_internal_ucx_Ucp_ABORTED
 
-/* The id of the pieces' active message. */
-#define PIECE_ID 0
-
 static inline uint64_t real_size(uint64_t length) {
   return length & ANNOUNCED ? length % SIZE_LIMIT : length;
 }

@@ -85,10 +85,5 @@ static ucs_status_t piece_offered(void *context, const void *header_bytes, size_
 }
 
 ucs_status_t pipeline_listen(ucp_worker_h worker) {
-  ucp_am_handler_param_t handler = {
-      .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_CB,
-      .id = PIECE_ID,
-      .cb = piece_offered,
-  };
-  return ucp_worker_set_am_recv_handler(worker, &handler);
+  return worker_listen(worker, PIECE_ID, piece_offered);
 }

@@ -35,6 +35,15 @@ ucs_status_t worker_create(ucp_context_h context, ucp_worker_h *worker) {
   return ucp_worker_create(context, &threads, worker);
 }
 
+ucs_status_t worker_listen(ucp_worker_h worker, unsigned id, ucp_am_recv_callback_t callback) {
+  ucp_am_handler_param_t handler = {
+      .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_CB,
+      .id = id,
+      .cb = callback,
+  };
+  return ucp_worker_set_am_recv_handler(worker, &handler);
+}
+
 JNIEXPORT jint UCP(open)(JNIEnv *env, jclass type, jint rank, jint processes, jint local_processes,
                          jlong sender_mask, jboolean copies) {
   ucp_params_t context = {
@@ -59,6 +68,7 @@ JNIEXPORT jint UCP(open)(JNIEnv *env, jclass type, jint rank, jint processes, ji
 JNIEXPORT jint UCP(createWorker)(JNIEnv *env, jclass type) {
   ucs_status_t status = worker_create(ucx.context, &ucx.worker);
   if (status == UCS_OK) status = pipeline_listen(ucx.worker);
+  if (status == UCS_OK) status = marker_listen(ucx.worker);
   ucx.receiving = true;
   if (status != UCS_OK) Java_tutti_internal_ucx_Ucp_close(env, type);
   return status;

@@ -92,6 +92,34 @@ final class Completion {
     }
   }
 
+  /** They are so many that flow control over UCX sends some as markers. */
+  @Case
+  static void smallSendsEndThoughTheReceiverDoesNotPoll() throws Exception {
+    int rounds = 75;
+    int perRound = 8;
+    for (int bytes : new int[] {0, 1}) {
+      inPairs(
+          peer -> {
+            for (int round = 0; round < rounds; round++) {
+              for (int i = 0; i < perRound; i++) {
+                send(peer, i, bytes).assertSent();
+              }
+              signal(peer);
+              awaitMark(peer);
+            }
+          },
+          peer -> {
+            for (int round = 0; round < rounds; round++) {
+              sleepUntilSignal(peer);
+              for (int i = 0; i < perRound; i++) {
+                receive(peer, i, bytes).assertReceived(tag(peer, i), bytes);
+              }
+              mark(peer);
+            }
+          });
+    }
+  }
+
   @Case
   static void ranksMayAllSendMuchBeforeAnyReceives() throws Exception {
     int count = 2000;
