@@ -27,6 +27,6 @@ JNIEXPORT jlong JNICALL Java_tutti_internal_jni_NativeLibrary_startCore(JNIEnv *
                                                                         jint java_version) {
   (void)type;
   if (!tutti_find_buffer_address(env) || !arrays_start(env)) return 0;
-  pins_start(env, java_version < 25);
+  pins_start(env, java_version);
   return (jlong)(uintptr_t)tutti_core;
 }

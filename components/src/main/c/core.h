@@ -35,7 +35,7 @@ int descriptor_fetch(int64_t nonce);
 /* Sets a variable, or with NULL removes it. What getenv has returned stays valid. */
 bool environment_set(const char *name, const char *value);
 
-void pins_start(JNIEnv *env, bool pins_starve_allocation);
+void pins_start(JNIEnv *env, int java_version);
 bool pins_allowed(void);
 bool arrays_pin(tutti_buffer *buffers, int count);
 void arrays_unpin(tutti_buffer *buffers, int count);

@@ -8,11 +8,14 @@
  * gets there.
  *
  * The last release runs the collection that was held off, so it shows as a pause that starts during
- * the release. JVMTI counts pauses. Those of concurrent collectors refuse nobody, and are told
+ * the release. JVMTI counts pauses. Those of G1's concurrent marking refuse nobody, and are told
  * apart by a sentinel: an unreachable object, made since the pause before, which they do not free.
+ *
+ * ZGC and Shenandoah refuse no thread, and may free the sentinel at any time, so they go unwatched.
  */
 #include <jvmti.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #include "core.h"
 
@@ -57,8 +60,40 @@ static bool pins_in_place(JNIEnv *env) {
   return in_place;
 }
 
-void pins_start(JNIEnv *env, bool pins_starve_allocation) {
-  watches_collector = pins_starve_allocation;
+/* Includes those of the environment. The public way to them loads all of java.management. */
+static jobjectArray jvm_options(JNIEnv *env) {
+  jclass vm = (*env)->FindClass(env, "jdk/internal/misc/VM");
+  jmethodID get = vm == NULL ? NULL
+                             : (*env)->GetStaticMethodID(env, vm, "getRuntimeArguments",
+                                                         "()[Ljava/lang/String;");
+  jobjectArray options = get == NULL ? NULL : (*env)->CallStaticObjectMethod(env, vm, get);
+  (*env)->ExceptionClear(env);
+  return options;
+}
+
+/* The JVM never chooses either by itself, and obeys the last option for each. */
+static bool uses_zgc_or_shenandoah(JNIEnv *env) {
+  jobjectArray options = jvm_options(env);
+  bool zgc = false, shenandoah = false;
+  for (jsize i = 0; options != NULL && i < (*env)->GetArrayLength(env, options); i++) {
+    jstring option = (*env)->GetObjectArrayElement(env, options, i);
+    const char *text = (*env)->GetStringUTFChars(env, option, NULL);
+    if (text == NULL) {
+      (*env)->ExceptionClear(env);
+      return false;
+    }
+    if (strcmp(text, "-XX:+UseZGC") == 0) zgc = true;
+    if (strcmp(text, "-XX:-UseZGC") == 0) zgc = false;
+    if (strcmp(text, "-XX:+UseShenandoahGC") == 0) shenandoah = true;
+    if (strcmp(text, "-XX:-UseShenandoahGC") == 0) shenandoah = false;
+    (*env)->ReleaseStringUTFChars(env, option, text);
+    (*env)->DeleteLocalRef(env, option);
+  }
+  return zgc || shenandoah;
+}
+
+void pins_start(JNIEnv *env, int java_version) {
+  watches_collector = java_version < 25 && !uses_zgc_or_shenandoah(env);
   atomic_store(&ended, !pins_in_place(env) || (watches_collector && !count_pauses(env)));
 }
 

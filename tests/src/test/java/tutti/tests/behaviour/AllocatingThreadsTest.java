@@ -72,6 +72,23 @@ public class AllocatingThreadsTest {
     launch(OWN_JDK, collector, OneThread.class).singleton().runCases();
   }
 
+  /** With more ranks than cores, a whole cycle can pass while a thread waits for its core. */
+  @Test(groups = "full")
+  public void cyclesOfZgcEndNoPins() {
+    launch(OWN_JDK, "Z", PinsStay.class)
+        .jvmOption("-XX:ZCollectionInterval=0.001", "-Xmx32m")
+        .ranks(6)
+        .runCases();
+  }
+
+  @Test(groups = "full")
+  public void aCollectorThatIsTurnedOffAgainDoesNotCount() {
+    launch(OWN_JDK, "Z", PinsEnd.class)
+        .jvmOption("-XX:-UseZGC", "-XX:+UseSerialGC", "-Xmn2m")
+        .singleton()
+        .runCases();
+  }
+
   private static void everyKindOfCall(Path jdk, String collector) {
     run(launch(jdk, collector, Collectives.class, Others.class).parameter("coll", "^hcoll"));
     run(launch(jdk, collector, Collectives.class));
@@ -194,6 +211,30 @@ public class AllocatingThreadsTest {
             file.readAt(0, mine, COUNT, MPI.INT);
           });
       file.close();
+    }
+  }
+
+  static final class PinsStay {
+    @Case
+    static void underConstantCollection() {
+      double[] source = new double[64];
+      long end = System.nanoTime() + Duration.ofSeconds(5).toNanos();
+      while (System.nanoTime() < end) {
+        Memory.copy(source, 0, new double[source.length], 0, 8L * source.length);
+      }
+      assertTrue(Memory.pinsArrays());
+    }
+  }
+
+  static final class PinsEnd {
+    @Case
+    static void onceOtherThreadsAllocate() throws Exception {
+      double[] from = new double[COUNT];
+      double[] to = new double[COUNT];
+      for (int i = 0; i < 40 && Memory.pinsArrays(); i++) {
+        whileAllocating(() -> Memory.copy(from, 0, to, 0, 8L * COUNT));
+      }
+      assertEquals(Memory.pinsArrays(), Runtime.version().feature() >= 25);
     }
   }
 
