@@ -5,8 +5,10 @@
 #include <fcntl.h>
 #include <jni.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -63,6 +65,37 @@ FAULT("libucp.so.0", ucp_worker_create, -3, 0)
 FAULT("libucp.so.0", ucp_worker_get_address, -3, 0)
 FAULT("libucp.so.0", ucp_ep_create, -3, 0)
 FAULT("libucp.so.0", ucp_mem_map, -3, 0)
+
+/* The callback of the one request about a key that may be in flight. */
+static atomic_long callback;
+static bool loses_reply;
+
+static void pass_reply(long a, long b, long c, long d) {
+  bool lost = loses_reply;
+  any_function *receiver = (any_function *)atomic_exchange(&callback, 0);
+  if (!lost) receiver(a, b, c, d, 0, 0);
+}
+
+static long intercept_reply(const char *function, long receiver) {
+  if (atomic_exchange(&callback, receiver) != 0) {
+    fprintf(stderr, "%s overlaps another request\n", function);
+    _Exit(1);
+  }
+  loses_reply = fails(function);
+  return (long)pass_reply;
+}
+
+/* Such a request fails by taking effect without a reply. */
+#define LOST_REPLY(function, receiver)                                              \
+  any_function fault_##function __asm__(#function);                                 \
+  long fault_##function(long a, long b, long c, long d, long e, long f) {           \
+    receiver = intercept_reply(#function, receiver);                                \
+    return ((any_function *)original("libpmix.so.2", #function))(a, b, c, d, e, f); \
+  }
+
+LOST_REPLY(PMIx_Publish_nb, c)
+LOST_REPLY(PMIx_Lookup_nb, d)
+LOST_REPLY(PMIx_Unpublish_nb, d)
 
 void ucp_get_version(unsigned *major, unsigned *minor, unsigned *release) {
   ((any_function *)original("libucp.so.0", __func__))((long)major, (long)minor, (long)release, 0, 0,

@@ -2,6 +2,7 @@ package tutti.internal.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,35 +11,41 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
+import tutti.internal.launch.PmixRequests.Reply;
 import tutti.internal.progress.Progress;
 
 /** The services of a launcher that speaks PMIx. */
 final class PmixServices extends Services {
   private static final int DUPLICATE_KEY = -53;
 
+  private final PmixRequests requests;
+
   PmixServices(Progress progress) {
     super(progress);
+    requests = new PmixRequests(progress);
   }
 
   @Override
   public boolean publish(String key, byte[] value) {
-    long call = PmixCalls.publish(key.getBytes(UTF_8), value);
-    if (statusOf(call) == DUPLICATE_KEY) {
-      PmixCalls.finish(call);
+    byte[] bytes = key.getBytes(UTF_8);
+    Reply reply = requests.make(() -> PmixCalls.publish(bytes, value), bytes);
+    if (reply.status() == DUPLICATE_KEY) {
       return false;
     }
-    await(call, "publish");
-    return true;
+    byte[] found = valueOf(reply, "publish");
+    return !reply.replaced() || Arrays.equals(found, value);
   }
 
   @Override
   public byte @Nullable [] lookup(String key) {
-    return await(PmixCalls.lookup(key.getBytes(UTF_8)), "look up");
+    byte[] bytes = key.getBytes(UTF_8);
+    return valueOf(requests.make(() -> PmixCalls.lookup(bytes), bytes), "look up");
   }
 
   @Override
   public void unpublish(String key) {
-    await(PmixCalls.unpublish(key.getBytes(UTF_8)), "unpublish");
+    byte[] bytes = key.getBytes(UTF_8);
+    valueOf(requests.make(() -> PmixCalls.unpublish(bytes), bytes), "unpublish");
   }
 
   @Override
@@ -57,15 +64,15 @@ final class PmixServices extends Services {
       append(fields, program.variables());
       append(fields, pairs(program.placement()));
     }
-    long call = PmixCalls.spawn(programs.size(), fields.toString().getBytes(UTF_8));
-    int status = statusOf(call);
-    byte[] job = PmixCalls.finish(call);
-    if (status != 0) {
+    byte[] bytes = fields.toString().getBytes(UTF_8);
+    Reply reply = requests.make(() -> PmixCalls.spawn(programs.size(), bytes), null);
+    byte[] job = reply.value();
+    if (reply.status() != 0) {
       throw new Failure(
           ErrorClass.SPAWN,
           ("the launcher did not start %s: %s; check the command, the hosts and the free"
                   + " slots (mpirun --oversubscribe), and %s")
-              .formatted(programs.get(0).name(), Pmix.describe(status), REMEDY));
+              .formatted(programs.get(0).name(), Pmix.describe(reply.status()), REMEDY));
     }
     String ended = "the job of " + programs.get(0).name() + " ended before it had called Init";
     return () -> job != null && PmixCalls.hasEnded(job) ? ended : null;
@@ -84,24 +91,13 @@ final class PmixServices extends Services {
     }
   }
 
-  private byte @Nullable [] await(long call, String action) {
-    int status = statusOf(call);
-    byte[] found = PmixCalls.finish(call);
-    if (status != 0) {
+  private static byte @Nullable [] valueOf(Reply reply, String action) {
+    if (reply.status() != 0) {
       throw new Failure(
           ErrorClass.UNSUPPORTED_OPERATION,
-          "the launcher refuses to " + action + " names: " + Pmix.describe(status) + "; " + REMEDY);
+          "the launcher refuses to %s names: %s; %s"
+              .formatted(action, Pmix.describe(reply.status()), REMEDY));
     }
-    return found;
-  }
-
-  private int statusOf(long call) {
-    if (call == 0) {
-      throw new Failure(ErrorClass.NO_MEM, "there is no memory for a PMIx request; free some");
-    }
-    for (long idle = 0; PmixCalls.status(call) == PmixCalls.PENDING; ) {
-      idle = progress.advance(null, idle);
-    }
-    return PmixCalls.status(call);
+    return reply.value();
   }
 }
