@@ -7,6 +7,9 @@ final class PmixCalls {
   /** The status of a call that has no answer yet. Other than that it is 0 or a PMIx error. */
   static final int PENDING = 1;
 
+  /** PMIX_ERR_NOMEM. */
+  static final int NO_MEMORY = -32;
+
   private PmixCalls() {}
 
   static native long publish(byte[] key, byte[] value);

@@ -18,34 +18,36 @@ import tutti.internal.progress.Progress;
 final class PmixServices extends Services {
   private static final int DUPLICATE_KEY = -53;
 
-  private final PmixRequests requests;
-
   PmixServices(Progress progress) {
     super(progress);
-    requests = new PmixRequests(progress);
   }
 
   @Override
   public boolean publish(String key, byte[] value) {
     byte[] bytes = key.getBytes(UTF_8);
-    Reply reply = requests.make(() -> PmixCalls.publish(bytes, value), bytes);
+    Reply reply = PmixRequests.make(progress, () -> PmixCalls.publish(bytes, value), bytes);
     if (reply.status() == DUPLICATE_KEY) {
       return false;
     }
     byte[] found = valueOf(reply, "publish");
-    return !reply.replaced() || Arrays.equals(found, value);
+    if (reply.replaced() && !Arrays.equals(found, value)) {
+      // The entry was refused, or lies behind another process's. Only a reply tells which.
+      PmixRequests.make(progress, () -> PmixCalls.unpublish(bytes), bytes);
+      return publish(key, value);
+    }
+    return true;
   }
 
   @Override
   public byte @Nullable [] lookup(String key) {
     byte[] bytes = key.getBytes(UTF_8);
-    return valueOf(requests.make(() -> PmixCalls.lookup(bytes), bytes), "look up");
+    return valueOf(PmixRequests.make(progress, () -> PmixCalls.lookup(bytes), bytes), "look up");
   }
 
   @Override
   public void unpublish(String key) {
     byte[] bytes = key.getBytes(UTF_8);
-    valueOf(requests.make(() -> PmixCalls.unpublish(bytes), bytes), "unpublish");
+    valueOf(PmixRequests.make(progress, () -> PmixCalls.unpublish(bytes), bytes), "unpublish");
   }
 
   @Override
@@ -65,7 +67,7 @@ final class PmixServices extends Services {
       append(fields, pairs(program.placement()));
     }
     byte[] bytes = fields.toString().getBytes(UTF_8);
-    Reply reply = requests.make(() -> PmixCalls.spawn(programs.size(), bytes), null);
+    Reply reply = PmixRequests.make(progress, () -> PmixCalls.spawn(programs.size(), bytes), null);
     byte[] job = reply.value();
     if (reply.status() != 0) {
       throw new Failure(

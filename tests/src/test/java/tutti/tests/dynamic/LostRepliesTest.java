@@ -4,8 +4,10 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static tutti.tests.dynamic.Family.assertError;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import mpi.Intracomm;
 import mpi.MPI;
@@ -26,6 +28,62 @@ public class LostRepliesTest {
   @Test(groups = "full")
   public void underOpenMpi5() {
     Faults.job(Client.class, 2).launcher(Launcher.OPEN_MPI_5).runCases();
+  }
+
+  @Test(groups = "full")
+  public void onOneCarrier() throws IOException {
+    Faults.job(OneCarrier.class, 2)
+        .property("jdk.virtualThreadScheduler.parallelism", 1)
+        .property("jdk.virtualThreadScheduler.maxPoolSize", 1)
+        .runCasesOnJdk25();
+  }
+
+  public static final class OneCarrier {
+    private static boolean hasShim;
+
+    /** A static initialiser pins its virtual thread to the carrier. */
+    private static final class Pinned {
+      static final String PORT = lookUp();
+
+      private static String lookUp() {
+        try {
+          return Intracomm.lookupName("service");
+        } catch (MPIException e) {
+          throw new AssertionError(e);
+        }
+      }
+    }
+
+    public static void main(String[] args) throws MPIException {
+      hasShim = Faults.attach();
+      MPI.InitThread(args, MPI.THREAD_MULTIPLE);
+      new Cases().addAll(OneCarrier.class).run();
+      MPI.Finalize();
+    }
+
+    private static <T> FutureTask<T> startVirtual(Callable<T> body) throws Exception {
+      FutureTask<T> task = new FutureTask<>(body);
+      Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
+      return task;
+    }
+
+    @Case
+    static void aPinnedThreadFinishesTheRequestBeforeItsOwn() throws Exception {
+      if (hasShim) {
+        FutureTask<Void> publisher =
+            startVirtual(
+                () -> {
+                  Faults.fail("PMIx_Publish_nb", 0, 1);
+                  Intracomm.publishName("service", "port");
+                  return null;
+                });
+        while (Faults.callsToPass() >= 0) {
+          Thread.sleep(10);
+        }
+        assertEquals(startVirtual(() -> Pinned.PORT).get(), "port");
+        publisher.get();
+      }
+    }
   }
 
   /** The last rank has the shim. */
