@@ -1,15 +1,14 @@
 package tutti.internal.coll;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.operation.Driver;
 import tutti.internal.operation.Operation;
 import tutti.internal.progress.Progress;
 import tutti.internal.reduce.Kernel;
 import tutti.internal.reduce.Reducer;
-import tutti.internal.units.Sizes;
 import tutti.spi.Algorithm;
 import tutti.spi.Collective;
 import tutti.spi.NativeAlgorithm;
@@ -379,33 +378,15 @@ public final class SelectionTable {
   /** Returns the table as {@code coll_verbose} prints it: only the rows that can be chosen. */
   @Override
   public String toString() {
-    StringBuilder text =
-        new StringBuilder(line("collective", "bytes", "ops", "module", "algorithm"));
-    for (Collective collective : Collective.values()) {
-      if (!CollectiveTraits.reduces(collective)) {
-        text.append(lines(collective, OpClass.PREDEFINED, "-"));
-        continue;
-      }
-      if (inexact != null) {
-        text.append(lines(collective, OpClass.PREDEFINED, "exact"));
-        text.append(inexact.lines(collective, OpClass.ANY, "inexact"));
-        continue;
-      }
-      // A class is shown only where it is served otherwise than the next wider one.
-      OpClass[] classes = OpClass.values();
-      for (int i = 0; i < classes.length; i++) {
-        OpClass ops = classes[i];
-        if (ops == OpClass.ANY
-            || !lines(collective, ops, "").equals(lines(collective, classes[i + 1], ""))) {
-          text.append(lines(collective, ops, ops.name().toLowerCase(Locale.ROOT)));
-        }
-      }
-    }
-    return text.toString();
+    return SelectionText.of(this, inexact);
   }
 
-  private String lines(Collective collective, OpClass ops, String label) {
-    StringBuilder text = new StringBuilder();
+  /** Sizes from one to another, both included, that one algorithm serves. */
+  record Range(long from, long to, String module, String algorithm) {}
+
+  /** Returns what serves each size of a collective, in rising order. */
+  List<Range> ranges(Collective collective, OpClass ops) {
+    List<Range> ranges = new ArrayList<>();
     for (long from = 0; from >= 0; ) {
       Row row = rowFor(collective, from, ops);
       long to =
@@ -414,11 +395,10 @@ public final class SelectionTable {
         to = CollectiveTraits.SHORT_BYTES;
       }
       String algorithm = row.rule.algorithm().name() + row.source.note();
-      text.append(
-          line(collective.toString(), range(from, to), label, row.source.module(), algorithm));
+      ranges.add(new Range(from, to, row.source.module(), algorithm));
       from = to + 1;
     }
-    return text.toString();
+    return ranges;
   }
 
   /** Returns the size above which a row ends, or an earlier row takes over. */
@@ -433,20 +413,5 @@ public final class SelectionTable {
       }
     }
     return to;
-  }
-
-  private static String range(long from, long to) {
-    String lower = from % 2 == 1 ? "> " + Sizes.format(from - 1) : ">= " + Sizes.format(from);
-    if (to == Long.MAX_VALUE) {
-      return from == 0 ? "all" : lower;
-    }
-    String upper = to % 2 == 1 ? "< " + Sizes.format(to + 1) : "<= " + Sizes.format(to);
-    return from == 0 ? upper : lower + ", " + upper;
-  }
-
-  private static String line(
-      String collective, String bytes, String ops, String module, String algorithm) {
-    return String.format(
-        "  %-21s %-24s %-12s %-8s %s%n", collective, bytes, ops, module, algorithm);
   }
 }
