@@ -15,6 +15,7 @@ public class BehaviourTest {
       {DerivedTransfers.class, 2},
       {ArrayCopies.class, 2},
       {Requests.class, 2},
+      {RequestLifecycle.class, 2},
       {Matching.class, 3},
       {Communicators.class, 4},
     };
@@ -86,7 +87,7 @@ public class BehaviourTest {
 
   @Test
   public void threadMultiple() {
-    Topics.launch(ThreadLevel.class, Threads.class, Requests.class)
+    Topics.launch(ThreadLevel.class, Threads.class, Requests.class, RequestLifecycle.class)
         .property(Topics.THREAD_LEVEL, MPI.THREAD_MULTIPLE)
         .mpirunOption("--bind-to", "none")
         .runCases();

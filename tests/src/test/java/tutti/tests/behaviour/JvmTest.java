@@ -37,7 +37,12 @@ public class JvmTest {
   @Test
   public void jniChecksFindNothing() {
     assertSilent(
-        threaded(BufferRules.class, DerivedTransfers.class, Requests.class, Threads.class)
+        threaded(
+                BufferRules.class,
+                DerivedTransfers.class,
+                Requests.class,
+                RequestLifecycle.class,
+                Threads.class)
             .jvmOption("-Xcheck:jni")
             .runCases());
   }
