@@ -36,6 +36,14 @@ record JupiterTest(String uniqueId) implements RankTest {
   }
 
   private static final class Reporter implements TestExecutionListener {
+    /** Only the engine has no parent. A class starts just before its {@code BeforeAll}. */
+    @Override
+    public void executionStarted(TestIdentifier started) {
+      if (started.getParentId().isPresent()) {
+        Rank.awaitStart();
+      }
+    }
+
     @Override
     public void executionFinished(TestIdentifier finished, TestExecutionResult result) {
       switch (result.getStatus()) {

@@ -4,6 +4,9 @@ import java.io.Serializable;
 
 /** What the test JVM learns about a job. The serializable events are messages from a rank. */
 sealed interface Event {
+  /** The rank's framework has started. The rank waits for {@link Start}. */
+  record Ready() implements Event, Serializable {}
+
   /** A line that the rank wrote to {@code System.out} or {@code System.err}. */
   record Printed(int rank, boolean toErr, String line) implements Event, Serializable {}
 

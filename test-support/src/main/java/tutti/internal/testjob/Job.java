@@ -80,10 +80,15 @@ final class Job {
     }
     used = true;
     Outcome outcome = new Outcome(spec.size(), accepted::size);
+    int ready = 0;
     while (!outcome.isKnown()) {
       Event event = events.poll(outcome.nanosLeft(), NANOSECONDS);
       if (event instanceof Event.Connected connected) {
         connected.connection().send(request);
+      } else if (event instanceof Event.Ready) {
+        if (++ready == spec.size()) {
+          accepted.forEach(rank -> rank.send(new Start()));
+        }
       } else if (event != null) {
         print(event);
         outcome.add(event);

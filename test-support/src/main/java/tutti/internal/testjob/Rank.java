@@ -15,6 +15,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import mpi.MPI;
 import mpi.MPIException;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +31,13 @@ public final class Rank {
   private final BlockingQueue<Optional<Request>> requests = new LinkedBlockingQueue<>();
   private final Properties startProperties = (Properties) System.getProperties().clone();
   private final Set<Throwable> failures = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Semaphore starts = new Semaphore(0);
   private volatile boolean busy = true;
   private int rank;
   private int size;
   private int successes;
   private boolean skipped;
+  private boolean started;
 
   private Rank(Connection connection) {
     this.connection = connection;
@@ -64,6 +67,19 @@ public final class Rank {
     return Objects.requireNonNull(current).size;
   }
 
+  /**
+   * Waits, once for each test, until the framework has started on all ranks. On a busy host that
+   * takes some ranks seconds longer than others, which a wait in MPI would report as a hang.
+   */
+  public static void awaitStart() {
+    Rank self = Objects.requireNonNull(current);
+    if (!self.started) {
+      self.started = true;
+      self.connection.send(new Event.Ready());
+      self.starts.acquireUninterruptibly();
+    }
+  }
+
   /** Tells the test JVM at once, unless it has been told of this failure. */
   public static void reportFailure(Throwable thrown) {
     Rank self = Objects.requireNonNull(current);
@@ -85,9 +101,13 @@ public final class Rank {
   /** Ends the process when the test JVM disconnects, which it also does by being killed. */
   private void receiveRequests(Path socket) {
     try {
-      for (Object request; (request = connection.receive()) != null; ) {
-        busy = true;
-        requests.add(Optional.of((Request) request));
+      for (Object message; (message = connection.receive()) != null; ) {
+        if (message instanceof Request request) {
+          busy = true;
+          requests.add(Optional.of(request));
+        } else {
+          starts.release();
+        }
       }
       Job.delete(socket);
       if (!busy) {
@@ -149,6 +169,7 @@ public final class Rank {
     failures.clear();
     successes = 0;
     skipped = false;
+    started = false;
     try {
       request.test().run();
     } catch (Throwable thrown) {
@@ -163,5 +184,7 @@ public final class Rank {
                   + request.test()
                   + ", not one; @MpiTest needs the same data on all ranks, and no @Factory"));
     }
+    // The other ranks count on this one, even if its framework gave up early.
+    awaitStart();
   }
 }

@@ -4,7 +4,7 @@ import java.io.Serializable;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The test JVM's one message to a rank: a test, and the system properties to run it with. */
+/** The test JVM's message to a rank: a test, and the system properties to run it with. */
 record Request(RankTest test, Map<String, String> properties) implements Serializable {
   static Request of(RankTest test) {
     return new Request(test, systemProperties());

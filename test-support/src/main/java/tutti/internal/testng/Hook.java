@@ -1,5 +1,6 @@
 package tutti.internal.testng;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;
@@ -8,22 +9,30 @@ import org.testng.IConfigurable;
 import org.testng.IConfigureCallBack;
 import org.testng.IHookCallBack;
 import org.testng.IHookable;
+import org.testng.ITestContext;
 import org.testng.ITestNGMethod;
 import org.testng.ITestResult;
 import org.testng.SkipException;
+import org.testng.TestNGException;
+import org.testng.TestRunner;
 import org.testng.internal.IConfiguration;
 import org.testng.internal.TestResult;
 import tutti.internal.testjob.JobSpec;
 import tutti.internal.testjob.Jobs;
+import tutti.internal.testjob.Rank;
 import tutti.test.MpiTest;
 
-/** Hands an {@link MpiTest} to the ranks, and any other method to the project's own hooks. */
+/**
+ * Hands an {@link MpiTest} to the ranks, and any other method to the project's own hooks. On a rank
+ * it gives the test its communicators.
+ */
 record Hook(@Nullable IHookable hookable, @Nullable IConfigurable configurable)
     implements IHookable, IConfigurable {
   /** The attribute that marks a set-up or tear-down that only the ranks run. */
   static final String FOR_RANKS = Hook.class.getName();
 
-  static void install(IConfiguration configuration) {
+  static void install(ITestContext context) {
+    IConfiguration configuration = configurationOf(context);
     synchronized (configuration) {
       Hook hook = new Hook(configuration.getHookable(), configuration.getConfigurable());
       if (!(hook.hookable instanceof Hook)) {
@@ -32,6 +41,16 @@ record Hook(@Nullable IHookable hookable, @Nullable IConfigurable configurable)
       if (!(hook.configurable instanceof Hook)) {
         configuration.setConfigurable(hook);
       }
+    }
+  }
+
+  private static IConfiguration configurationOf(ITestContext context) {
+    try {
+      Field field = TestRunner.class.getDeclaredField("m_configuration");
+      field.setAccessible(true);
+      return (IConfiguration) field.get(context);
+    } catch (ReflectiveOperationException e) {
+      throw new TestNGException("@MpiTest does not work with this TestNG; use version 7.11", e);
     }
   }
 
@@ -52,16 +71,16 @@ record Hook(@Nullable IHookable hookable, @Nullable IConfigurable configurable)
   @Override
   public void run(IHookCallBack call, ITestResult result) {
     MpiTest annotation = annotationOf(result.getMethod());
-    if (annotation != null) {
-      if (hookable == null) {
-        runOnRanks(result, annotation);
-      } else {
-        hookable.run(new OnRanks(call, annotation), result);
-      }
-    } else if (hookable != null) {
-      hookable.run(call, result);
+    IHookCallBack target = call;
+    if (Rank.isThisProcess()) {
+      Rows.resolve(call.getParameters(), result.getMethod().getConstructorOrMethod().getMethod());
+    } else if (annotation != null) {
+      target = new OnRanks(call, annotation);
+    }
+    if (hookable != null) {
+      hookable.run(target, result);
     } else {
-      call.runTestMethod(result);
+      target.runTestMethod(result);
     }
   }
 

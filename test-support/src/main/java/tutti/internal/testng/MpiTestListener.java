@@ -1,6 +1,5 @@
 package tutti.internal.testng;
 
-import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,10 +18,8 @@ import org.testng.ITestListener;
 import org.testng.ITestNGMethod;
 import org.testng.ITestResult;
 import org.testng.TestNGException;
-import org.testng.TestRunner;
 import org.testng.annotations.ITestAnnotation;
 import org.testng.annotations.Test;
-import org.testng.internal.IConfiguration;
 import org.testng.xml.XmlClass;
 import tutti.internal.testjob.Arguments;
 import tutti.internal.testjob.JobSpec;
@@ -52,7 +49,7 @@ public final class MpiTestListener
         Rows.ensureProvider(annotation);
         // The ranks check these.
         annotation.setExpectedExceptions(new Class<?>[0]);
-        Hook.install(configurationOf(context));
+        Hook.install(context);
       }
     }
   }
@@ -79,16 +76,6 @@ public final class MpiTestListener
               name + " has @MpiTest; move it to a class that is no IHookable or IConfigurable");
         }
       }
-    }
-  }
-
-  private static IConfiguration configurationOf(ITestContext context) {
-    try {
-      Field field = TestRunner.class.getDeclaredField("m_configuration");
-      field.setAccessible(true);
-      return (IConfiguration) field.get(context);
-    } catch (ReflectiveOperationException e) {
-      throw new TestNGException("@MpiTest does not work with this TestNG; use version 7.11", e);
     }
   }
 

@@ -26,15 +26,28 @@ public final class Rows {
     }
   }
 
-  /** Returns a row with the {@link Arguments} that the method takes put in their places. */
+  /**
+   * Returns a row with null in the place of each of the {@link Arguments} that the method takes.
+   * TestNG clones a row's values for its results, and to clone a communicator is to duplicate it.
+   */
   static @Nullable Object[] complete(Object[] row, Method method) {
     List<@Nullable Object> values = new ArrayList<>(Arrays.asList(row));
     Class<?>[] types = method.getParameterTypes();
     for (int i = 0; i < types.length; i++) {
       if (Arguments.supports(types[i])) {
-        values.add(Math.min(i, values.size()), Arguments.resolve(types[i]));
+        values.add(Math.min(i, values.size()), null);
       }
     }
     return values.toArray();
+  }
+
+  /** Replaces those nulls in the arguments with which TestNG is about to call the method. */
+  static void resolve(@Nullable Object[] values, Method method) {
+    Class<?>[] types = method.getParameterTypes();
+    for (int i = 0; i < types.length; i++) {
+      if (Arguments.supports(types[i])) {
+        values[i] = Arguments.resolve(types[i]);
+      }
+    }
   }
 }

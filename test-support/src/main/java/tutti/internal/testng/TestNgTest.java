@@ -122,6 +122,12 @@ record TestNgTest(
   /** TestNG calls it before the tear-down, which may wait for the other ranks for ever. */
   private static final class Reporter implements ITestListener, IConfigurationListener {
     @Override
+    public void onStart(ITestContext context) {
+      Hook.install(context);
+      Rank.awaitStart();
+    }
+
+    @Override
     public void onTestSuccess(ITestResult result) {
       Rank.reportSuccess();
     }

@@ -19,6 +19,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.DisplayNameGeneration;
+import org.junit.jupiter.api.DisplayNameGenerator;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -28,7 +30,7 @@ import tutti.test.MpiTest;
 
 /** A user's JUnit tests. */
 class JupiterSamples {
-  private static final String SOON = "-Dtutti.diag_timeout=2s";
+  static final String SOON = "-Dtutti.diag_timeout=4s";
   private static final String NEVER = "-Dtutti.diag_timeout=off";
 
   private static int rank() throws MPIException {
@@ -58,6 +60,7 @@ class JupiterSamples {
 
   @MpiTest(ranks = 2)
   void failsEverywhere() throws MPIException {
+    MPI.COMM_WORLD.barrier();
     throw new IllegalStateException("on " + rank(), new IOException("the cause"));
   }
 
@@ -196,6 +199,33 @@ class JupiterSamples {
   @Test
   @MpiTest(ranks = 2)
   void hasTwoAnnotations() {}
+
+  /** JUnit asks for display names before it starts a class. */
+  @DisplayNameGeneration(SlowStart.Names.class)
+  static class SlowStart {
+    static class Names extends DisplayNameGenerator.Standard {
+      @Override
+      public String generateDisplayNameForClass(Class<?> type) {
+        outlastTheLimitOnRankOne();
+        return "slow start";
+      }
+    }
+
+    @MpiTest(ranks = 2, jvmArgs = SOON)
+    void meets(Intracomm world) throws MPIException {
+      world.barrier();
+    }
+  }
+
+  static void outlastTheLimitOnRankOne() {
+    try {
+      if (MPI.isInitialized() && rank() == 1) {
+        Thread.sleep(6000);
+      }
+    } catch (InterruptedException | MPIException e) {
+      throw new AssertionError(e);
+    }
+  }
 
   static class Lifecycle {
     private Intracomm own;

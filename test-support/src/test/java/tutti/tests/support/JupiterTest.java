@@ -79,6 +79,10 @@ public class JupiterTest {
     run("waitsForAFinishedRank").assertFailed("end of test", "rank 1 had finished the test");
   }
 
+  public void aSlowStartOfJunitIsNoHang() {
+    Run.junit(JupiterSamples.SlowStart.class).assertPassed(1);
+  }
+
   public void theEndOfARankGivesItsReasonAndLaterTestsRun() {
     run("errsFatally").assertFailed("ended with status", "send on rank 1", "77");
     run("exits")

@@ -1,6 +1,7 @@
 package tutti.tests.support;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertSame;
 
 import java.lang.reflect.Method;
 import mpi.Comm;
@@ -13,6 +14,7 @@ import org.testng.annotations.BeforeClass;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
+import tutti.internal.runtime.MpiRuntime;
 import tutti.test.MpiTest;
 
 /** A user's TestNG tests. */
@@ -85,6 +87,13 @@ public class TestNgSamples {
     if (world.getRank() == 0) {
       throw new IllegalStateException();
     }
+  }
+
+  @Test
+  @MpiTest(ranks = 2)
+  public void countsCommunicators(Intracomm world) {
+    assertSame(world, MPI.COMM_WORLD);
+    System.err.println(MpiRuntime.running().communicators().live().size());
   }
 
   @Test

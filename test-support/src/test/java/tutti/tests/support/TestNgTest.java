@@ -1,6 +1,7 @@
 package tutti.tests.support;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertEqualsNoOrder;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 import static tutti.tests.support.Run.Status.FAILED;
@@ -51,6 +52,16 @@ public class TestNgTest {
   public void aFailedSetUpFailsTheTestAndASkipSkipsIt() {
     run("hasAFailingSetUp").assertFailed("rank 0 of 1 failed", "no set-up");
     run("skips").assertStatuses(SKIPPED).assertTraceHas("no GPU");
+  }
+
+  public void aSlowStartOfTestNgIsNoHang() {
+    Run.testNg(SlowStartSample.class).assertPassed(1);
+  }
+
+  public void aTestLeavesNoCommunicatorBehind() {
+    List<String> first = run("countsCommunicators").assertPassed(1).err();
+    assertEquals(first.size(), 2, first.toString());
+    assertEqualsNoOrder(run("countsCommunicators").assertPassed(1).err(), first);
   }
 
   public void everyRankMustThrowAnExpectedException() {

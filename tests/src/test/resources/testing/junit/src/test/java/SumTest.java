@@ -20,7 +20,7 @@ class SumTest {
     world.barrier();
   }
 
-  @MpiTest(ranks = 2, jvmArgs = "-Dtutti.diag_timeout=1s")
+  @MpiTest(ranks = 2, jvmArgs = "-Dtutti.diag_timeout=5s")
   void hangs(Intracomm world) throws MPIException {
     world.recv(new int[1], 1, MPI.INT, 1 - world.getRank(), 0);
   }

@@ -24,7 +24,7 @@ public class SumTest {
   }
 
   @Test
-  @MpiTest(ranks = 2, jvmArgs = "-Dtutti.diag_timeout=1s")
+  @MpiTest(ranks = 2, jvmArgs = "-Dtutti.diag_timeout=5s")
   public void hangs(Intracomm world) throws MPIException {
     world.recv(new int[1], 1, MPI.INT, 1 - world.getRank(), 0);
   }
