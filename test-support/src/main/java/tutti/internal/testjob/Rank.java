@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import mpi.MPI;
 import mpi.MPIException;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,11 @@ import org.jspecify.annotations.Nullable;
 public final class Rank {
   /** How long a rank may take to finalise and exit once the test JVM has disconnected. */
   static final long EXIT_MILLIS = 10_000;
+
+  /**
+   * After this, a rank starts without the others, so that a hang report can say what keeps them.
+   */
+  private static final long START_SECONDS = 15;
 
   private static @Nullable Rank current;
 
@@ -76,7 +82,11 @@ public final class Rank {
     if (!self.started) {
       self.started = true;
       self.connection.send(new Event.Ready());
-      self.starts.acquireUninterruptibly();
+      try {
+        var unused = self.starts.tryAcquire(START_SECONDS, TimeUnit.SECONDS);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
@@ -170,6 +180,7 @@ public final class Rank {
     successes = 0;
     skipped = false;
     started = false;
+    starts.drainPermits();
     try {
       request.test().run();
     } catch (Throwable thrown) {

@@ -38,7 +38,8 @@ record Hook(@Nullable IHookable hookable, @Nullable IConfigurable configurable)
       if (!(hook.hookable instanceof Hook)) {
         configuration.setHookable(hook);
       }
-      if (!(hook.configurable instanceof Hook)) {
+      // Under an IConfigurable, TestNG ignores the time-out of a set-up.
+      if (!(hook.configurable instanceof Hook) && !Rank.isThisProcess()) {
         configuration.setConfigurable(hook);
       }
     }

@@ -1,12 +1,16 @@
 package tutti.internal.testng;
 
 import java.lang.reflect.Method;
+import java.lang.reflect.Parameter;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.ITestAnnotation;
+import org.testng.internal.reflect.InjectableParameter;
+import org.testng.internal.reflect.ReflectionRecipes;
 import tutti.internal.testjob.Arguments;
 
 /** Rows of a data provider, which are TestNG's only way to give a test arguments of other types. */
@@ -32,9 +36,11 @@ public final class Rows {
    */
   static @Nullable Object[] complete(Object[] row, Method method) {
     List<@Nullable Object> values = new ArrayList<>(Arrays.asList(row));
-    Class<?>[] types = method.getParameterTypes();
-    for (int i = 0; i < types.length; i++) {
-      if (Arguments.supports(types[i])) {
+    // A row has no place for what TestNG injects.
+    Parameter[] fromRow =
+        ReflectionRecipes.filter(method.getParameters(), EnumSet.allOf(InjectableParameter.class));
+    for (int i = 0; i < fromRow.length; i++) {
+      if (Arguments.supports(fromRow[i].getType())) {
         values.add(Math.min(i, values.size()), null);
       }
     }

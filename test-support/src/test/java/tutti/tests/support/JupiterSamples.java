@@ -206,7 +206,7 @@ class JupiterSamples {
     static class Names extends DisplayNameGenerator.Standard {
       @Override
       public String generateDisplayNameForClass(Class<?> type) {
-        outlastTheLimitOnRankOne();
+        delayRankOne();
         return "slow start";
       }
     }
@@ -217,10 +217,11 @@ class JupiterSamples {
     }
   }
 
-  static void outlastTheLimitOnRankOne() {
+  /** By default, for longer than {@link #SOON}. */
+  static void delayRankOne() {
     try {
       if (MPI.isInitialized() && rank() == 1) {
-        Thread.sleep(6000);
+        Thread.sleep(Long.getLong("sample.delay", 6000));
       }
     } catch (InterruptedException | MPIException e) {
       throw new AssertionError(e);

@@ -64,6 +64,13 @@ public class TestNgSamples {
     }
   }
 
+  @Test(dataProvider = "words")
+  @MpiTest(ranks = 1)
+  public void takesAnInjectedArgument(Method injected, Intracomm world, String word)
+      throws MPIException {
+    System.err.println(injected.getName() + world.getSize() + word);
+  }
+
   @Test
   @MpiTest(ranks = 2, jvmArgs = "-Dtutti.diag_timeout=off")
   public void failsWhileOneWaits(Comm world) throws MPIException {

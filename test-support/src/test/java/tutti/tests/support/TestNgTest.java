@@ -41,6 +41,12 @@ public class TestNgTest {
     assertEquals(run.err(), List.of("[0] a1", "[0] a2", "[0] b1", "[0] b2"));
   }
 
+  public void theCommunicatorMayFollowAnInjectedArgument() {
+    assertEquals(
+        run("takesAnInjectedArgument").assertPassed(2).err(),
+        List.of("[0] takesAnInjectedArgument1a", "[0] takesAnInjectedArgument1b"));
+  }
+
   public void aFailureEndsTheRanksThatWait() {
     run("failsWhileOneWaits")
         .assertFailed(
@@ -55,7 +61,13 @@ public class TestNgTest {
   }
 
   public void aSlowStartOfTestNgIsNoHang() {
-    Run.testNg(SlowStartSample.class).assertPassed(1);
+    Run.testNg(SlowStartSample.class, "meets").assertPassed(1);
+  }
+
+  public void aStartOrASetUpThatNeverEndsFailsTheTest() {
+    Run.testNg(SlowStartSample.class, "neverStarts")
+        .assertFailed("rank 1 has not entered barrier", "SlowStartSample.java:");
+    Run.testNg(SlowStartSample.class, "hasAnEndlessSetUp").assertFailed("setUp", "time-out");
   }
 
   public void aTestLeavesNoCommunicatorBehind() {
