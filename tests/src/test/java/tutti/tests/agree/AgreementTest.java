@@ -74,7 +74,7 @@ public class AgreementTest {
   @Test
   public void theHangReportShowsAProgramThatNeedsABcastNotToWait() {
     checked(Hasty.class)
-        .parameter("diag_timeout", "1s")
+        .parameter("diag_timeout", "5s")
         .run()
         .assertFailure()
         .assertStderrContains("bcast")

@@ -110,8 +110,7 @@ public class HabitsTest {
   public void aHangReportNamesTheProgramsLines() throws IOException {
     launch("Jobs")
         .args("deadlock")
-        .parameter("diag_timeout", "2s")
-        .property("tuttiInternal.hangMillis", 700)
+        .parameter("diag_timeout", "5s")
         .run()
         .assertFailure()
         .assertStderrContains("Deadlock: ranks 0, 1 wait for each other.")

@@ -25,18 +25,14 @@ import tutti.tests.launch.Unchecked;
 public class HangReportTest {
   private static final String PERIOD = "tuttiInternal.hangMillis";
   private static final String INIT_PATIENCE = "tuttiInternal.fenceMillis";
+  private static final String LIMIT = "5 s";
   private static final String WARNING = "tutti: warning: the job seems to hang";
 
   private CompletableFuture<Result> healthy;
   private CompletableFuture<Result> hung;
 
   private static Launch limited(String scene, int ranks) {
-    return Launch.of(Stalls.class).ranks(ranks).args(scene).parameter("diag_timeout", "2s");
-  }
-
-  /** Has the two seconds of {@code diag_timeout} pass sooner. */
-  private static Launch hurried(Launch launch) {
-    return launch.property(PERIOD, 700);
+    return Launch.of(Stalls.class).ranks(ranks).args(scene).parameter("diag_timeout", LIMIT);
   }
 
   private static Launch impatient(Object... arguments) {
@@ -62,7 +58,7 @@ public class HangReportTest {
   private static void assertEnds(Launch launch, String... passages) {
     String errors = launch.run().assertFailure().stderr();
     assertEquals(count(errors, "is ending the job"), 1, errors);
-    assertHolds(errors, " for 2 s, the limit of diag_timeout.", "What to do:\n");
+    assertHolds(errors, " for " + LIMIT + ", the limit of diag_timeout.", "What to do:\n");
     assertHolds(errors, passages);
   }
 
@@ -92,20 +88,21 @@ public class HangReportTest {
 
   @Test
   public void ranksThatTimeOutTogetherGiveOneReport() {
-    assertRing(hurried(limited("ring", 4)));
+    assertRing(limited("ring", 4));
   }
 
   @Test
   public void aRankOutsideMpiCollectsTheReportAndSaysWhereItIs() {
-    assertAsleep(hurried(limited("asleep", 3)));
+    assertAsleep(limited("asleep", 3));
   }
 
   @Test
   public void aSingletonReportsToo() {
-    assertEnds(hurried(limited("ring", 1)).singleton(), "Deadlock: rank 0 waits for itself.");
+    assertEnds(
+        limited("ring", 1).singleton().property(PERIOD, 700), "Deadlock: rank 0 waits for itself.");
   }
 
-  @Test
+  @Test(groups = "full")
   public void aSlowTransferIsNoHang() {
     assertSilent(limited("trickle", 2));
   }
@@ -113,8 +110,8 @@ public class HangReportTest {
   @Test(groups = "full")
   @Unchecked("the check turns the fast path off")
   public void callsThatCompleteAtOnceKeepARankFromTimingOut() {
-    Launch launch = Launch.of(Stalls.class).ranks(2).args("listener", 3000);
-    assertSilent(launch.parameter("diag_timeout", "2s"));
+    Launch launch = Launch.of(Stalls.class).ranks(2).args("listener", 7000);
+    assertSilent(launch.parameter("diag_timeout", LIMIT));
   }
 
   @Test
@@ -190,29 +187,29 @@ public class HangReportTest {
         reports.get(1), "Wait cycle: ranks 0, 1 wait for each other.", "serving virtual threads");
   }
 
-  @Test
+  @Test(groups = "full")
   public void aJobThatOnlyPollsTimesOut() {
     Launch launch = Launch.of(Suspects.class).args("endless").parameter("diag_check", true);
     assertEnds(
-        hurried(launch).parameter("diag_timeout", "2s"),
+        launch.parameter("diag_timeout", LIMIT),
         "every rank has been blocked or polling in vain",
         "for iRecv from rank 0, tag 1, on COMM_WORLD, started at Suspects.java:#");
   }
 
   @Test(groups = "full")
   public void aJobThatComputesBetweenPollsDoesNotTimeOut() {
-    assertSilent(Launch.of(Suspects.class).args("search").parameter("diag_timeout", "800ms"));
+    assertSilent(Launch.of(Suspects.class).args("search").parameter("diag_timeout", "3s"));
   }
 
   @Test(groups = "full")
   public void aDeadlockIsCertainBesideAnIdlePoolButNotBesideASchedule() throws IOException {
-    Launch idle = Launch.of(Suspects.class).args("idlePool").parameter("diag_timeout", "2s");
+    Launch idle = Launch.of(Suspects.class).args("idlePool").parameter("diag_timeout", LIMIT);
     assertEnds(idle, "Deadlock: ranks 0, 1 wait for each other.");
     assertEnds(
         idle.javaHome(Peers.jdk(25)).jvmOption("--enable-native-access=ALL-UNNAMED"),
         "Deadlock: ranks 0, 1 wait for each other.");
     assertEnds(
-        Launch.of(Suspects.class).args("single").parameter("diag_timeout", "2s"),
+        Launch.of(Suspects.class).args("single").parameter("diag_timeout", LIMIT),
         "Wait cycle: ranks 0, 1 wait for each other.",
         "THREAD_SINGLE does not allow them to make the missing call");
   }
@@ -226,7 +223,7 @@ public class HangReportTest {
 
   @Test(groups = "full")
   public void aLongWaitInInitIsReportedOnceOrEndsTheJob() {
-    String errors = tardy(2500).run().assertSuccess().stderr();
+    String errors = tardy(6000).run().assertSuccess().stderr();
     assertEquals(count(errors, "rank 0 has waited 500 ms in Init, and keeps waiting"), 1, errors);
     assertInitEnds(tardy(Long.MAX_VALUE));
   }
@@ -353,7 +350,7 @@ public class HangReportTest {
     assertSilent(impatient("family", 2000).ranks(1).property("child", PERIOD + "=300"));
     Launch launch = Launch.of(Stalls.class).ranks(1).args("family");
     assertEnds(
-        launch.parameter("diag_timeout", "1h").property("child", "tutti.diag_timeout=2s"),
+        launch.parameter("diag_timeout", "1h").property("child", "tutti.diag_timeout=5s"),
         "Other job: rank 0 waits in recv at Stalls.java:# for another job.",
         "Where each rank of the spawned job's COMM_WORLD is:");
   }

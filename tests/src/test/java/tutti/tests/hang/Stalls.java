@@ -122,7 +122,7 @@ public final class Stalls {
     Progress progress = MpiRuntime.running().progress();
     progress.enter();
     for (int polls = 0; polls < 28; polls++) {
-      Thread.sleep(100);
+      Thread.sleep(250);
       progress.pollWithoutWaiting();
     }
     progress.leave();

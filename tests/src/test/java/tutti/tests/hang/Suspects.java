@@ -27,6 +27,9 @@ import mpi.Request;
 public final class Suspects {
   private static final int[] VALUE = new int[1];
 
+  /** Longer than the limit of scene "search". */
+  private static final long PHASE_NANOS = 4_500_000_000L;
+
   private static volatile boolean released;
   private static final AtomicLong STEPS = new AtomicLong();
 
@@ -216,7 +219,7 @@ public final class Suspects {
   /** Both ranks compute in steps of so many nanoseconds, and look for a signal that never comes. */
   private void search(long step) throws MPIException {
     COMM_WORLD.barrier();
-    for (long end = System.nanoTime() + 1_500_000_000; System.nanoTime() < end; ) {
+    for (long end = System.nanoTime() + PHASE_NANOS; System.nanoTime() < end; ) {
       compute(step);
       if (COMM_WORLD.iProbe(peer, 1) != null) {
         throw new AssertionError("a message came");
@@ -230,7 +233,7 @@ public final class Suspects {
     FutureTask<Void> worker =
         new FutureTask<>(
             () -> {
-              compute(1_500_000_000);
+              compute(PHASE_NANOS);
               return send();
             });
     if (rank == 0) {

@@ -175,7 +175,7 @@ public class RunTest {
   @Test(groups = "full")
   public void aDebuggerAttachesOnLoopbackAndItsPauseIsNoHang() {
     String limit = "-Dtutti.diag_timeout=500ms ";
-    Shell.run("run -n 2 " + limit + "$APP pause")
+    Shell.run("run -n 2 " + limit + "$APP pause 600")
         .assertFailure()
         .assertStderrContains("diag_timeout");
     String script =

@@ -52,7 +52,7 @@ public final class Scenes {
       }
       case "pause" -> {
         if (rank == 1) {
-          Thread.sleep(2000);
+          Thread.sleep(1000L * (args.length > 1 ? Integer.parseInt(args[1]) : 2));
         }
         COMM_WORLD.barrier();
       }

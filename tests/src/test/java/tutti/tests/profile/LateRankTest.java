@@ -37,7 +37,7 @@ public class LateRankTest {
       int mode = MPI.MODE_CREATE | MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE;
       File file = args[0].equals("writeAtAll") ? new File(world, "data", mode) : null;
       for (int step = 0; step < 5; step++) {
-        Thread.sleep(rank == 2 ? 300 : 0);
+        Thread.sleep(rank == 2 ? 700 : 0);
         switch (args[0]) {
           case "allReduce" -> world.allReduce(one, 1, MPI.INT, MPI.SUM);
           case "reduce" -> world.reduce(one, 1, MPI.INT, MPI.SUM, 1);

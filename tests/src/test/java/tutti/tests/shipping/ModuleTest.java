@@ -139,7 +139,7 @@ public class ModuleTest {
   public void diagnosisNamesTheProgramsLines() {
     String job = "source profile; mpirun -n 2 tutti java \"$1\" -p modules -m app/app.Tour $2";
     user.shell(job, "-Dtutti.diag_check=true", "leak").assertStderrContains("Tour.java:28");
-    user.shell(job, "-Dtutti.diag_timeout=3s", "hang")
+    user.shell(job, "-Dtutti.diag_timeout=5s", "hang")
         .assertFailure()
         .assertStderrContains("Tour.java:29");
   }

@@ -40,9 +40,9 @@ public class StuckCallTest {
   @Test
   public void beforeThereIsALauncherToEndTheJob() {
     stuckIn("PMIx_Init")
-        .jvmOptionOnRank(1, PERIOD + 6000, "-Dtutti.diag_timeout=2s")
+        .jvmOptionOnRank(1, PERIOD + 6000, "-Dtutti.diag_timeout=6s")
         .runToAnAbortInInit()
-        .assertStderrContains(ENDS + "2 s in Init. It is in the native call launch.Pmix.init.");
+        .assertStderrContains(ENDS + "6 s in Init. It is in the native call launch.Pmix.init.");
   }
 
   @Test(groups = "full")

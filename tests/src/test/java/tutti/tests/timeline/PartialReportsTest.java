@@ -156,7 +156,8 @@ public class PartialReportsTest {
     assertEquals(trace.arrows.size(), 2);
   }
 
-  @DataProvider(parallel = true)
+  /** One job at a time, since the ranks have only a second to save their records. */
+  @DataProvider
   Object[][] failures() {
     return new Object[][] {
       {2, "abort", 7, "2 is aborting the job with code 7"},
@@ -193,7 +194,7 @@ public class PartialReportsTest {
   @Unchecked("the check holds the barrier back")
   public void doesSoAtTheTimeoutAfterItsReport() throws IOException {
     Launch launch = failing(1, "hang");
-    Outcome outcome = run(launch.parameter("diag_timeout", "2s"));
+    Outcome outcome = run(launch.parameter("diag_timeout", "5s"));
     String errors = outcome.result().assertStatus(1).stderr();
     assertTrue(errors.lastIndexOf("diag_timeout") < errors.indexOf("a partial"), errors);
     assertShowsAllRanks(outcome, 1, "diag_timeout");

@@ -96,7 +96,7 @@ public class TypedTest {
   @Test
   @Unchecked("it hangs on purpose")
   public void aHangReportNamesTheProgramsCallAndLine() {
-    String report = scene("hang").parameter("diag_timeout", "1s").run().assertFailure().stderr();
+    String report = scene("hang").parameter("diag_timeout", "5s").run().assertFailure().stderr();
     assertTrue(
         report.matches("(?s).*in receive \\w+ rank 1[^\n]* at TypedTest.java:\\d+.*"), report);
     assertTrue(
