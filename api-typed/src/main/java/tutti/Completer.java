@@ -201,7 +201,7 @@ final class Completer implements Runnable {
     }
     boolean movedEver = false;
     for (long lastMoved = 0; ; ) {
-      boolean moved = progress.pollWithoutWaiting();
+      boolean moved = progress.waiting.pollWithoutWaiting();
       if (moved || !movedEver) {
         queues.forEach(ProbedReceives::match);
         transfers.stream().filter(Transfer::isReady).forEach(ready::add);

@@ -78,7 +78,7 @@ public final class NativeQueue implements Poller, Runnable {
 
   /** Returns the {@link tutti.internal.progress.IdleStrategy}'s mode for the running operation. */
   public int modeFor(Operation operation) {
-    return progress.modeFor(operation, registered ? 1 : 0);
+    return progress.waiting.modeFor(operation, registered ? 1 : 0);
   }
 
   /** Starts the oldest operation that waits, whose turn has come. */

@@ -360,13 +360,13 @@ public final class Operation extends Awaitable implements Transport.Listener, Au
 
   /** Starts the operation, waits for it, and throws its error if it has one. */
   public void run() {
-    pool.progress().run(this);
+    pool.progress().waiting.run(this);
     throwFailure();
   }
 
   /** Waits for the operation. No other thread may dispose of it meanwhile. */
   public void await() {
-    pool.progress().await(this);
+    pool.progress().waiting.await(this);
   }
 
   public OperationPool pool() {

@@ -10,7 +10,7 @@ public interface CallListener {
   /** Hears that the current thread begins a call that communicates. */
   void entering(String call);
 
-  /** Hears what {@link Progress#testFor} was given in that call. */
+  /** Hears what {@link Waiting#testFor} was given in that call. */
   void testing(@Nullable RefCounted owner, int peer, int tag);
 
   /** Hears that the current thread has let go of the lock as some call ends. */

@@ -1,78 +1,43 @@
 package tutti.internal.progress;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
 import tutti.internal.Failure;
 import tutti.internal.jni.ThreadStack;
 
 /**
- * The one lock, and the one way to wait. Every wait polls every {@link Poller}, then spins, yields
- * and at last sleeps. Where several threads wait, one polls for all: see {@link WaitQueue}.
+ * The one lock, which each call enters and leaves, and the {@link Poller}s that it guards. Calls
+ * wait through {@link #waiting}.
  *
  * <p>The lock is taken at every thread level. It costs some twenty nanoseconds a call, and a
  * program that asks for too low a level gets right answers instead of a crash inside UCX.
  */
 public final class Progress {
-  /** For {@link #advanceFor}: all ranks, in the collective whose sequence number is the tag. */
-  public static final int EVERYONE = Integer.MIN_VALUE;
-
-  /** Idle polls before a wait first looks at the clock. */
-  private static final int BLIND_POLLS = 32;
-
-  private static final long LONGEST_SLEEP_NANOS = 1_000_000;
-
   /** Public for {@link RuntimeLock#abandoned}, which must be reached without a call. */
   public final RuntimeLock lock = new RuntimeLock();
 
-  private final long epoch = System.nanoTime() - 1;
+  public final Waiting waiting = new Waiting(this);
+
   private Poller[] pollers = new Poller[4];
-  private int pollerCount;
+  int pollerCount;
 
   /** The transport inside the host. It is no registered poller, since native waits drive it. */
   private @Nullable Poller local;
 
-  private @Nullable Awaitable awaited;
   private @Nullable ProgressThread thread;
   private @Nullable CallObserver observer;
   private @Nullable Runnable beforeEachCall;
   private @Nullable Runnable onEntry;
-  private @Nullable Runnable inLongWaits;
-
-  // Apart, so that no platform thread depends on a virtual one that may be without a carrier.
-  private final WaitQueue platformThreads = new WaitQueue(this);
-  private final WaitQueue virtualThreads = new WaitQueue(this);
-  private boolean mayHaveParked;
 
   /** The threads that have let go of the lock in the middle of a call. */
-  private int suspendedCalls;
+  int suspendedCalls;
 
-  private @Nullable BackupPoller backup;
-
-  /** What {@link IdleStrategy} last said. */
-  private long spinNanos;
-
-  private long sleepAfterNanos = IdleStrategy.SLEEP_AFTER_NANOS;
-
-  /** A sleep lasts this fraction of the wait so far, which bounds what oversleeping adds. */
-  private int waitPerSleep = 100;
-
-  private @Nullable CallListener callListener;
-
-  // What the thread that holds the lock waits for, in advanceFor.
-  private @Nullable RefCounted awaitedOwner;
-  private int awaitedPeer;
-  private int awaitedTag;
-  private @Nullable BooleanSupplier awaitedCondition;
+  @Nullable CallListener callListener;
 
   private long entries;
   private long fastEntries;
   private long moves;
-  private long tests;
-  private long idleTests;
   private boolean closed;
 
   /** Adds a poller. While there is any, no native call waits for long. */
@@ -140,19 +105,9 @@ public final class Progress {
     }
   }
 
-  /** Sets what a wait runs under the lock each time it is about to sleep. */
-  public void inLongWaits(@Nullable Runnable action) {
-    inLongWaits = action;
-  }
-
   /** Sets who hears of calls, from soon on. The caller holds the lock. */
   public void setCallListener(@Nullable CallListener listener) {
     callListener = listener;
-  }
-
-  /** Returns how many calls have polled in order to {@link #test}. */
-  public long tests() {
-    return tests;
   }
 
   /** Returns a number that grows whenever a call begins, or returns from {@link #outside}. */
@@ -168,14 +123,6 @@ public final class Progress {
   /** Returns a number that grows whenever a poll finds that something moved. */
   public long moves() {
     return moves;
-  }
-
-  /** Returns the threads that are in a wait, virtual ones too. The caller holds the lock. */
-  public List<Waiter> waiters() {
-    List<Waiter> all = new ArrayList<>();
-    platformThreads.addAllTo(all);
-    virtualThreads.addAllTo(all);
-    return all;
   }
 
   /** Takes the lock only to look, which counts as no entry. Returns false if it stays taken. */
@@ -246,7 +193,7 @@ public final class Progress {
    * must set {@link RuntimeLock#abandoned}.
    */
   public void leaveFastPath() {
-    if (thread != null || mayHaveParked) {
+    if (thread != null || waiting.mayHaveParked) {
       handOverPolling();
     }
     lock.unlockFastPath();
@@ -288,7 +235,7 @@ public final class Progress {
   }
 
   private void unlock() {
-    if (thread != null || mayHaveParked) {
+    if (thread != null || waiting.mayHaveParked) {
       handOverPolling();
     }
     lock.unlock();
@@ -299,14 +246,7 @@ public final class Progress {
     if (thread != null) {
       thread.wakeIfNeeded();
     }
-    electLeaders();
-  }
-
-  private void electLeaders() {
-    if (mayHaveParked) {
-      boolean platformParked = platformThreads.electLeader();
-      mayHaveParked = virtualThreads.electLeader() || platformParked;
-    }
+    waiting.electLeaders();
   }
 
   /** Lets go of the lock for work that may block, such as a system call. */
@@ -338,7 +278,7 @@ public final class Progress {
     if (!lock.tryLock()) {
       return false;
     }
-    if (platformThreads.hasLeader() || virtualThreads.hasLeader() || closed) {
+    if (waiting.hasLeader() || closed) {
       lock.unlock();
       return false;
     }
@@ -357,7 +297,7 @@ public final class Progress {
   /** Refuses all further calls, and ends other threads' waits and the progress thread. */
   public void close() {
     closed = true;
-    while (platformThreads.wakeOne() || virtualThreads.wakeOne()) {}
+    waiting.wakeAll();
     if (thread != null) {
       thread.stop();
     }
@@ -375,210 +315,18 @@ public final class Progress {
     return moved;
   }
 
-  /** Does as {@link #poll}, but never waits, even as a blocking call starts its operation. */
-  public boolean pollWithoutWaiting() {
-    awaited = null;
-    return poll();
-  }
-
-  /** Polls for a call that only tests. A loop of such calls yields as a wait would. */
-  public void test() {
-    tests++;
-    long now = idleTests < 0 ? System.nanoTime() - epoch : 0;
-    boolean due = idleTests < 0 && now + idleTests >= spinNanos;
-    // A caller may have computed since its last test, which is no reason to sleep.
-    long idle = advance(null, due ? -Math.max(1, now - spinNanos) : idleTests);
-    idleTests = due ? 0 : idle;
-  }
-
-  /** Does as {@link #test} for a request of the program's that has not finished. */
-  public void testRequests() {
-    testFor(null, 0, 0);
-  }
-
-  /** Does as {@link #test} for a message that has not come, so that a hang report can name it. */
-  public void testFor(@Nullable RefCounted owner, int peer, int tag) {
-    if (callListener != null) {
-      callListener.testing(owner, peer, tag);
-    }
-    test();
-  }
-
-  /**
-   * Lets waits spin, unless this rank shares its cores with too many others. If it so shares a CPU
-   * quota, they sleep early.
-   */
-  public void startIdleStrategy(boolean oversubscribed, boolean exceedsQuota) {
-    if (exceedsQuota) {
-      sleepAfterNanos = IdleStrategy.SLEEP_AFTER_NANOS_UNDER_QUOTA;
-      waitPerSleep = 10;
-    }
-    spinNanos = IdleStrategy.reset(oversubscribed, sleepAfterNanos);
-  }
-
-  /** Starts an operation and waits for it. */
-  public void run(Awaitable operation) {
-    lock.own();
-    awaited = operation;
-    operation.start();
-    await(operation);
-  }
-
-  /** If a poll fails, the call ends, and must leave no receive to take a later call's message. */
-  public void await(Awaitable operation) {
-    lock.own();
-    try {
-      for (long idle = 0; operation.isActive(); ) {
-        idle = advance(operation, idle);
-      }
-    } catch (Failure failure) {
-      if (!closed) {
-        operation.cancel();
-      }
-      throw failure;
-    } finally {
-      awaited = null;
-    }
-  }
-
   /** Returns the {@link IdleStrategy}'s mode for the native call of a fast path that blocks. */
   public int blockingMode() {
     return pollerCount == 0 && onPlatformThread() ? IdleStrategy.BLOCK : IdleStrategy.SPIN;
   }
 
-  /**
-   * Returns the {@link IdleStrategy}'s mode for a native call that works on an operation.
-   *
-   * @param ownPollers how many of the registered pollers serve only that operation
-   */
-  public int modeFor(Awaitable operation, int ownPollers) {
-    if (awaited == null || !operation.isOrEnds(awaited)) {
-      return IdleStrategy.POLL;
-    }
-    return pollerCount == ownPollers && onPlatformThread() ? IdleStrategy.BLOCK : IdleStrategy.SPIN;
-  }
-
-  /** Returns the mode for the local transport's poll, which blocks if only it can end the wait. */
-  public int localMode() {
-    return awaited != null && pollerCount == 0 && onPlatformThread()
-        ? IdleStrategy.BLOCK
-        : IdleStrategy.POLL;
-  }
-
   /** A virtual thread in a native call would keep the others from their shared carrier. */
-  private static boolean onPlatformThread() {
+  static boolean onPlatformThread() {
     Class<?> kind = Thread.currentThread().getClass();
     return kind == Thread.class || !kind.getName().equals("java.lang.VirtualThread");
   }
 
-  /**
-   * Takes one turn of a wait: {@code for (long idle = 0; !done(); ) idle = advance(null, idle)}.
-   * Other threads may run their calls meanwhile.
-   *
-   * @param operation the one operation waited for, if there is just one
-   * @param idle 0 at first, then what the last turn returned: the idle polls so far, or once they
-   *     are too many, the negated time at which they became so
-   */
-  public long advance(@Nullable Awaitable operation, long idle) {
-    awaited = idle == 0 ? operation : null;
-    boolean moved = poll();
-    awaited = null;
-    boolean contended = lock.hasQueuedThreads();
-    if (!contended && moved) {
-      return 0;
-    }
-    if (!contended && idle >= 0 && idle < BLIND_POLLS && spinNanos > 0) {
-      return idle + 1;
-    }
-    long now = System.nanoTime() - epoch;
-    long since = idle < 0 && !moved ? -idle : now;
-    if (contended || now - since >= spinNanos) {
-      backOff(operation, since, now - since);
-    }
-    return moved ? 0 : -since;
-  }
-
-  /**
-   * Does as {@link #advance} in a wait for a rank of a communicator that no operation stands for,
-   * so that a hang report can name them.
-   */
-  public long advanceFor(@Nullable RefCounted owner, int peer, int tag, long idle) {
-    awaitedOwner = owner;
-    awaitedPeer = peer;
-    awaitedTag = tag;
-    try {
-      return advance(null, idle);
-    } finally {
-      awaitedOwner = null;
-    }
-  }
-
-  /**
-   * Does as {@link #advanceFor} in a wait that many threads may be in at once. The thread may stay
-   * parked until another finds that the condition holds, so only a poll or a call may make it so.
-   */
-  public long advanceUntil(
-      BooleanSupplier condition, @Nullable RefCounted owner, int peer, int tag, long idle) {
-    awaitedCondition = condition;
-    try {
-      return advanceFor(owner, peer, tag, idle);
-    } finally {
-      awaitedCondition = null;
-    }
-  }
-
-  /** Releases the lock and the core: yields, sleeps, or parks while another thread polls. */
-  private void backOff(@Nullable Awaitable operation, long since, long idleNanos) {
-    boolean sleep = idleNanos > sleepAfterNanos;
-    if (idleNanos > IdleStrategy.SLEEP_AFTER_NANOS && inLongWaits != null) {
-      inLongWaits.run();
-    }
-    WaitQueue queue = onPlatformThread() ? platformThreads : virtualThreads;
-    Waiter waiter = queue.add();
-    waiter.operation = operation;
-    waiter.condition = awaitedCondition;
-    waiter.owner = awaitedOwner;
-    waiter.peer = awaitedPeer;
-    waiter.tag = awaitedTag;
-    waiter.since = epoch + since;
-    awaitedOwner = null;
-    awaitedCondition = null;
-    boolean parks = queue.follow(waiter, sleep);
-    mayHaveParked |= parks;
-    if (queue == virtualThreads) {
-      if (backup == null) {
-        backup = new BackupPoller(this, queue);
-      }
-      backup.noteTurn(parks);
-    }
-    electLeaders();
-    long before = System.nanoTime();
-    long away;
-    suspendedCalls++;
-    lock.unlock();
-    try {
-      if (parks) {
-        waiter.park();
-      } else if (sleep) {
-        Waiter.sleep(Math.min(idleNanos / waitPerSleep, LONGEST_SLEEP_NANOS));
-      } else {
-        Waiter.pause(0);
-      }
-      away = System.nanoTime() - before;
-    } finally {
-      lock.lock();
-      suspendedCalls--;
-      queue.remove(waiter);
-    }
-    if (closed) {
-      throw finalized();
-    }
-    if (!sleep && !parks) {
-      spinNanos = IdleStrategy.yielded(away);
-    }
-  }
-
-  private static Failure finalized() {
+  static Failure finalized() {
     return new Failure(
         ErrorClass.NONE, "another thread has finalised MPI; finish every call before Finalize");
   }

@@ -42,12 +42,12 @@ public final class Waiter {
     return operation;
   }
 
-  /** Returns what {@link Progress#advanceUntil} was given. */
+  /** Returns what {@link Waiting#advanceUntil} was given. */
   public @Nullable BooleanSupplier condition() {
     return condition;
   }
 
-  /** Returns, with the peer and the tag, what {@link Progress#advanceFor} was given. */
+  /** Returns, with the peer and the tag, what {@link Waiting#advanceFor} was given. */
   public @Nullable RefCounted owner() {
     return owner;
   }

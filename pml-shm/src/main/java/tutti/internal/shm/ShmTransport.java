@@ -208,7 +208,7 @@ final class ShmTransport implements LocalTransport {
 
   @Override
   public boolean poll() {
-    return deliver(Shm.poll(progress.localMode()));
+    return deliver(Shm.poll(progress.waiting.localMode()));
   }
 
   /**

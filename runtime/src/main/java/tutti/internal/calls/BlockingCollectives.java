@@ -7,6 +7,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import tutti.internal.Failure;
 import tutti.internal.comm.Communicator;
+import tutti.internal.comm.FastCollective;
 import tutti.internal.reduce.Kernel;
 import tutti.spi.Collective;
 
@@ -26,8 +27,8 @@ public final class BlockingCollectives {
     Communicator on = comm.communicator;
     try {
       if (on != null
-          && on.runBlocking(
-              call, Collective.BARRIER, 0, 0, null, null, null, 0, 0, null, 0, 0, false)) {
+          && FastCollective.run(
+              on, call, Collective.BARRIER, 0, 0, null, null, null, 0, 0, null, 0, 0, false)) {
         return;
       }
     } catch (Failure failure) {
@@ -46,7 +47,8 @@ public final class BlockingCollectives {
           && bytes >= 0
           && root >= 0
           && root < on.size
-          && on.runBlocking(
+          && FastCollective.run(
+              on,
               call,
               Collective.BCAST,
               root,
@@ -88,7 +90,8 @@ public final class BlockingCollectives {
       long bytes = count * kernel.itemBytes();
       boolean receives = collective == Collective.ALLREDUCE || root == on.rank;
       try {
-        if (on.runBlocking(
+        if (FastCollective.run(
+            on,
             call,
             collective,
             root,
@@ -128,7 +131,8 @@ public final class BlockingCollectives {
       Kernel kernel = op.kernel(type);
       try {
         if (kernel != null
-            && on.runBlocking(
+            && FastCollective.run(
+                on,
                 call,
                 collective,
                 0,
@@ -263,7 +267,8 @@ public final class BlockingCollectives {
     }
     Object one = inPlace ? all : own;
     return scatters
-        ? on.runBlocking(
+        ? FastCollective.run(
+            on,
             call,
             collective,
             root,
@@ -277,7 +282,8 @@ public final class BlockingCollectives {
             ownAt,
             ownBytes,
             one != many)
-        : on.runBlocking(
+        : FastCollective.run(
+            on,
             call,
             collective,
             root,
@@ -310,7 +316,8 @@ public final class BlockingCollectives {
           && bytes >= 0
           && bytes == recvtype.bytesOf(recvbuf, recvcount)
           && sendbuf != recvbuf
-          && on.runBlocking(
+          && FastCollective.run(
+              on,
               call,
               Collective.ALLTOALL,
               0,
@@ -355,7 +362,8 @@ public final class BlockingCollectives {
         if (sent >= 0
             && received >= 0
             && table[2 * on.rank + 1] == table[2 * (on.size + on.rank) + 1]
-            && on.runBlocking(
+            && FastCollective.run(
+                on,
                 call,
                 Collective.ALLTOALLV,
                 0,

@@ -1,7 +1,7 @@
 package tutti.internal.calls;
 
+import static tutti.internal.calls.BufferArguments.bind;
 import static tutti.internal.calls.Collectives.IN_PLACE;
-import static tutti.internal.calls.Collectives.bind;
 
 import org.jspecify.annotations.Nullable;
 import tutti.internal.ErrorClass;
@@ -52,12 +52,12 @@ final class InterCollectives {
     checkRoot(communicator, root);
     refuseInPlace(toAll && sendbuf == null && count > 0);
     if (root >= 0) {
-      Collectives.bindSource(operation.input(), sendbuf, recvbuf, count, 1, type);
+      BufferArguments.bindSource(operation.input(), sendbuf, recvbuf, count, 1, type);
     }
     if (toAll || root == InterPlans.ROOT) {
       bind(operation.output(), "recvbuf", recvbuf, Operand.WRITE, count, 1, type);
     }
-    Collectives.separate(operation);
+    BufferArguments.separate(operation);
     ReductionCheck.require(operation, reducer, /* alone= */ false);
     communicator.prepare(operation, collective, root, operation.input().bytes(), reducer);
   }
@@ -101,10 +101,10 @@ final class InterCollectives {
       if (regular) {
         bind(many, name, all, access, count, size, type);
       } else {
-        Collectives.bindDisplaced(many, all, access, size, counts, displs, type);
+        BufferArguments.bindDisplaced(many, all, access, size, counts, displs, type);
       }
     }
-    Collectives.separate(operation);
+    BufferArguments.separate(operation);
     communicator.prepare(operation, collective, root, 0, null);
   }
 

@@ -107,8 +107,8 @@ public final class LocalCalls {
     try (Operation operation = MpiState.runtime().operations().beginLocally()) {
       Communicator self = MpiState.runtime().self();
       Reducer reducer = op.reducer(type);
-      Collectives.bind(operation.input(), "inBuf", inBuf, Operand.READ, count, 1, type);
-      Collectives.bind(
+      BufferArguments.bind(operation.input(), "inBuf", inBuf, Operand.READ, count, 1, type);
+      BufferArguments.bind(
           operation.output(), "inOutBuf", inOutBuf, Operand.READ | Operand.WRITE, count, 1, type);
       ReductionCheck.require(operation, reducer, /* alone= */ false);
       operation.observation().operandsBound(reducer);

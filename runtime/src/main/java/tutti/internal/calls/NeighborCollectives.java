@@ -32,7 +32,8 @@ public final class NeighborCollectives {
     int place = RefusedCollectives.place(comm);
     try (Operation operation = MpiState.begin(call)) {
       Neighbourhood around = neighbours(comm);
-      Collectives.bind(operation.input(), "sendbuf", sendbuf, Operand.READ, sendcount, 1, sendtype);
+      BufferArguments.bind(
+          operation.input(), "sendbuf", sendbuf, Operand.READ, sendcount, 1, sendtype);
       bindEqual(operation, Side.RECEIVE, around.sources(), recvbuf, recvcount, recvtype);
       return exchange(comm, form, Collective.ALLGATHERV, around, operation);
     } catch (Failure failure) {
@@ -56,7 +57,8 @@ public final class NeighborCollectives {
     int place = RefusedCollectives.place(comm);
     try (Operation operation = MpiState.begin(call)) {
       Neighbourhood around = neighbours(comm);
-      Collectives.bind(operation.input(), "sendbuf", sendbuf, Operand.READ, sendcount, 1, sendtype);
+      BufferArguments.bind(
+          operation.input(), "sendbuf", sendbuf, Operand.READ, sendcount, 1, sendtype);
       bindVaried(operation, Side.RECEIVE, around.sources(), recvbuf, recvcounts, displs, recvtype);
       return exchange(comm, form, Collective.ALLGATHERV, around, operation);
     } catch (Failure failure) {
@@ -203,7 +205,7 @@ public final class NeighborCollectives {
 
   private static <X extends Exception> RequestHandle<X> exchange(
       CommHandle<X> comm, Form form, Collective shape, Neighbourhood around, Operation operation) {
-    Collectives.separate(operation);
+    BufferArguments.separate(operation);
     comm.live().prepareAmong(around, operation, shape);
     return comm.submit(operation, form);
   }

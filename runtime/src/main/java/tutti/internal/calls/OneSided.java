@@ -257,7 +257,7 @@ public final class OneSided {
     if (type.base() != targetType.base() && count != 0 && targetCount != 0) {
       throw unlike(ErrorClass.ILLEGAL_ARGUMENT, type, targetType);
     }
-    Collectives.bind(operand, name, buffer, access, count, 1, type);
+    BufferArguments.bind(operand, name, buffer, access, count, 1, type);
   }
 
   private static void requireOneElement(

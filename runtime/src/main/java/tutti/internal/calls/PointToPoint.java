@@ -172,9 +172,9 @@ public final class PointToPoint {
       Arrival arrival = wait && found == null ? new Arrival(channel, source, tag) : null;
       for (long idle = 0; found == null; ) {
         if (arrival != null) {
-          idle = progress.advanceUntil(arrival, communicator, source, tag, idle);
+          idle = progress.waiting.advanceUntil(arrival, communicator, source, tag, idle);
         } else {
-          progress.testFor(communicator, source, tag);
+          progress.waiting.testFor(communicator, source, tag);
         }
         found = MessageDriver.probe(channel, source, tag, matched != null);
         if (found == null && !wait) {
@@ -210,7 +210,7 @@ public final class PointToPoint {
       int tag) {
     checkPeer(communicator, dest, false);
     checkTag(tag, false);
-    Collectives.bind(operation.input(), name, buf, Operand.READ, moved(dest, count), 1, type);
+    BufferArguments.bind(operation.input(), name, buf, Operand.READ, moved(dest, count), 1, type);
     route(operation, communicator, driver, dest, tag);
     operation.message().typeCode = type.code;
   }

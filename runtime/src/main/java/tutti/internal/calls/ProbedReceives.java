@@ -78,7 +78,7 @@ public final class ProbedReceives<X extends Exception> {
         BooleanSupplier mayBeOver = () -> !queue.contains(this) || arrival.getAsBoolean();
         match();
         for (long idle = 0; queue.contains(this); match()) {
-          idle = progress.advanceUntil(mayBeOver, communicator, source, tag, idle);
+          idle = progress.waiting.advanceUntil(mayBeOver, communicator, source, tag, idle);
         }
       } catch (Failure failure) {
         throw comm.evenIfFreed.raise(call, failure);
@@ -173,7 +173,7 @@ public final class ProbedReceives<X extends Exception> {
         } else if (polled && arrival.isLate()) {
           return null;
         }
-        idle = progress.advanceUntil(arrival, communicator, source, tag, idle);
+        idle = progress.waiting.advanceUntil(arrival, communicator, source, tag, idle);
       }
     } catch (Failure failure) {
       throw comm.raise(call, failure);
@@ -191,7 +191,7 @@ public final class ProbedReceives<X extends Exception> {
     try {
       Communicator communicator = checked(source, tag);
       Arrival arrival = new Arrival(comm, communicator.peers(), source, tag, 0, NO_TIMEOUT);
-      progress.pollWithoutWaiting();
+      progress.waiting.pollWithoutWaiting();
       for (long idle = 0; ; ) {
         match();
         Completion found = unclaimed(comm.live().peers(), source, tag, null);
@@ -199,10 +199,10 @@ public final class ProbedReceives<X extends Exception> {
           return new CallStatus(
               CommEndpoint.sourceOf(found.tag), CommEndpoint.tagOf(found.tag), found.bytes);
         } else if (!waits) {
-          progress.testFor(communicator, source, tag);
+          progress.waiting.testFor(communicator, source, tag);
           return null;
         }
-        idle = progress.advanceUntil(arrival, communicator, source, tag, idle);
+        idle = progress.waiting.advanceUntil(arrival, communicator, source, tag, idle);
       }
     } catch (Failure failure) {
       throw comm.raise(call, failure);

@@ -120,7 +120,7 @@ public abstract class RequestArrays<A, X extends Exception> {
     try {
       int length = checkedLength(requests);
       if (!wait) {
-        progress.testRequests();
+        progress.waiting.testRequests();
       }
       for (int i = 0; i < length; i++) {
         if (wait) {

@@ -100,7 +100,7 @@ public final class RequestHandle<X extends Exception> {
       if (wait) {
         await(progress);
       } else if (isRunning()) {
-        progress.testRequests();
+        progress.waiting.testRequests();
       }
       return completeIfFinished(call, wantsStatus);
     } catch (Failure failure) {
@@ -118,7 +118,7 @@ public final class RequestHandle<X extends Exception> {
     Progress progress = MpiState.enter(scope, call);
     try {
       for (long idle = 0; isRunning() && !givenUp.getAsBoolean(); ) {
-        idle = progress.advance(operation, idle);
+        idle = progress.waiting.advance(operation, idle);
       }
       return completeIfFinished(call, true);
     } catch (Failure failure) {
@@ -154,7 +154,7 @@ public final class RequestHandle<X extends Exception> {
     Progress progress = MpiState.enter(scope, call);
     try {
       if (isRunning()) {
-        progress.testRequests();
+        progress.waiting.testRequests();
       }
       if (isRunning()) {
         return null;
@@ -193,7 +193,7 @@ public final class RequestHandle<X extends Exception> {
         return false;
       }
       receive.cancel();
-      progress.pollWithoutWaiting();
+      progress.waiting.pollWithoutWaiting();
       return !receive.isActive() && receive.message().isCancelled();
     } catch (Failure failure) {
       throw scope.raise(call, failure);
@@ -256,7 +256,7 @@ public final class RequestHandle<X extends Exception> {
   /** Looks at this request anew at each turn, since another thread may complete it. */
   void await(Progress progress) {
     for (long idle = 0; isRunning(); ) {
-      idle = progress.advance(operation, idle);
+      idle = progress.waiting.advance(operation, idle);
     }
   }
 

@@ -47,11 +47,11 @@ final class RequestScan<A> implements BooleanSupplier {
   int find(boolean wait) {
     long before = operations.finishes();
     if (!wait) {
-      progress.testRequests();
+      progress.waiting.testRequests();
       pollForMore(before);
     }
     for (long idle = 0; !getAsBoolean() && wait; before = operations.finishes()) {
-      idle = progress.advanceUntil(this, null, 0, 0, idle);
+      idle = progress.waiting.advanceUntil(this, null, 0, 0, idle);
       pollForMore(before);
     }
     return found;
@@ -68,7 +68,7 @@ final class RequestScan<A> implements BooleanSupplier {
     for (long now = start, last = start;
         operations.active() > 0 && now - last < scan && now - start < MOST_SCAN_TIMES * scan; ) {
       long before = operations.finishes();
-      idle = progress.advance(null, idle);
+      idle = progress.waiting.advance(null, idle);
       now = System.nanoTime();
       last = operations.finishes() == before ? last : now;
     }

@@ -50,7 +50,7 @@ public final class BufferedSends implements CopyingSend, Operation.Listener {
     progress.enter("detachBuffer");
     try {
       for (long idle = 0; copies > 0; ) {
-        idle = progress.advance(null, idle);
+        idle = progress.waiting.advance(null, idle);
       }
       byte[] buffer = attached;
       if (buffer == null) {
@@ -68,7 +68,7 @@ public final class BufferedSends implements CopyingSend, Operation.Listener {
     long needed = bytesCharged(operation);
     if (copies > 0) {
       // Nothing else may move the copies of a rank that only sends.
-      progress.pollWithoutWaiting();
+      progress.waiting.pollWithoutWaiting();
     }
     for (boolean moved = true; moved && needed > available(); ) {
       moved = progress.poll();

@@ -1,26 +1,17 @@
 package tutti.internal.comm;
 
-import java.lang.ref.Reference;
-import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import tutti.internal.Failure;
-import tutti.internal.coll.BlockingDriver;
 import tutti.internal.coll.InterposingModule;
 import tutti.internal.coll.Neighbourhood;
 import tutti.internal.coll.SelectionTable;
 import tutti.internal.coll.SelectionTable.ModuleRules;
 import tutti.internal.coll.TeamLayout;
-import tutti.internal.memory.ArenaHold;
-import tutti.internal.memory.ArrayOffset;
-import tutti.internal.memory.Memory;
-import tutti.internal.operand.Operand;
 import tutti.internal.operation.Driver;
 import tutti.internal.operation.Observers;
 import tutti.internal.operation.Operation;
-import tutti.internal.operation.ReductionCheck;
 import tutti.internal.pml.CommEndpoint;
 import tutti.internal.pml.LocalTransport;
 import tutti.internal.pml.ReservedTags;
@@ -44,22 +35,22 @@ public final class Communicator extends RefCounted {
   public final int size;
 
   private final Communicators home;
-  private final Progress progress;
+  final Progress progress;
   private final TeamLayout team;
   private final int context;
   private final List<CollModule> modules = new ArrayList<>();
   private List<ModuleRules> moduleRules = List.of();
   private @Nullable CommEndpoint channel;
-  private @Nullable SelectionTable table;
-  private @Nullable RemoteGroup remoteGroup;
+  @Nullable SelectionTable table;
+  @Nullable RemoteGroup remoteGroup;
   private @Nullable FastMessages fastMessages;
   private @Nullable Driver neighbourDriver;
   private volatile String name = "";
   private @Nullable Neighbourhood neighbours;
   private @Nullable Object attachment;
   private long formedAt;
-  private int sequence;
-  private boolean freed;
+  int sequence;
+  boolean freed;
   private boolean expectsRemoteGroup;
   private volatile boolean programOwned;
 
@@ -173,157 +164,6 @@ public final class Communicator extends RefCounted {
       return peers().size();
     }
     return collective == Collective.SCAN ? rank + 1 : collective == Collective.EXSCAN ? rank : size;
-  }
-
-  /**
-   * Runs a blocking collective, which becomes an operation only if one native call does not
-   * complete it. It takes the lock itself. {@link BlockingDriver#call} describes the arguments.
-   *
-   * @return false if nothing has happened, and the call must be made as an operation
-   */
-  public boolean runBlocking(
-      String call,
-      Collective collective,
-      int root,
-      long bytes,
-      @Nullable Kernel kernel,
-      long @Nullable [] blocks,
-      @Nullable Object input,
-      long inputAt,
-      long inputBytes,
-      @Nullable Object output,
-      long outputAt,
-      long outputBytes,
-      boolean writes) {
-    if (input instanceof ArrayOffset || output instanceof ArrayOffset) {
-      boolean inPlace = input == output;
-      if (input instanceof ArrayOffset part) {
-        inputAt += part.bytes;
-        input = part.array;
-      }
-      if (output instanceof ArrayOffset part) {
-        outputAt += part.bytes;
-        output = part.array;
-      }
-      if (input == output && !inPlace) {
-        // The two may overlap.
-        return false;
-      }
-    }
-    int inputType = Memory.UNKNOWN;
-    int outputType = Memory.UNKNOWN;
-    if (input != null || inputBytes != 0) {
-      inputType = Memory.typeOf(input, inputAt + inputBytes, false);
-      if (inputType == Memory.UNKNOWN) {
-        return false;
-      }
-    }
-    if (output != null || outputBytes != 0) {
-      outputType = Memory.typeOf(output, outputAt + outputBytes, writes);
-      if (outputType == Memory.UNKNOWN) {
-        return false;
-      }
-    }
-    if (kernel != null
-        && ((inputType ^ kernel.usualType) | (outputType ^ kernel.usualType)) != 0
-        && !(ReductionCheck.passes(kernel, input)
-            && (output == input || ReductionCheck.passes(kernel, output)))) {
-      return false;
-    }
-    if (!progress.tryEnter()) {
-      return false;
-    }
-    ArenaHold inputHold = null;
-    ArenaHold outputHold = null;
-    try {
-      BlockingDriver driver =
-          table == null || freed || remoteGroup != null
-              ? null
-              : table.selectBlocking(collective, bytes, kernel, size);
-      if (driver == null) {
-        return false;
-      }
-      if (inputType == Memory.DIRECT || outputType == Memory.DIRECT) {
-        try {
-          inputHold = ArenaHold.take("sendbuf", input);
-          outputHold = ArenaHold.take("recvbuf", output);
-        } catch (Failure closed) {
-          // The general path rejects the buffer too, and makes the peers fail.
-          return false;
-        }
-      }
-      int next = (sequence + 1) & (ReservedTags.SEQUENCE_LIMIT - 1);
-      int status =
-          driver.call(
-              root,
-              next,
-              bytes,
-              kernel,
-              blocks,
-              input,
-              inputType,
-              inputAt,
-              inputBytes,
-              output,
-              outputType,
-              outputAt,
-              outputBytes,
-              writes);
-      if (status == BlockingDriver.DECLINED) {
-        return false;
-      }
-      sequence = next;
-      if (status == BlockingDriver.STARTED) {
-        Operation operation = home.executors().operations().take();
-        try {
-          bindBuffer(operation.input(), input, inputAt, inputBytes, Operand.READ);
-          bindBuffer(
-              operation.output(),
-              output,
-              outputAt,
-              outputBytes,
-              writes ? Operand.WRITE : Operand.READ);
-          operation.observation().setCall(call);
-          operation.route(
-              this,
-              channel(),
-              table().serving(kernel).select(collective, bytes, OpClass.PREDEFINED));
-          operation
-              .collective()
-              .describe(collective, bytes, kernel, kernel == null ? 1 : kernel.itemBytes());
-          operation.address(root, next);
-          operation.run();
-        } finally {
-          operation.dispose();
-          Reference.reachabilityFence(input);
-          Reference.reachabilityFence(output);
-        }
-      }
-      if (kernel != null && kernel.averages()) {
-        kernel.divide(output, outputAt, outputBytes, size);
-      }
-      return true;
-    } finally {
-      try {
-        if (inputHold != null || outputHold != null) {
-          ArenaHold.release(inputHold);
-          ArenaHold.release(outputHold);
-        }
-        progress.leaveFastPath();
-      } catch (StackOverflowError e) {
-        progress.lock.abandoned = true;
-      }
-    }
-  }
-
-  private static void bindBuffer(
-      Operand operand, @Nullable Object memory, long at, long bytes, int access) {
-    if (memory instanceof Buffer direct) {
-      operand.bindView(null, Memory.addressOf(direct) + at, access, bytes, 1);
-      operand.holdArenaOf(direct);
-    } else {
-      operand.bindView(memory, at, access, bytes, 1);
-    }
   }
 
   /**

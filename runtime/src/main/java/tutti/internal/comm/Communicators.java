@@ -198,7 +198,7 @@ public final class Communicators {
     if (parent != null) {
       if (freedContexts == null) {
         freedContexts = new FreedContexts(this, members, takenContexts);
-        operations.progress().inLongWaits(freedContexts);
+        operations.progress().waiting.inLongWaits(freedContexts);
       }
       freedContexts.beforeNewCommunicator();
     }
@@ -241,7 +241,7 @@ public final class Communicators {
   /** Stops asking and answering about context ids, once no rank will make a communicator. */
   public void stop() {
     freedContexts = null;
-    operations.progress().inLongWaits(null);
+    operations.progress().waiting.inLongWaits(null);
   }
 
   /** Returns the table of other jobs' processes, if this process has needed one. */

@@ -13,6 +13,7 @@ import tutti.internal.pml.Completion;
 import tutti.internal.pml.ReservedTags;
 import tutti.internal.pml.Transport;
 import tutti.internal.progress.Progress;
+import tutti.internal.progress.Waiting;
 
 /**
  * Carries the runtime's own messages, byte arrays of any length, on one of the {@link
@@ -143,9 +144,9 @@ public final class ServiceChannel {
     }
   }
 
-  /** Takes one turn of a wait, as {@link Progress#advance} does. Throws if a transfer failed. */
+  /** Takes one turn of a wait, as {@link Waiting#advance} does. Throws if a transfer failed. */
   public long advance(long idle) {
-    long next = progress.advanceFor(reportedCommunicator, reportedRank, reportedTag, idle);
+    long next = progress.waiting.advanceFor(reportedCommunicator, reportedRank, reportedTag, idle);
     if (error != null) {
       throw new Failure(ErrorClass.OTHER, error);
     }

@@ -120,7 +120,7 @@ public class FileAccess implements Driver {
     for (long idle = 0; operation.isActive(); ) {
       Runnable work = pendingWork;
       if (work == null) {
-        idle = progress.advance(null, idle);
+        idle = progress.waiting.advance(null, idle);
       } else {
         pendingWork = null;
         progress.outside(work);

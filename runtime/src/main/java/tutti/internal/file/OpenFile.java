@@ -250,14 +250,14 @@ public final class OpenFile {
   void awaitAccesses() {
     for (FileAccess access : List.copyOf(accesses)) {
       for (long idle = 0; !access.isFinished(); ) {
-        idle = progress.advance(null, idle);
+        idle = progress.waiting.advance(null, idle);
       }
     }
   }
 
   private void awaitIdle() {
     for (long idle = 0; !isIdle(); ) {
-      idle = progress.advance(null, idle);
+      idle = progress.waiting.advance(null, idle);
     }
   }
 

@@ -99,7 +99,7 @@ public final class OpenFiles implements Poller {
     List<OpenFile> left = List.copyOf(open);
     left.forEach(LastAccess::start);
     for (long idle = 0; !left.stream().allMatch(OpenFile::isIdle); ) {
-      idle = operations.progress().advance(null, idle);
+      idle = operations.progress().waiting.advance(null, idle);
     }
     open.clear();
     Failure first = null;

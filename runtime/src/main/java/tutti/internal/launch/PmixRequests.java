@@ -93,7 +93,7 @@ final class PmixRequests {
           queue.remove();
           idle = 0;
         } else {
-          idle = progress.advance(null, idle);
+          idle = progress.waiting.advance(null, idle);
         }
       }
     } finally {

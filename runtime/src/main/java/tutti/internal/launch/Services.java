@@ -67,7 +67,7 @@ public abstract class Services {
       long asked = System.nanoTime();
       long pause = Math.min(SHORTEST_PAUSE_NANOS + (asked - start) / 8, LONGEST_PAUSE_NANOS);
       while (System.nanoTime() - asked < pause) {
-        idle = progress.advance(null, idle);
+        idle = progress.waiting.advance(null, idle);
       }
     }
   }

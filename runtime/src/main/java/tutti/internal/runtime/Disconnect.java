@@ -62,7 +62,7 @@ public final class Disconnect {
    */
   public static void disconnect(MpiRuntime runtime, Communicator communicator) {
     for (long idle = 0; communicator.isBusy(); ) {
-      idle = runtime.progress().advance(null, idle);
+      idle = runtime.progress().waiting.advance(null, idle);
     }
     // Peers need this process to poll after it has dismissed the last of them.
     Router router = communicator.channel().router();
@@ -104,7 +104,7 @@ public final class Disconnect {
       }
     }
     for (long idle = 0; !router.isDisconnected(); ) {
-      idle = runtime.progress().advance(null, idle);
+      idle = runtime.progress().waiting.advance(null, idle);
     }
     finish();
   }

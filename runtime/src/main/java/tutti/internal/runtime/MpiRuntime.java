@@ -206,7 +206,7 @@ public final class MpiRuntime implements OperationPool.JobAbort {
       }
       transports.router().disconnect();
       for (long idle = 0; !transports.router().isDisconnected(); ) {
-        idle = progress.advance(null, idle);
+        idle = progress.waiting.advance(null, idle);
       }
       if (otherJobs != null) {
         otherJobs.finish();
@@ -330,7 +330,7 @@ public final class MpiRuntime implements OperationPool.JobAbort {
   private void fence() {
     launcher.startFence();
     for (long idle = 0; !launcher.isFenceComplete(); ) {
-      idle = progress.advance(null, idle);
+      idle = progress.waiting.advance(null, idle);
     }
   }
 
@@ -339,7 +339,7 @@ public final class MpiRuntime implements OperationPool.JobAbort {
     long limit = checksLeaks ? LEAK_CHECK_DRAIN_NANOS : DRAIN_NANOS;
     long lastMoved = System.nanoTime();
     for (long idle = 0; operations.active() > 0 && System.nanoTime() - lastMoved < limit; ) {
-      idle = progress.advance(null, idle);
+      idle = progress.waiting.advance(null, idle);
       if (idle == 0) {
         lastMoved = System.nanoTime();
       }

@@ -126,7 +126,7 @@ final class Startup {
             + ComponentRegistry.reportSettings(settings)
             + transports.describe());
     boolean warned = !transports.connect();
-    progress.startIdleStrategy(
+    progress.waiting.startIdleStrategy(
         CpuShare.isOversubscribed(launcher), CpuShare.exceedsQuota(launcher));
     for (ComponentLifecycle lifecycle : joined) {
       lifecycle.connect();
@@ -204,7 +204,7 @@ final class Startup {
     while (creation.isActive()
         && creation.failure() == null
         && System.nanoTime() - start < ROUND_NANOS) {
-      idle = progress.advance(null, idle);
+      idle = progress.waiting.advance(null, idle);
     }
     creation.throwFailure();
     return !creation.isActive();

@@ -283,7 +283,7 @@ final class ActiveMessagePath implements ActiveMessages.Handler, Poller {
    */
   void drain() {
     for (long idle = 0; sending > 0; ) {
-      idle = window.progress.advance(null, idle);
+      idle = window.progress.waiting.advance(null, idle);
     }
   }
 

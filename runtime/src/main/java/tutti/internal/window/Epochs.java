@@ -113,7 +113,7 @@ public final class Epochs {
       throw syncError("the window is not posted; call post first");
     }
     if (!waits) {
-      progress.test();
+      progress.waiting.test();
     }
     for (Target origin : origins) {
       for (long idle = 0; origin.completions == 0 && exposureGroup == origins; ) {
@@ -257,7 +257,7 @@ public final class Epochs {
   public void flush(int rank) {
     Target target = locked(rank);
     if (target.hasFinished(target.started)) {
-      progress.test();
+      progress.waiting.test();
     }
     awaitAccesses(target);
     VarHandle.fullFence();
@@ -277,7 +277,7 @@ public final class Epochs {
   /** Orders this rank's loads and stores with accesses, and serves any that have arrived. */
   public void sync() {
     if (window.needsPolling || ++flushes % POLL_PERIOD == 0) {
-      progress.test();
+      progress.waiting.test();
     }
     VarHandle.fullFence();
   }
@@ -316,7 +316,7 @@ public final class Epochs {
   }
 
   private long advanceFor(Target target, long idle) {
-    return progress.advanceFor(window.communicator(), target.rank, 0, idle);
+    return progress.waiting.advanceFor(window.communicator(), target.rank, 0, idle);
   }
 
   /** Returns the ranks whose locks this rank holds. */

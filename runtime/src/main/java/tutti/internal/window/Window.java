@@ -216,7 +216,7 @@ public final class Window implements ArenaHold.Owner {
     long first = shifted(layout.firstByte(count), offset);
     long end = shifted(layout.endByte(count), offset);
     if (target.unsent.size() + target.rdmaInFlight.size() > BACKLOG) {
-      progress.test();
+      progress.waiting.test();
     }
     if (dynamic) {
       requireAttached(target, layout, first, end);

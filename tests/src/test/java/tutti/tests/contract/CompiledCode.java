@@ -12,7 +12,7 @@ final class CompiledCode {
   private final List<String> missing =
       new ArrayList<>(
           List.of(
-              "tutti.internal.comm.Communicator.runBlocking(",
+              "tutti.internal.comm.FastCollective.run(",
               "tutti.internal.operation.Operation.start(",
               "tutti.internal.operation.Operation.finish("));
 

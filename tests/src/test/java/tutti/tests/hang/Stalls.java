@@ -123,7 +123,7 @@ public final class Stalls {
     progress.enter();
     for (int polls = 0; polls < 28; polls++) {
       Thread.sleep(250);
-      progress.pollWithoutWaiting();
+      progress.waiting.pollWithoutWaiting();
     }
     progress.leave();
     assertFalse(request.test(), "the transfer ended too soon to outlast diag_timeout");

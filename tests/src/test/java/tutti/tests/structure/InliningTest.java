@@ -26,7 +26,7 @@ public class InliningTest {
       {"tutti.internal.calls.FastPointToPoint", "transfer"},
       {"tutti.internal.calls.FastPointToPoint", "exchange"},
       {"tutti.internal.calls.DeferredTransfers", "tryWait"},
-      {"tutti.internal.comm.Communicator", "runBlocking"},
+      {"tutti.internal.comm.FastCollective", "run"},
       {"tutti.internal.shm.ShmTransport", "deliver"},
     };
   }

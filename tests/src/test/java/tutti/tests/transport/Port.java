@@ -191,7 +191,7 @@ final class Port {
 
   static void pollUntil(BooleanSupplier condition) {
     long start = System.nanoTime();
-    for (long idle = 0; !condition.getAsBoolean(); idle = PROGRESS.advance(null, idle)) {
+    for (long idle = 0; !condition.getAsBoolean(); idle = PROGRESS.waiting.advance(null, idle)) {
       assertPatient(start);
     }
   }

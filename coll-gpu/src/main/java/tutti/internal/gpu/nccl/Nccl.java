@@ -84,7 +84,7 @@ public final class Nccl {
   /** For Finalize: waits for the kernels of calls that have completed, and stops sending. */
   public void disconnect() {
     for (long idle = 0; comms.stream().anyMatch(comm -> !comm.completedEarly.isEmpty()); ) {
-      idle = operations.progress().advance(null, idle);
+      idle = operations.progress().waiting.advance(null, idle);
     }
     teardowns.disconnect();
   }

@@ -37,7 +37,7 @@ final class SparseExchange {
   }
 
   private void readUntil(BooleanSupplier done, ServiceChannel channel, Consumer<byte[]> reader) {
-    for (long idle = 0; ; idle = runtime.progress().advance(null, idle)) {
+    for (long idle = 0; ; idle = runtime.progress().waiting.advance(null, idle)) {
       for (ServiceChannel.Message message; (message = channel.next()) != null; ) {
         reader.accept(message.body());
       }

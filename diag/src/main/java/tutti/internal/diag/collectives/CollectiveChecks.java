@@ -14,6 +14,7 @@ import tutti.internal.operation.CallFrame;
 import tutti.internal.operation.Observer;
 import tutti.internal.operation.Operation;
 import tutti.internal.progress.Progress;
+import tutti.internal.progress.Waiting;
 import tutti.internal.runtime.MpiRuntime;
 
 /**
@@ -79,7 +80,7 @@ public final class CollectiveChecks implements Observer, CollectiveChecker {
     int sequence = prepared == null ? communicator.nextSequence() : prepared.tag();
     check(record, sequence, result::complete);
     for (long idle = 0; !result.isDone(); ) {
-      idle = progress.advanceFor(communicator, Progress.EVERYONE, sequence, idle);
+      idle = progress.waiting.advanceFor(communicator, Waiting.EVERYONE, sequence, idle);
     }
     Failure error = result.join();
     if (error != null) {
@@ -119,7 +120,7 @@ public final class CollectiveChecks implements Observer, CollectiveChecker {
   private void drain() {
     long lastMoved = System.nanoTime();
     for (long idle = 0; !queues.isEmpty() && System.nanoTime() - lastMoved < STALL_LIMIT_NANOS; ) {
-      idle = progress.advance(null, idle);
+      idle = progress.waiting.advance(null, idle);
       if (idle == 0) {
         lastMoved = System.nanoTime();
       }

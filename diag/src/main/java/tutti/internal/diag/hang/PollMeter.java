@@ -103,8 +103,8 @@ final class PollMeter implements CallListener {
 
   /** Starts or stops listening, given the time without progress. The caller holds the lock. */
   void sample(long now, long stalledNanos) {
-    boolean tested = tests != progress.tests();
-    tests = progress.tests();
+    boolean tested = tests != progress.waiting.tests();
+    tests = progress.waiting.tests();
     boolean suspect = stalledNanos >= periodNanos / 12;
     if (listening && loops.values().stream().anyMatch(Loop::works)) {
       pausedUntil = now + periodNanos / 4;

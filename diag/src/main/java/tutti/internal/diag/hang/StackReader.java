@@ -7,10 +7,11 @@ import tutti.internal.diag.hang.RankState.Mode;
 import tutti.internal.diag.report.Format;
 import tutti.internal.operation.CallSite;
 import tutti.internal.progress.Progress;
+import tutti.internal.progress.Waiting;
 
 /**
  * Reads from a thread's stack which MPI call it is in, and which source lines made the call. It
- * recognises {@code Progress.test}, {@code Progress.outside}, {@code MpiRuntime.stopAtExit} and the
+ * recognises {@code Waiting.test}, {@code Progress.outside}, {@code MpiRuntime.stopAtExit} and the
  * package {@code tutti.internal.file} by name.
  */
 final class StackReader {
@@ -30,12 +31,12 @@ final class StackReader {
 
   /** Returns whether the thread is in a test call, which may yield as a wait does. */
   boolean isInTest() {
-    return isInProgressMethod("test");
+    return isInMethod(Waiting.class, "test");
   }
 
-  private boolean isInProgressMethod(String method) {
+  private boolean isInMethod(Class<?> type, String method) {
     return library.stream()
-        .filter(frame -> frame.getClassName().equals(Progress.class.getName()))
+        .filter(frame -> frame.getClassName().equals(type.getName()))
         .anyMatch(frame -> frame.getMethodName().equals(method));
   }
 
@@ -100,7 +101,7 @@ final class StackReader {
     String entry = library.isEmpty() ? "" : library.get(library.size() - 1).getMethodName();
     boolean inFiles = isIn("tutti.internal.file.");
     if (!call().isEmpty()) {
-      return inFiles && isInProgressMethod("outside") ? Mode.FILE_ACCESS : Mode.CALLING;
+      return inFiles && isInMethod(Progress.class, "outside") ? Mode.FILE_ACCESS : Mode.CALLING;
     } else if (inFiles && runs) {
       return Mode.FILE_ACCESS;
     } else if (library.size() == frames.size()) {

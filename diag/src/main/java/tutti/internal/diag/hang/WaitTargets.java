@@ -23,7 +23,7 @@ import tutti.internal.file.FileAccess;
 import tutti.internal.operation.Operation;
 import tutti.internal.pml.CommEndpoint;
 import tutti.internal.pml.ReservedTags;
-import tutti.internal.progress.Progress;
+import tutti.internal.progress.Waiting;
 import tutti.internal.runtime.MpiRuntime;
 import tutti.internal.window.Window;
 import tutti.internal.window.WindowAccess;
@@ -79,7 +79,7 @@ final class WaitTargets {
   }
 
   private Stream<WaitTarget> known(Wait wait, String call) {
-    if (wait.owner instanceof Communicator communicator && wait.peer == Progress.EVERYONE) {
+    if (wait.owner instanceof Communicator communicator && wait.peer == Waiting.EVERYONE) {
       return Stream.of(collective(call, communicator, communicator.peers(), NONE, wait.tag));
     }
     if (wait.owner instanceof Communicator communicator) {

@@ -66,7 +66,7 @@ final class Waits {
     boolean noNewCalls = entries == progress.entries();
     entries = progress.entries();
     Map<Thread, Wait> found = new HashMap<>();
-    for (Waiter waiter : progress.waiters()) {
+    for (Waiter waiter : progress.waiting.waiters()) {
       if (waiter.condition() instanceof InterruptibleCondition condition
           && condition.hasDeadline()) {
         // It ends by itself.
